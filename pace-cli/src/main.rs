@@ -1,0 +1,3 @@
+//! The `pace` program.
+
+fn main() {}

@@ -1,0 +1,9 @@
+//! The model and the rules of pace. Nothing here touches a file, a clock, the environment or a process.
+
+pub mod error;
+
+pub mod event;
+
+pub mod text;
+
+pub use error::{Error, ErrorKind, Result};

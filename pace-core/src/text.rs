@@ -1,0 +1,96 @@
+//! Text on its way in from files and out to terminals, shells and models.
+
+use std::borrow::Cow;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+use crate::{Error, Result};
+
+/// The decoded content of a file, which remembers its byte order mark so that it can be saved as it was.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Text {
+    /// The characters, with line endings as they were.
+    pub content: String,
+    bom: Option<&'static Encoding>,
+}
+
+impl Text {
+    /// Decodes UTF-8, or UTF-16 with a byte order mark.
+    pub fn decode(bytes: &[u8]) -> Result<Self> {
+        let bom = Encoding::for_bom(bytes);
+        let (encoding, start) = bom.unwrap_or((UTF_8, 0));
+        let (content, malformed) = encoding.decode_without_bom_handling(&bytes[start..]);
+        if malformed || content.contains('\0') {
+            let line = line_at(&content, content.find(['\u{fffd}', '\0']).unwrap_or(0));
+            let cause = format!("line {line} is not {} text", encoding.name());
+            return Err(Error::invalid(cause, "Save the file as UTF-8."));
+        }
+        Ok(Self { content: content.into_owned(), bom: bom.map(|(encoding, _)| encoding) })
+    }
+
+    /// The bytes of `content` in this file's encoding.
+    pub fn encode(&self, content: &str) -> Vec<u8> {
+        let units = || "\u{feff}".encode_utf16().chain(content.encode_utf16());
+        match self.bom {
+            None => content.into(),
+            Some(bom) if bom == UTF_16LE => units().flat_map(u16::to_le_bytes).collect(),
+            Some(bom) if bom == UTF_16BE => units().flat_map(u16::to_be_bytes).collect(),
+            Some(_) => format!("\u{feff}{content}").into(),
+        }
+    }
+}
+
+impl From<String> for Text {
+    fn from(content: String) -> Self {
+        Self { content, bom: None }
+    }
+}
+
+/// The line ending that new lines in `text` should have.
+pub fn newline_of(text: &str) -> &'static str {
+    match text.find('\n') {
+        Some(end) if text[..end].ends_with('\r') => "\r\n",
+        _ => "\n",
+    }
+}
+
+/// The line, counted from 1, that holds the byte at `offset`.
+pub fn line_at(text: &str, offset: usize) -> usize {
+    memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count() + 1
+}
+
+/// `text` on one line, without the characters that steer a terminal or reorder what it shows.
+pub fn one_line(text: &str) -> String {
+    let steers = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let words = text.split(|c: char| c.is_whitespace() || steers(c)).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join(" ")
+}
+
+/// [`one_line`], cut to at most `bytes` with an ellipsis where it was longer.
+pub fn excerpt(text: &str, bytes: usize) -> String {
+    let mut line = one_line(text);
+    if line.len() > bytes {
+        line.truncate(line.floor_char_boundary(bytes.saturating_sub('…'.len_utf8())));
+        line.push('…');
+    }
+    line
+}
+
+/// `word` as one argument of a command that a message suggests.
+pub fn shell_word(word: &str) -> Cow<'_, str> {
+    shlex::try_quote(word).unwrap_or(Cow::Borrowed("''"))
+}
+
+/// "1 file", "2 files".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A short, stable name for the sequence `parts`.
+pub fn digest<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
+    let mut hasher = blake3::Hasher::new();
+    for part in parts {
+        hasher.update(part.as_bytes()).update(&[0xff]);
+    }
+    hasher.finalize().to_hex()[..16].to_owned()
+}

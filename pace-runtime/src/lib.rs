@@ -1,0 +1,1 @@
+//! All of pace's I/O, behind one typed API that the CLI, the C ABI and Python share.
