@@ -4,6 +4,8 @@ pub mod error;
 
 pub mod event;
 
+pub mod patch;
+
 pub mod text;
 
 pub use error::{Error, ErrorKind, Result};

@@ -1,0 +1,3 @@
+//! The tests of pace-core, as one binary.
+
+mod patch;
