@@ -1,1 +1,3 @@
 //! All of pace's I/O, behind one typed API that the CLI, the C ABI and Python share.
+
+pub mod hosts;

@@ -1,1 +1,64 @@
-//! What the host adapters have in common.
+//! What the host adapters have in common. An adapter translates; it holds no rule and does no I/O.
+
+mod json;
+mod paths;
+pub mod payload;
+pub mod reply;
+pub mod tools;
+
+use pace_core::Result;
+use pace_core::event::{Event, HostTraits};
+use serde_json::Value;
+
+pub use json::{Json, Object};
+pub use paths::portable;
+pub use reply::Answer;
+
+/// Looks up a variable in the environment of the hook or command.
+pub type Env<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+/// A program that runs a coding agent and calls hooks.
+pub trait Host: Sync {
+    /// The fixed facts about it.
+    fn profile(&self) -> &'static Profile;
+
+    /// Whether it sent `payload`, given that no host before it in pace's list did.
+    fn recognises(&self, payload: &Object) -> bool;
+
+    /// What `payload` says; `None` for an event that pace has no use for.
+    fn event(&self, payload: &Object, env: Env) -> Result<Option<Event>>;
+
+    /// The exact text that it accepts as `answer`.
+    fn reply(&self, answer: &Answer) -> String;
+
+    /// Why one of its settings files, with this content, keeps hooks from running.
+    fn obstacles(&self, file: &str, settings: &Value) -> Vec<String>;
+}
+
+/// The fixed facts about a host.
+#[derive(Debug)]
+pub struct Profile {
+    /// Its name for people.
+    pub title: &'static str,
+    /// What the rules must allow for.
+    pub traits: HostTraits,
+    /// The names that start it: programs, and packages for `npx`.
+    pub programs: &'static [&'static str],
+    /// The arguments that make it speak into an existing session.
+    pub resume_arguments: &'static [&'static str],
+    /// The variable that holds the session's id in the agent's shell.
+    pub session_variable: Option<&'static str>,
+    /// The variable that marks the agent's shell even where there is no id.
+    pub shell_variable: &'static str,
+    /// How the paths of the files that can add or silence hooks end. `*` stands for part of a file name.
+    pub settings_files: &'static [&'static str],
+    /// Its JSON settings may have comments.
+    pub comments: bool,
+}
+
+/// Those of `switches` (a JSON pointer, and the value that silences hooks) that `settings` has thrown.
+pub fn thrown_switches(settings: &Value, switches: &[(&str, bool)]) -> Vec<String> {
+    let thrown =
+        switches.iter().filter(|(pointer, off)| settings.pointer(pointer) == Some(&Value::Bool(*off)));
+    thrown.map(|(pointer, off)| format!("`{}` is {off}", pointer[1..].replace('/', "."))).collect()
+}

@@ -1,0 +1,137 @@
+//! GitHub Copilot CLI.
+
+use pace_adapter::{Answer, Env, Host, Json, Object, Profile, payload, thrown_switches, tools};
+use pace_core::Result;
+use pace_core::event::{
+    ApprovalChannel, CompactionSignal, Event, EventKind, HostTraits, StopCause, Tool, ToolResult,
+};
+use serde_json::Value;
+
+/// The adapter.
+pub struct Copilot;
+
+/// Its camelCase payloads name no event. The first of these fields that one has tells which it is.
+const TELLTALES: [(&str, &str); 9] = [
+    ("toolResult", "PostToolUse"),
+    ("toolName", "PreToolUse"),
+    ("response", "SubagentStop"),
+    ("stopReason", "Stop"),
+    ("agentName", "SubagentStart"),
+    ("prompt", "UserPromptSubmit"),
+    ("source", "SessionStart"),
+    ("trigger", "PreCompact"),
+    ("reason", "SessionEnd"),
+];
+
+const PROFILE: Profile = Profile {
+    title: "Copilot CLI",
+    traits: HostTraits {
+        name: "copilot",
+        approval: ApprovalChannel::Reply,
+        context_on_prompt: true,
+        compaction: CompactionSignal::Before,
+        partial_edits: true,
+        distinct_stops: true,
+    },
+    programs: &["copilot"],
+    resume_arguments: &["--resume", "-r", "--continue", "--session-id", "--connect"],
+    session_variable: Some("COPILOT_AGENT_SESSION_ID"),
+    shell_variable: "COPILOT_CLI",
+    settings_files: &[
+        ".github/hooks/*.json",
+        ".github/copilot/settings*.json",
+        ".copilot/hooks/*.json",
+        ".copilot/config.json",
+        ".copilot/settings.json",
+    ],
+    comments: true,
+};
+
+impl Host for Copilot {
+    fn profile(&self) -> &'static Profile {
+        &PROFILE
+    }
+
+    fn recognises(&self, payload: &Object) -> bool {
+        payload.has("timestamp")
+    }
+
+    fn event(&self, payload: &Object, _env: Env) -> Result<Option<Event>> {
+        let hook = payload.text("hook_event_name");
+        let told = || TELLTALES.iter().find(|(field, _)| payload.has(field)).map(|(_, hook)| *hook);
+        let kind = match hook.as_deref().or_else(told).unwrap_or_default() {
+            "SessionStart" => Some(payload::started(payload)),
+            "UserPromptSubmit" => Some(payload::prompt(payload)),
+            "PreToolUse" if !payload.has("error") => Some(payload::before(payload, tool(payload)?)),
+            "PreToolUse" | "PostToolUseFailure" => {
+                Some(payload::after(payload, tool(payload)?, ToolResult::Failed))
+            }
+            "PostToolUse" => {
+                let tool = tool(payload)?;
+                let result =
+                    if matches!(tool, Tool::Shell { .. }) { ending(payload) } else { ToolResult::Succeeded };
+                Some(payload::after(payload, tool, result))
+            }
+            "Stop" => payload::stop(payload, StopCause::Finished),
+            "SubagentStart" => Some(EventKind::SubagentStarted),
+            "PreCompact" => Some(EventKind::Compacting),
+            "SessionEnd" => Some(payload::ended(payload)),
+            _ => None,
+        };
+        Ok(kind.map(|kind| {
+            let event = payload::event(payload, kind);
+            Event { session: payload.first(&["parent_agent_id"]).unwrap_or(event.session), ..event }
+        }))
+    }
+
+    fn reply(&self, answer: &Answer) -> String {
+        answer
+            .block_and_notice()
+            .decide(["permissionDecision", "permissionDecisionReason"], "deny", answer.deny)
+            .with("additionalContext", answer.context)
+            .finish()
+    }
+
+    fn obstacles(&self, _file: &str, settings: &Value) -> Vec<String> {
+        thrown_switches(settings, &[("/disableAllHooks", true)])
+    }
+}
+
+/// The field that has one name in snake_case payloads and another in camelCase ones.
+fn either<'a>(payload: &Object<'a>, snake: &str, camel: &str) -> Json<'a> {
+    payload.get(if payload.has(snake) { snake } else { camel })
+}
+
+fn tool(payload: &Object) -> Result<Tool> {
+    let name = either(payload, "tool_name", "toolName").text().unwrap_or_default();
+    let arguments = either(payload, "tool_input", "toolArgs");
+    // A string is either the arguments as JSON, or a patch.
+    let text = arguments.text();
+    let input = match text.as_deref().map(|text| Object::parse(text).map_err(|_| text)) {
+        None => arguments.object(),
+        Some(Ok(input)) => input,
+        Some(Err(patch)) if matches!(name.as_str(), "Edit" | "edit" | "apply_patch") => {
+            return Ok(tools::patch(patch));
+        }
+        Some(Err(_)) => return Ok(Tool::Other),
+    };
+    Ok(match name.as_str() {
+        "Write" | "create" => tools::replace(&input)?,
+        "Edit" | "edit" | "apply_patch" => match input.first(&["input", "patch"]) {
+            Some(patch) => tools::patch(&patch),
+            None => tools::edit(&input)?,
+        },
+        "Bash" | "bash" | "powershell" => tools::shell(&input),
+        "Read" | "view" => Tool::Read,
+        "Grep" | "grep" | "rg" | "Glob" | "glob" => Tool::Search,
+        _ => tools::unfamiliar(&name, &input),
+    })
+}
+
+/// A command always "succeeds"; its exit code is in the last line of what the model gets.
+fn ending(payload: &Object) -> ToolResult {
+    let result = either(payload, "tool_result", "toolResult").object();
+    let report = result.first(&["text_result_for_llm", "textResultForLlm"]).unwrap_or_default();
+    let code = report.trim_end().strip_suffix('>').and_then(|report| report.rsplit_once("with exit code "));
+    payload::exited(code.and_then(|(_, code)| code.parse().ok()))
+}

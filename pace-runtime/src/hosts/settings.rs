@@ -1,0 +1,129 @@
+//! What a host's settings file means for pace's hooks.
+
+use std::collections::BTreeSet;
+
+use camino::Utf8Path;
+use jsonc_parser::ParseOptions;
+use pace_adapter::Host;
+use pace_core::{Error, Result};
+use serde_json::{Value, json};
+
+use super::{HOSTS, program_name};
+
+/// Whether some host reads hooks, or switches for them, from `path`.
+pub fn is_settings_file(path: &Utf8Path) -> bool {
+    owner(path).is_some()
+}
+
+/// Whether changing the settings file at `path` from `before` to `after` silences or loosens pace.
+/// A file that does not exist is the empty string.
+pub fn switches_hooks_off(path: &Utf8Path, before: &str, after: &str) -> bool {
+    let Some(host) = owner(path) else { return false };
+    match (parse(host, path, before), parse(host, path, after)) {
+        (before, Err(_)) => before.is_ok(),
+        (before, Ok(after)) => {
+            let before = before.unwrap_or_default();
+            !supports(&before).is_subset(&supports(&after))
+                || !obstacles(host, path, &after).is_subset(&obstacles(host, path, &before))
+        }
+    }
+}
+
+fn owner(path: &Utf8Path) -> Option<&'static dyn Host> {
+    let ends_with = |pattern: &str| {
+        let mut parts = path.as_str().rsplit(['/', '\\']);
+        pattern.rsplit('/').all(|wanted| {
+            parts.next().is_some_and(|part| match wanted.split_once('*') {
+                None => part.eq_ignore_ascii_case(wanted),
+                Some((start, end)) => {
+                    let part = part.to_ascii_lowercase();
+                    part.starts_with(start) && part.ends_with(end)
+                }
+            })
+        })
+    };
+    HOSTS.into_iter().find(|host| host.profile().settings_files.iter().any(|pattern| ends_with(pattern)))
+}
+
+/// JSON and nothing more, but for comments if they are allowed.
+pub(crate) fn dialect(comments: bool) -> ParseOptions {
+    ParseOptions {
+        allow_comments: comments,
+        allow_loose_object_property_names: false,
+        allow_trailing_commas: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        allow_hexadecimal_numbers: false,
+        allow_unary_plus_numbers: false,
+        ..ParseOptions::default()
+    }
+}
+
+/// The settings as `host` would read them.
+pub(crate) fn parse(host: &dyn Host, path: &Utf8Path, text: &str) -> Result<Value> {
+    let text = text.trim_start_matches('\u{feff}');
+    let parsed = if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+        toml_edit::de::from_str(text).map_err(|error| error.to_string())
+    } else {
+        jsonc_parser::parse_to_ast(text, &Default::default(), &dialect(host.profile().comments))
+            .map(|parsed| parsed.value.map_or_else(|| json!({}), Value::from))
+            .map_err(|error| error.to_string())
+    };
+    parsed.map_err(|cause| Error::invalid(cause, "Repair the file, then run `pace doctor`.").in_file(path))
+}
+
+/// Whether a hook handler is a call of `pace hook`.
+pub(crate) fn runs_pace(handler: &Value) -> bool {
+    let Some(command) = handler["command"].as_str() else { return false };
+    let words = match handler["args"].as_array() {
+        Some(args) => {
+            [command].into_iter().chain(args.iter().filter_map(Value::as_str)).map(Into::into).collect()
+        }
+        None => shlex::split(command).unwrap_or_default(),
+    };
+    matches!(&words[..], [program, first, ..] if program_name(program) == "pace" && first == "hook")
+}
+
+/// Each handler that runs pace, with its event and the group or flat entry that it stands in.
+pub(crate) fn pace_handlers(settings: &Value) -> impl Iterator<Item = (&str, &Value, &Value)> {
+    let events = settings["hooks"].as_object().into_iter().flatten();
+    events.flat_map(|(event, entries)| {
+        entries.as_array().into_iter().flatten().flat_map(move |entry| {
+            let handlers = entry["hooks"].as_array().map_or(std::slice::from_ref(entry), Vec::as_slice);
+            handlers
+                .iter()
+                .filter(|handler| runs_pace(handler))
+                .map(move |handler| (event.as_str(), entry, handler))
+        })
+    })
+}
+
+/// Whether the settings turn pace's plugin on or off, if they mention it.
+pub(crate) fn plugin_enabled(settings: &Value) -> Option<bool> {
+    let plugins =
+        ["enabledPlugins", "plugins"].into_iter().filter_map(|key| settings[key].as_object()).flatten();
+    let ours = plugins.filter(|(name, _)| name.starts_with("pace@"));
+    ours.map(|(_, state)| *state != false && state["enabled"] != false).max()
+}
+
+/// Everything in the settings that makes the host call pace.
+fn supports(settings: &Value) -> BTreeSet<String> {
+    let handlers = pace_handlers(settings)
+        .map(|(event, entry, handler)| format!("{event} {} {handler}", entry["matcher"]));
+    let states = settings["hooks"]["state"].as_object().into_iter().flatten();
+    let trusted = states.filter_map(|(key, state)| Some(format!("{key} {}", state.get("trusted_hash")?)));
+    handlers.chain(trusted).chain((plugin_enabled(settings) == Some(true)).then(|| "plugin".into())).collect()
+}
+
+/// Everything in the settings that keeps the host from calling pace, or changes what pace decides.
+pub(crate) fn obstacles(host: &dyn Host, path: &Utf8Path, settings: &Value) -> BTreeSet<String> {
+    let blocks = [&settings["env"], &settings["shell_environment_policy"]["set"]];
+    let variables = blocks.into_iter().filter_map(Value::as_object).flatten().filter(|(name, _)| {
+        let name = name.to_ascii_uppercase();
+        name.starts_with("PACE_") || name == "PLANNING_DISABLED"
+    });
+    let mut found: BTreeSet<_> = variables.map(|(name, value)| format!("{name} is set to {value}")).collect();
+    found.extend((plugin_enabled(settings) == Some(false)).then(|| "pace's plugin is disabled".into()));
+    found.extend(host.obstacles(&path.as_str().to_ascii_lowercase(), settings));
+    found
+}

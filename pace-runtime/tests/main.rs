@@ -1,0 +1,3 @@
+//! The runtime's integration tests, as one binary.
+
+mod hosts;
