@@ -1,10 +1,16 @@
 //! The model and the rules of pace. Nothing here touches a file, a clock, the environment or a process.
 
+pub mod decision;
+
 pub mod error;
 
 pub mod event;
 
 pub mod patch;
+
+pub mod recall;
+
+pub mod skills;
 
 pub mod text;
 

@@ -1,3 +1,5 @@
 //! The tests of pace-core, as one binary.
 
+mod decision;
 mod patch;
+mod recall;

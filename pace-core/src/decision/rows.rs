@@ -1,0 +1,67 @@
+//! The rows of the decision tables in plans and findings files.
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+use super::Decision;
+use crate::text::{digest, one_line};
+
+const DECISION: [&str; 9] =
+    ["decision", "decisión", "décision", "entscheidung", "决策", "決策", "决定", "決定", "قرار"];
+const REASON: [&str; 10] =
+    ["rationale", "reason", "why", "justific", "begründung", "理由", "原因", "依据", "根拠", "مبرر"];
+
+/// The tables of `text` above its archive marker, each as rows of cells. Struck-out text is left out.
+fn tables(text: &str) -> Vec<Vec<Vec<String>>> {
+    let (mut tables, mut rows, mut cells, mut cell) = (Vec::new(), Vec::new(), Vec::new(), String::new());
+    let mut struck = false;
+    for event in Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH) {
+        match event {
+            Event::Html(html) if html.trim() == "<!-- ARCHIVE -->" => break,
+            Event::Start(Tag::TableCell) => cell.clear(),
+            Event::Start(Tag::Strikethrough) => struck = true,
+            Event::End(TagEnd::Strikethrough) => struck = false,
+            Event::Text(words) | Event::Code(words) if !struck => cell.push_str(&words),
+            Event::End(TagEnd::TableCell) => cells.push(one_line(&cell)),
+            Event::End(TagEnd::TableHead | TagEnd::TableRow) => rows.push(std::mem::take(&mut cells)),
+            Event::End(TagEnd::Table) => tables.push(std::mem::take(&mut rows)),
+            _ => {}
+        }
+    }
+    tables
+}
+
+/// The decisions in the tables of `text`, the content of the file at `source`. A row is named for its words, so
+/// that it keeps its id when its plan is closed.
+pub(crate) fn rows(source: &str, text: &str) -> Vec<Decision> {
+    let plan = source.rsplit('/').nth(1).unwrap_or_default();
+    let mut found = Vec::new();
+    for table in tables(text) {
+        let Some((header, rows)) = table.split_first() else { continue };
+        let column = |names: &[&str]| {
+            header.iter().position(|title| names.iter().any(|name| title.to_lowercase().contains(name)))
+        };
+        let Some(stated) = column(&DECISION) else { continue };
+        let reason = column(&REASON).filter(|at| *at != stated).unwrap_or(stated + 1);
+        for row in rows {
+            let cell = |at: usize| row.get(at).filter(|cell| !is_placeholder(cell)).cloned();
+            let Some(statement) = cell(stated) else { continue };
+            found.push(Decision {
+                id: format!("row-{}", &digest([&*statement])[..8]),
+                statement,
+                reasoning: cell(reason).unwrap_or_default(),
+                work: plan.into(),
+                date: plan.get(..10).and_then(|day| day.parse().ok()),
+                source: source.into(),
+                ..Decision::default()
+            });
+        }
+    }
+    found
+}
+
+fn is_placeholder(cell: &str) -> bool {
+    let bracketed = cell.starts_with('[') && cell.find(']') == Some(cell.len() - 1);
+    bracketed
+        || !cell.chars().any(char::is_alphanumeric)
+        || ["tbd", "n/a", "none"].contains(&&*cell.to_lowercase())
+}
