@@ -95,6 +95,12 @@ fn prompts_recall_their_decision_and_unrelated_ones_nothing() {
 }
 
 #[test]
+fn prompts_that_only_share_words_recall_nothing() {
+    let index = Rc::new(index(&SETS.iter().flat_map(|(_, text)| Set::parse(text).files).collect()));
+    Set::parse(include_str!("recall_sets/unrelated.txt")).check("unrelated", [0, 90], |_, _| index.clone());
+}
+
+#[test]
 fn recall_works_with_three_decisions() {
     for (name, text) in SETS {
         let set = Set::parse(text);
