@@ -12,6 +12,8 @@ pub mod recall;
 
 pub mod skills;
 
+pub mod shell;
+
 pub mod text;
 
 pub use error::{Error, ErrorKind, Result};

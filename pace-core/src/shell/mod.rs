@@ -1,0 +1,74 @@
+//! What a shell command will do, as far as its text shows.
+//!
+//! `lexer` and `grammar` make a script of the text, `walk` and `expand` follow it as a shell would, and
+//! `programs` knows what each command does with its arguments.
+
+mod expand;
+mod grammar;
+mod lexer;
+mod programs;
+mod state;
+mod walk;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::event::FileWrite;
+
+/// What a command line does.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Analysis {
+    /// The files that it visibly writes, by absolute path. A path may hold glob characters.
+    pub writes: Vec<FileWrite>,
+    /// Directories under which it visibly writes files whose names cannot be known.
+    pub unnamed_writes: Vec<Utf8PathBuf>,
+    /// Every simple command, without wrappers such as `env`, `sudo`, `xargs` and `sh -c`.
+    pub calls: Vec<Call>,
+    /// The variables that it sets, exports or unsets; `*` where it clears them all.
+    pub assigned: Vec<String>,
+    /// It may write files unseen: it runs a script, build or interpreter, or could not be followed.
+    pub opaque: bool,
+    /// It has git change the working tree: a pull, checkout, stash, merge and the like.
+    pub moves_git: bool,
+    /// It does nothing but read or search.
+    pub looks: Option<Look>,
+    /// Indices into `writes`, each with the name that the file takes if that path is a directory.
+    landings: Vec<(usize, String)>,
+}
+
+impl Analysis {
+    /// Settles what only the disk can tell: `cp a b` writes `b`, unless `b` is a directory and it writes `b/a`.
+    pub fn resolve_directories(&mut self, is_dir: impl Fn(&Utf8Path) -> bool) {
+        for (index, name) in self.landings.drain(..) {
+            if let Some(write) = self.writes.get_mut(index).filter(|write| is_dir(&write.path)) {
+                write.path.push(name);
+            }
+        }
+    }
+}
+
+/// One program that a command line runs.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Call {
+    /// Its base name, without `.exe`.
+    pub program: String,
+    /// Its arguments, unquoted, with `…` for each part that cannot be known.
+    pub args: Vec<String>,
+    /// Where it runs, or the nearest directory that can be known.
+    pub dir: Utf8PathBuf,
+}
+
+/// How a command looks at the project.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Look {
+    /// It prints files.
+    Read,
+    /// It searches or lists them.
+    Search,
+}
+
+/// Follows `command` as a shell started in `cwd` would, without running anything.
+pub fn analyze(command: &str, cwd: &Utf8Path, home: Option<&Utf8Path>) -> Analysis {
+    let mut shell = state::Shell::new(cwd, home, command.len());
+    shell.source(command, state::UNKNOWN);
+    shell.finish()
+}
