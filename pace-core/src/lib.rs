@@ -14,6 +14,10 @@ pub mod skills;
 
 pub mod shell;
 
+pub mod markdown;
+
+pub mod plan;
+
 pub mod text;
 
 pub use error::{Error, ErrorKind, Result};

@@ -2,4 +2,5 @@
 
 mod decision;
 mod patch;
+mod plan;
 mod recall;

@@ -1,0 +1,219 @@
+//! The line that names a phase, taken apart into label, title and statuses.
+
+use super::claim::{Claim, Form, is_icon, is_separator};
+use super::label::{Label, Rank};
+use super::literal::{self, CLOSE, OPEN};
+use crate::markdown::{after, before};
+
+/// A status is looked for within this many bytes of where it could start, which keeps long lines linear.
+const REACH: usize = 240;
+
+#[derive(Debug, Clone)]
+pub(super) struct Entry<'a> {
+    pub label: Option<Label<'a>>,
+    /// The source of the title.
+    pub title: &'a str,
+    pub claims: Vec<Claim<'a>>,
+    /// Whether the label is set off from the title, as in `Phase 2: Bake` but not `Phase 2 notes`.
+    pub is_set_off: bool,
+    /// Whether it is struck through.
+    pub is_struck: bool,
+    /// Whether bold that opened before the label closes inside the title.
+    is_bold: bool,
+}
+
+impl<'a> Entry<'a> {
+    pub fn read(text: &'a str, is_heading: bool) -> Self {
+        let mut claims = Vec::new();
+        let mut start = leading(text, &mut claims);
+        let mut label = Label::read(start);
+        if let Some(number) = label.as_ref().filter(|label| label.rank == Rank::Number) {
+            // In "2. Phase 1: Bake" the first number only counts sections.
+            let mut more = Vec::new();
+            let rest = leading(after(start, number.text).trim_start_matches(['.', ')', '、']), &mut more);
+            if let Some(named) = Label::read(rest).filter(|label| label.rank != Rank::Number) {
+                (start, label) = (rest, Some(named));
+                claims.append(&mut more);
+            }
+        }
+        let opening = before(text, start);
+        let (mut rest, mut is_set_off) = (start, true);
+        if let Some(label) = &label {
+            let after_label = after(start, label.text);
+            is_set_off = !after_label.trim_start().starts_with(char::is_alphanumeric);
+            rest = after_label.trim_start_matches(['*', '`', '_']).trim_start_matches(['.', ')', '）']);
+            rest =
+                leading(rest.trim_start_matches(is_separator), &mut claims).trim_start_matches(is_separator);
+        }
+        // "Phase 5: Done" is a status in a list of statuses, and a title anywhere else.
+        let may_be_status = label.as_ref().is_some_and(|label| {
+            let after_colon = before(after(start, label.text), rest).contains([':', '：']);
+            !(after_colon && (is_heading || !claims.is_empty())) || is_capitals(rest)
+        });
+        let lead = before(text, rest);
+        let is_bold = lead.contains('*') && lead.matches("**").count() % 2 == 1;
+        let title = trailing(rest, may_be_status, &mut claims);
+        Self {
+            label,
+            title,
+            claims,
+            is_set_off,
+            is_struck: opening.contains("~~") || lead.ends_with("~~"),
+            is_bold,
+        }
+    }
+
+    /// This entry's label with the title of `other`.
+    pub fn titled(self, other: Self) -> Self {
+        Self { title: other.title, is_bold: other.is_bold, ..self }
+    }
+
+    pub fn rank(&self) -> Option<Rank> {
+        self.label.as_ref().map(|label| label.rank)
+    }
+
+    pub fn id(&self) -> &str {
+        self.label.as_ref().map_or("", |label| &label.id)
+    }
+
+    /// Whether it has a label with a word in it.
+    pub fn is_named(&self) -> bool {
+        matches!(self.rank(), Some(Rank::Phase | Rank::Step))
+    }
+
+    /// The title as text.
+    pub fn title_text(&self) -> String {
+        let mut title = literal::read(self.title);
+        for (mark, is_open) in [("**", self.is_bold), ("~~", self.is_struck)] {
+            if is_open {
+                title = title.replacen(mark, "", 1).trim_end_matches(is_separator).into();
+            }
+        }
+        title
+    }
+}
+
+/// `title` as it is written after a label, or in place of one.
+pub(super) fn write_title(title: &str, is_labelled: bool) -> String {
+    literal::write(title, |title| {
+        let line = if is_labelled { format!("Phase 1: {title}") } else { title.into() };
+        let entry = Entry::read(&line, false);
+        entry.claims.is_empty() && entry.title == title && !title.ends_with(['#', '\\'])
+    })
+}
+
+/// Reads the statuses that `text` starts with, and returns what follows them and any decoration.
+fn leading<'a>(mut text: &'a str, claims: &mut Vec<Claim<'a>>) -> &'a str {
+    loop {
+        text = text.trim_start();
+        let rest = if let Some((claim, rest)) = mark(text) {
+            claims.push(claim);
+            Some(rest)
+        } else if let Some(claim) = text
+            .starts_with(is_icon)
+            .then(|| Claim::read(text))
+            .flatten()
+            .filter(|claim| claim.form == Form::Word && claim.tail.is_empty())
+        {
+            claims.push(claim);
+            Some(claim.tail)
+        } else {
+            let code = text
+                .strip_prefix('`')
+                .filter(|rest| Label::read(rest).is_some_and(|l| l.rank != Rank::Number));
+            code.or_else(|| text.strip_prefix(is_icon))
+                .or_else(|| ["**", "~~", "__"].iter().find_map(|mark| text.strip_prefix(mark)))
+        };
+        match rest {
+            Some(rest) if claims.len() < 8 => text = rest,
+            _ => return text,
+        }
+    }
+}
+
+/// The box, emoji or bracketed status that `text` starts with, and the text after it.
+pub(super) fn mark(text: &str) -> Option<(Claim<'_>, &str)> {
+    Claim::checkbox(text)
+        .or_else(|| bracketed(text).filter(|(claim, rest)| claim.tail.is_empty() && !rest.starts_with('(')))
+        .or_else(|| {
+            let (emoji, rest) = Claim::emoji(text)?;
+            // With a status word beside it, as in "✅ DONE: Bake", the two are one status.
+            let both = Claim::read(near(text)).filter(|claim| {
+                claim.form == Form::Word
+                    && !claim.tail.trim_start().starts_with(char::is_alphabetic)
+                    && Claim::apart(before(text, claim.tail)).is_some()
+                    && claim
+                        .tail
+                        .trim_start()
+                        .chars()
+                        .next()
+                        .is_none_or(|c| is_separator(c) || "(（".contains(c))
+            });
+            Some(both.map_or((emoji, rest), |claim| {
+                (Claim { tail: &claim.tail[..0], ..claim }, &text[before(text, claim.tail).len()..])
+            }))
+        })
+}
+
+/// The status in the brackets, backticks or bold that `text` starts with, and the text after them.
+fn bracketed(text: &str) -> Option<(Claim<'_>, &str)> {
+    const PAIRS: [(&str, &str); 7] =
+        [("[", "]"), ("(", ")"), ("（", "）"), ("【", "】"), ("`", "`"), ("**", "**"), ("*", "*")];
+    let (open, close) = PAIRS.iter().find(|(open, _)| text.starts_with(open))?;
+    let (inside, _) = near(&text[open.len()..]).split_once(close)?;
+    let claim = Claim::apart(super::field::status_value(inside).unwrap_or(inside))?;
+    Some((claim, &after(text, inside)[close.len()..]))
+}
+
+/// Reads the statuses that end `text`, and returns the title before them.
+fn trailing<'a>(text: &'a str, may_be_status: bool, claims: &mut Vec<Claim<'a>>) -> &'a str {
+    let quoted =
+        if text.starts_with(OPEN) { text.rfind(CLOSE).map_or(0, |at| at + CLOSE.len_utf8()) } else { 0 };
+    let has_lower_case = text.contains(char::is_lowercase) || !text.is_ascii();
+    let (mut title, mut at) = (None, quoted);
+    let (mut previous, mut is_set_off) = (' ', may_be_status && quoted == 0);
+    while let Some(c) = text[at..].chars().next() {
+        let rest = &text[at..];
+        let plain = |text| Claim::apart(text).map(|claim| (claim, &rest[before(rest, claim.tail).len()..]));
+        let found = if matches!(c, '[' | '(' | '（' | '【' | '`' | '*') {
+            let checkbox = || Claim::checkbox(rest).filter(|(_, rest)| previous == ' ' && rest.is_empty());
+            let ends = |(_, rest): &(Claim, &str)| !rest.trim_start().starts_with(char::is_alphanumeric);
+            bracketed(rest).filter(|_| !previous.is_ascii_alphanumeric()).filter(ends).or_else(checkbox)
+        } else if is_icon(c) {
+            plain(near(rest))
+        } else if c.is_alphanumeric() && is_set_off {
+            plain(super::field::status_value(near(rest)).unwrap_or(near(rest)))
+        } else if previous == ' ' && has_lower_case && at > 0 && is_capitals(rest) {
+            plain(near(rest)).filter(|(claim, rest)| {
+                is_capitals(claim.word) && !rest.trim_start().starts_with(char::is_alphabetic)
+            })
+        } else {
+            None
+        };
+        if let Some((claim, rest)) = found {
+            title.get_or_insert(&text[..at]);
+            claims.push(claim);
+            (at, is_set_off) = (text.len() - rest.len(), false);
+            continue;
+        }
+        let code = (c == '`').then(|| literal::split_code(near(rest))).flatten();
+        at += code.map_or(c.len_utf8(), |(_, after)| before(rest, after).len());
+        let is_in_word = c == '-' && previous.is_alphanumeric();
+        is_set_off = if c.is_whitespace() {
+            is_set_off
+        } else {
+            is_separator(c) && !is_in_word && !",，、→".contains(c)
+        };
+        previous = c;
+    }
+    title.map_or(text, |title| title.trim_end_matches(is_separator))
+}
+
+/// Whether `text` starts with a word in capitals.
+fn is_capitals(text: &str) -> bool {
+    text.chars().take(2).filter(|c| c.is_uppercase()).count() == 2
+}
+
+fn near(text: &str) -> &str {
+    &text[..text.floor_char_boundary(REACH)]
+}

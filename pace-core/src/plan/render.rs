@@ -1,0 +1,76 @@
+//! New plans, from the built-in templates.
+
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::{NewPhase, edit, literal};
+use crate::Error;
+use crate::text::{excerpt, one_line};
+
+/// The kind of work that a new plan is laid out for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Template {
+    /// Building something.
+    #[default]
+    Default,
+    /// Answering a question from data.
+    Analytics,
+}
+
+impl Template {
+    /// The text of a new `findings.md`.
+    pub fn findings(self) -> &'static str {
+        match self {
+            Self::Default => include_str!("../../../templates/plan/findings.md"),
+            Self::Analytics => include_str!("../../../templates/plan/analytics_findings.md"),
+        }
+    }
+
+    fn plan(self) -> &'static str {
+        match self {
+            Self::Default => include_str!("../../../templates/plan/task_plan.md"),
+            Self::Analytics => include_str!("../../../templates/plan/analytics_task_plan.md"),
+        }
+    }
+}
+
+impl FromStr for Template {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        match name.to_ascii_lowercase().as_str() {
+            "default" => Ok(Self::Default),
+            "analytics" => Ok(Self::Analytics),
+            _ => Err(Error::usage(
+                format!("there is no template \"{}\"", excerpt(name, 40)),
+                "Use `default` or `analytics`.",
+            )),
+        }
+    }
+}
+
+/// The text of a new `task_plan.md`, with every phase pending. With no `phases` it has the template's own.
+pub fn render(template: Template, title: &str, goal: Option<&str>, phases: &[NewPhase]) -> String {
+    let mut sections = Vec::new();
+    // A checkout may have given the template other line endings.
+    for section in template.plan().replace('\r', "").trim_end().split("\n\n") {
+        match section.lines().next().unwrap_or_default() {
+            "# Task Plan" => {
+                sections.push(format!("{section}: {}", literal::write(title, |title| !title.ends_with('#'))))
+            }
+            "## Goal" => sections.push(match goal.filter(|goal| !one_line(goal).is_empty()) {
+                Some(goal) => format!("{section}\n{}", literal::paragraph(goal)),
+                None => section.into(),
+            }),
+            "## Phases" => {
+                sections.push(section.into());
+                sections.extend(phases.iter().zip(1..).map(|(phase, id)| phase.section(&id.to_string())));
+            }
+            heading if heading.starts_with("### Phase") && !phases.is_empty() => {}
+            _ => sections.push(section.into()),
+        }
+    }
+    edit::refresh_pointers(&(sections.join("\n\n") + "\n"))
+}

@@ -1,0 +1,65 @@
+//! What a section is about, by its heading.
+
+use super::claim::{is_icon, is_separator};
+use super::label::{Label, Rank};
+use super::vocabulary::{
+    ASIDE, CURRENT_PHASE, GOAL, LATER, NEXT_STEP, NEXT_STEPS, PHASES, REMAINING, STATUS, WORK,
+};
+use crate::markdown::after;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Topic {
+    /// What comes before the first section.
+    Preamble,
+    Goal,
+    NextStep,
+    CurrentPhase,
+    Status,
+    Phases,
+    /// Steps, tasks, milestones.
+    Work,
+    /// Work that is left, whether or not it has boxes.
+    Remaining,
+    /// Notes, decisions, criteria, future work: nothing in it is owed.
+    Aside,
+    Other,
+}
+
+impl Topic {
+    pub fn of(heading: &str) -> Self {
+        let name = name_of(heading);
+        let named = [
+            (Self::Goal, &GOAL),
+            (Self::NextStep, &NEXT_STEP),
+            (Self::CurrentPhase, &CURRENT_PHASE),
+            (Self::Status, &STATUS),
+            (Self::Remaining, &REMAINING),
+            (Self::Other, &NEXT_STEPS),
+        ];
+        if let Some((topic, _)) = named.iter().find(|(_, words)| words.is(name)) {
+            return if PHASES.is(name) { Self::Phases } else { *topic };
+        }
+        if ASIDE.ends(name) || LATER.within(heading) {
+            return Self::Aside;
+        }
+        let listed = [(Self::Phases, &PHASES), (Self::Work, &WORK)];
+        listed
+            .iter()
+            .find(|(_, words)| words.starts(name) || words.ends(name))
+            .map_or(Self::Other, |found| found.0)
+    }
+
+    /// Whether a section says where the plan stands, rather than being part of it.
+    pub fn is_about_the_plan(self) -> bool {
+        matches!(self, Self::Goal | Self::NextStep | Self::CurrentPhase | Self::Status)
+    }
+}
+
+/// A heading without its number, decoration, translation, or remark: "Goal" in `## 1. 🎯 Goal (v2)`.
+pub(super) fn name_of(heading: &str) -> &str {
+    let is_decoration = |c| is_separator(c) || is_icon(c) || matches!(c, '*' | '_' | '.' | ')');
+    let text = heading.trim_start_matches(is_decoration);
+    let number = Label::read(text).filter(|label| label.rank == Rank::Number);
+    let text = number.map_or(text, |label| after(text, label.text));
+    text.split([':', '：', '(', '（', '/', '—']).next().unwrap_or(text).trim_matches(is_decoration)
+}

@@ -1,0 +1,229 @@
+//! Every word that the parser knows.
+//!
+//! The five status lists have one line for each language, in the same order: English, Simplified Chinese, Japanese,
+//! Traditional Chinese, Korean, Spanish, Portuguese, French, German, Russian, Arabic, and then the rest. An edit writes
+//! the first word of the line on which it found the old status.
+
+use super::words::Words;
+
+/// How many lines of the status lists hold a single language.
+pub(super) const LANGUAGES: usize = 11;
+
+pub(super) static COMPLETE: Words = Words::new(
+    "complete|completed|done|finished|implemented|shipped|merged|delivered|verified|resolved|fixed|closed|passed|deployed|released|landed
+     已完成|完成|完成了|已完结|已实现|已交付|已验证|已通过|通过|已修复|已解决|已上线|已发布|已合并|已结束|完毕|已验收|已落地|已完成并验证
+     完了|完了済み|完了済|完了しました|済|済み|実装済み|対応済み|終了
+     已完成|已實現|已實作|已驗證|已通過|完畢
+     완료|완료됨|완료함|완성|완료되었습니다
+     completado|completada|completo|completa|terminado|terminada|hecho|hecha|finalizado|finalizada
+     concluído|concluída|concluido|concluida|feito|feita
+     terminé|terminée|fait|faite|achevé|achevée|complété|complétée|fini|finie
+     abgeschlossen|fertig|erledigt|fertiggestellt|umgesetzt
+     завершено|завершена|завершен|завершён|выполнено|выполнена|выполнен|готово|сделано
+     مكتمل|مكتملة|تم|تمت|منجز|منجزة|اكتمل|اكتملت
+     completato|completata|fatto|voltooid|afgerond|ukończone|zakończone|zrobione|gotowe|tamamlandı|selesai|hoàn thành|виконано|הושלם",
+);
+
+pub(super) static IN_PROGRESS: Words = Words::new(
+    "in progress|inprogress|wip|doing|started|ongoing|underway|running|active|working|in review|under review|in testing|in development|in flight|needs review|pending review|awaiting review|current|current phase|reopened
+     进行中|正在进行|执行中|开发中|处理中|实施中|测试中|验证中|待验证|待验收|待测试|当前|当前阶段
+     進行中|作業中|対応中|実装中|実施中|着手中|着手済み|レビュー中
+     進行中|執行中|開發中|處理中|待驗證
+     진행 중|진행중|작업 중|작업중
+     en progreso|en curso|en proceso|en marcha
+     em andamento|em progresso|em curso
+     en cours
+     in arbeit|in bearbeitung|läuft|laufend|begonnen
+     в процессе|в работе|выполняется
+     قيد التنفيذ|قيد التقدم|جاري|جارية
+     in corso|bezig|w trakcie|w toku|devam ediyor|sedang berjalan|đang thực hiện|בתהליך",
+);
+
+pub(super) static PENDING: Words = Words::new(
+    "pending|not started|not yet started|not yet|unstarted|todo|to do|open|planned|queued|upcoming|waiting|awaiting|incomplete|unfinished|undone|tbd|ready to start|backlog
+     待开始|未开始|待办|待处理|待完成|待执行|待实施|待实现|待开发|待定|待进行|未启动|计划中|等待中|等待
+     未着手|未対応|未実施|未実装|予定|待機中
+     待開始|未開始|待辦|待處理|待執行
+     대기|대기 중|대기중|예정|미착수|미완료|시작 전
+     pendiente|por hacer|sin empezar|sin iniciar|no iniciado|no iniciada|incompleto|incompleta
+     pendente|a fazer|não iniciado|não iniciada
+     à faire|en attente|non commencé|non commencée|pas commencé|incomplet
+     ausstehend|offen|geplant|wartend|wartet|nicht gestartet|nicht begonnen|noch nicht gestartet|noch nicht begonnen|unvollständig
+     ожидает|в ожидании|не начато|не начата|не начат|запланировано
+     قيد الانتظار|معلق|معلقة|لم يبدأ|لم تبدأ
+     da fare|in attesa|te doen|do zrobienia|oczekuje|beklemede|belum|chưa bắt đầu|ממתין",
+);
+
+pub(super) static BLOCKED: Words = Words::new(
+    "blocked|on hold|paused|stuck|stalled|failed|failing
+     已阻塞|阻塞|阻塞中|被阻塞|受阻|暂停|已暂停|失败
+     ブロック中|ブロック|保留|保留中|中断|失敗
+     已阻塞|暫停|已暫停
+     차단됨|차단|보류|막힘|실패
+     bloqueado|bloqueada|en pausa
+     bloqueado|pausado|pausada
+     bloqué|bloquée|en pause
+     blockiert|pausiert|fehlgeschlagen
+     заблокировано|заблокирована|заблокирован|приостановлено
+     محظور|محظورة|متوقف|متوقفة
+     bloccato|geblokkeerd|zablokowane",
+);
+
+pub(super) static SKIPPED: Words = Words::new(
+    "skipped|skip|deferred|postponed|cancelled|canceled|dropped|descoped|abandoned|superseded|obsolete|won't do|won't fix|wontfix|not needed|not required|not applicable|n/a|out of scope
+     已跳过|跳过|已取消|取消|延后|已延后|延期|推迟|暂缓|已放弃|已废弃|不需要|不做|不适用
+     スキップ|見送り|中止|対象外|不要|キャンセル
+     已跳過|跳過|延後|暫緩
+     건너뜀|생략|취소|취소됨|스킵|연기
+     omitido|omitida|cancelado|cancelada|aplazado|aplazada|pospuesto|pospuesta|descartado|descartada
+     ignorado|ignorada|pulado|pulada|adiado|adiada
+     ignoré|ignorée|annulé|annulée|reporté|reportée|abandonné|abandonnée
+     übersprungen|entfällt|verschoben|zurückgestellt|verworfen
+     пропущено|пропущена|пропущен|отменено|отменена|отложено|отложена
+     تم التخطي|تم الإلغاء|ملغى|ملغاة|مؤجل|مؤجلة
+     saltato|annullato|overgeslagen|pominięte",
+);
+
+/// Words for a phase in progress that only point at it, and give way to what the phase itself shows.
+pub(super) static HERE: Words = Words::new("current|currently|current phase|当前|当前阶段|當前|現在|현재");
+
+/// What turns the status word after it into "not done".
+pub(super) static NEGATION: Words = Words::new(
+    "not|not yet|never|no|to be|yet to be|未|尚未|还未|還未|没|没有|沒有|还没|暂未|미|não|ainda não|sin|aún no|non|pas|pas encore
+     nicht|noch nicht|не|ещё не|еще не|غير|لم|nie|niet|chưa",
+);
+
+/// What means "in part", with or without a status word after it.
+pub(super) static PARTLY: Words = Words::new(
+    "partial|partially|partly|mostly|almost|nearly|largely|half|not fully|not quite|部分|大部分|基本|即将|一部|ほぼ|부분|일부|거의
+     parcial|parcialmente|casi|quase|partiel|partiellement|presque|teilweise|fast fertig|частично|почти|جزئي|جزئيا",
+);
+
+/// What may stand before a status word and leave its meaning alone.
+pub(super) static WHOLLY: Words = Words::new(
+    "all|all phases|all tasks|fully|already|currently|still|全部|已全部|均|已|すべて|全て|모두|vollständig|полностью",
+);
+
+/// What takes back the "complete" before it.
+pub(super) static HEDGE: Words = Words::new(
+    "except|but|apart from|other than|not|when|once|if|after|until|unless|soon|only|so far|needs|need|still|remaining|ready|untested|unverified
+     但|除|待|尚|仍|还需|后|ただし|予定|안|예정|전|excepto|salvo|pero|falta|exceto|mas|sauf|mais|außer|aber|bis auf|кроме|но|باستثناء|لكن",
+);
+
+/// What may follow a status word in a heading, where other words would make it part of the title.
+pub(super) static LINK: Words =
+    Words::new("on|in|at|by|via|for|to|with|as of|since|until|user|review|approval|am|le|el|em|于");
+
+pub(super) static PHASE: Words = Words::new(
+    "phase|stage|阶段|階段|フェーズ|フェイズ|段階|단계|페이즈|fase|etapa|étape|etape|etappe|фаза|этап|етап|المرحلة|مرحلة|faza|etap|aşama|faz|tahap|giai đoạn|שלב",
+);
+
+/// Words for a unit of work that is a phase unless it sits inside one or groups several.
+pub(super) static STEP: Words = Words::new(
+    "step|task|milestone|sprint|wave|part|chunk|batch|iteration|slice|track|workstream|步骤|步驟|步|任务|任務|里程碑|ステップ|タスク|작업|스텝
+     paso|tarea|hito|passo|tarefa|tâche|jalon|schritt|aufgabe|meilenstein|шаг|задача|الخطوة|خطوة|المهمة|مهمة|krok",
+);
+
+/// Each line holds the words for its own number, from zero.
+pub(super) static NUMBER: Words = Words::new(
+    "zero
+     one|first|uno|primera|primeira|première|erste|первый|первая|الأولى
+     two|second|dos|segunda|deuxième|zweite|второй|вторая|الثانية
+     three|third|tres|tercera|terceira|troisième|dritte|третий|третья|الثالثة
+     four|fourth|cuatro|cuarta|quarta|quatrième|vierte|четвёртый|четвертый|الرابعة
+     five|fifth|cinco|quinta|cinquième|fünfte|пятый|الخامسة
+     six|sixth|sexta|sixième|sechste|шестой|السادسة
+     seven|seventh|السابعة
+     eight|eighth|الثامنة
+     nine|ninth|التاسعة
+     ten|tenth|العاشرة",
+);
+
+pub(super) static STATUS: Words = Words::new(
+    "status|current status|overall status|phase status|plan status|task status|final status|状态|当前状态|阶段状态|任务状态|总体状态|完成状态|狀態|目前狀態
+     ステータス|状態|상태|현재 상태|진행 상태|estado|estado actual|estatus|situação|statut|état|zustand|статус|состояние|الحالة|stato|durum|trạng thái|סטטוס",
+);
+
+/// Keys and column names that hold a status only when their value reads as one.
+pub(super) static PROGRESS: Words =
+    Words::new("state|progress|done|completion|进度|進度|完成情况|進捗|状況|진행률|progreso|stand");
+
+pub(super) static FILES: Words = Words::new(
+    "files|file|文件|涉及文件|檔案|ファイル|파일|archivos|arquivos|fichiers|dateien|файлы|الملفات",
+);
+
+pub(super) static VERIFY: Words = Words::new("verify|验证|驗證|検証|검증|verificar|vérifier|prüfen|проверка");
+
+pub(super) static DEPENDS: Words =
+    Words::new("depends on|dependencies|依赖|依賴|依存|의존|depende de|dépend de|abhängig von|зависит от");
+
+pub(super) static GOAL: Words = Words::new(
+    "goal|goals|objective|目标|任务目标|目標|目的|목표|objetivo|objectif|ziel|цель|الهدف|obiettivo|cel|doel",
+);
+
+pub(super) static NEXT_STEP: Words = Words::new(
+    "next step|下一步|次のステップ|다음 단계|siguiente paso|próximo paso|próximo passo|prochaine étape|nächster schritt|следующий шаг|الخطوة التالية",
+);
+
+pub(super) static CURRENT_PHASE: Words = Words::new(
+    "current phase|active phase|current stage|当前阶段|當前階段|目前階段|現在のフェーズ|현재 단계|fase actual|fase atual|phase actuelle|aktuelle phase
+     текущая фаза|текущий этап|المرحلة الحالية",
+);
+
+/// What a section that lists phases starts or ends with.
+pub(super) static PHASES: Words = Words::new(
+    "phases|stages|phase progress|phase status|phase plan|phase list|phase overview|phase breakdown|phase tracker|阶段|各阶段|階段|各階段|フェーズ|단계
+     fases|etapas|étapes|phasen|фазы|этапы|المراحل|fasi|fazy|etapy|fasen|aşamalar",
+);
+
+/// What a section that lists work, though not by the name of phases, starts or ends with.
+pub(super) static WORK: Words = Words::new(
+    "steps|tasks|plan|milestones|roadmap|progress|checklist|work items|步骤|步驟|任务|任務|计划|計劃|清单|进度|里程碑|手順|タスク|計画|작업|계획|작업 목록
+     pasos|tareas|passos|tarefas|tâches|schritte|aufgaben|шаги|задачи|план|الخطوات|المهام",
+);
+
+/// What a section that is about the work, rather than part of it, ends with.
+pub(super) static ASIDE: Words = Words::new(
+    "notes|note|log|history|errors|errors encountered|issues encountered|decisions|decisions made|questions|risks|findings|results|criteria|acceptance
+     definition of done|legend|references|assumptions|constraints|lessons learned|example|examples
+     备注|備註|说明|注意事项|记录|記錄|日志|遇到的错误|遇到的錯誤|决策|決策|关键问题|關鍵問題|风险|标准|標準|发现|结果|图例|メモ|備考|決定事項|基準|메모|참고|기준|결정 사항
+     notas|decisiones|decisiones tomadas|errores encontrados|preguntas clave|criterios de éxito|decisões|décisions|notizen|entscheidungen|fragen|aufgetretene fehler
+     заметки|решения|вопросы|ملاحظات",
+);
+
+/// What marks a section as work that this plan does not promise.
+pub(super) static LATER: Words = Words::new(
+    "future|backlog|out of scope|non goals|optional|nice to have|follow up|follow ups|deferred|later|ideas|未来|未來|后续|後續|可选|可選|范围外|今後|将来|향후
+     futuro|futuras|opcional|optionnel|später|будущее",
+);
+
+/// The name of a section whose every item is work left to do.
+pub(super) static REMAINING: Words = Words::new(
+    "todo|to do|in progress|pending|not started|remaining|remaining work|remaining tasks|待办|待办事项|待完成|进行中|未完成|剩余工作|剩余任务|残タスク|남은 작업
+     pendiente|pendientes|pendente|à faire|offen|осталось",
+);
+
+/// The name of a section that suggests what to do, which is no list of phases.
+pub(super) static NEXT_STEPS: Words = Words::new(
+    "next steps|下一阶段|下一階段|próximos pasos|próximos passos|prochaines étapes|nächste schritte|следующие шаги",
+);
+
+pub(super) static NOTHING: Words =
+    Words::new("none|nothing|no|n/a|无|無|暂无|なし|없음|ninguno|nenhum|aucun|keine|нет");
+
+/// What a title starts with to say that the file is a plan.
+pub(super) static PLAN: Words = Words::new(
+    "task plan|plan|task|任务计划|任務計劃|任務計畫|タスク計画|작업 계획|plan de tareas|aufgabenplan|خطة المهمة",
+);
+
+/// The sections of a plan written as prose that are not work to do.
+pub(super) static BACKGROUND: Words = Words::new(
+    "context|background|overview|summary|problem|motivation|goal|goals|objective|scope|architecture|design|tech stack|requirements|current state
+     verification|validation|testing|test plan|files|files to modify|files to change|files to create|critical files|key files|file structure|dependencies|rollback|alternatives
+     背景|概述|概要|目标|范围|验证|验证方式|关键文件|検証|배경|개요|검증|contexto|resumen|verificación|verificação|contexte|vérification|kontext|hintergrund|контекст|проверка",
+);
+
+/// What the section of such a plan that holds the steps ends with.
+pub(super) static CHANGES: Words = Words::new(
+    "implementation|implementation details|changes|approach|solution|实现|实施|方案|改动|実装|구현|implementación|umsetzung|реализация",
+);
