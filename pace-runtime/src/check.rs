@@ -1,0 +1,266 @@
+//! Runs a check command under a time limit, and leaves nothing of it running.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use camino::Utf8Path;
+use pace_core::{Error, ErrorKind, Result};
+use process_wrap::std::{ChildWrapper, CommandWrap};
+use serde::Serialize;
+
+const POLL: Duration = Duration::from_millis(50);
+/// How long a command has to clean up once it is asked to end.
+const GRACE: Duration = Duration::from_secs(1);
+/// The log keeps this much of the start of the output, and [`KEPT_BYTES`] of its end.
+const LOG_BYTES: usize = 4 << 20;
+const KEPT_BYTES: usize = 256 << 10;
+const TAIL_LINES: usize = 30;
+const TAIL_BYTES: usize = 2000;
+
+/// Follows a check while it runs.
+pub trait Watcher {
+    /// The command is about to start.
+    fn started(&mut self, _command: &str) {}
+    /// It printed something, on either stream.
+    fn output(&mut self, _bytes: &[u8]) {}
+    /// Whether to end it now. Asked about every 50 ms.
+    fn cancelled(&mut self) -> bool {
+        false
+    }
+}
+
+impl Watcher for () {}
+
+/// How a check went.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Run {
+    /// How it ended.
+    pub ending: Ending,
+    /// How long it took.
+    pub duration: Duration,
+    /// Its last 30 lines, at most 2 KB, as plain text.
+    pub tail: String,
+}
+
+/// How a check ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    /// By itself, with this exit code.
+    Exited(i32),
+    /// By this signal.
+    Killed(i32),
+    /// At the time limit.
+    TimedOut,
+    /// At the watcher's request.
+    Cancelled,
+}
+
+/// A phrase that follows "the check".
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Exited(0) => write!(f, "passed"),
+            Self::Exited(126) => write!(f, "exited with code 126 (a command is not executable)"),
+            Self::Exited(127) => write!(f, "exited with code 127 (a command was not found)"),
+            Self::Exited(code @ 129..=143) => {
+                write!(f, "exited with code {code} (as when killed by signal {})", code - 128)
+            }
+            Self::Exited(code) => write!(f, "exited with code {code}"),
+            Self::Killed(signal) => write!(f, "was killed by signal {signal}"),
+            Self::TimedOut => write!(f, "did not finish within its time limit"),
+            Self::Cancelled => write!(f, "was interrupted"),
+        }
+    }
+}
+
+/// Runs `command` through the system's shell in `dir`, with no input, and saves its output in `log`.
+pub fn run(
+    command: &str,
+    dir: &Utf8Path,
+    limit: Duration,
+    log: Option<&Utf8Path>,
+    watcher: &mut dyn Watcher,
+) -> Result<Run> {
+    let failed = |action: String, hint: &'static str| {
+        move |cause| Error::new(ErrorKind::Io, format!("cannot {action}: {cause}"), hint)
+    };
+    let log = log.map(|path| {
+        create_log(path).map_err(failed(format!("write {path}"), "Make its directory writable."))
+    });
+    let mut output = Output { log: log.transpose()?, logged: 0, total: 0, end: VecDeque::new() };
+    let not_run = || {
+        failed(
+            format!("run the check in {dir}"),
+            "Make sure that the directory exists and a shell is on PATH.",
+        )
+    };
+
+    watcher.started(command);
+    let start = Instant::now();
+    let (mut group, chunks) = spawn(command, dir).map_err(not_run())?;
+    let mut polled = start;
+    let mut ended: Option<(Ending, Instant)> = None;
+    let ending = loop {
+        match chunks.recv_timeout(POLL) {
+            Ok(chunk) => output.take(&chunk, watcher),
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => std::thread::sleep(POLL / 25),
+        }
+        match (group.0.try_wait().map_err(not_run())?, ended) {
+            (Some(status), None) => break ending_of(status),
+            (status, Some((ending, since))) if status.is_some() || since.elapsed() > GRACE => break ending,
+            (None, None) if polled.elapsed() >= POLL => {
+                polled = Instant::now();
+                let timed_out = (start.elapsed() >= limit).then_some(Ending::TimedOut);
+                let ending = if watcher.cancelled() { Some(Ending::Cancelled) } else { timed_out };
+                ended = ending.inspect(|_| group.ask_to_end()).map(|ending| (ending, polled));
+            }
+            _ => {}
+        }
+    };
+    let duration = start.elapsed();
+    drop(group);
+    output.drain(&chunks, watcher);
+    Ok(Run { ending, duration, tail: output.finish() })
+}
+
+/// A command and all that it started. Dropping it ends them.
+struct Group(Box<dyn ChildWrapper>);
+
+impl Group {
+    fn ask_to_end(&mut self) {
+        // It may have just ended by itself.
+        #[cfg(unix)]
+        let _ = self.0.signal(15);
+        #[cfg(not(unix))]
+        let _ = self.0.start_kill();
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        if self.0.start_kill().is_ok() {
+            let _ = self.0.wait();
+        }
+    }
+}
+
+fn spawn(command: &str, dir: &Utf8Path) -> io::Result<(Group, Receiver<Vec<u8>>)> {
+    let (mut reader, writer) = io::pipe()?;
+    let mut shell = shell(command);
+    shell.command_mut().current_dir(dir).stdin(Stdio::null()).stderr(writer.try_clone()?).stdout(writer);
+    let group = Group(shell.spawn()?);
+    let (sender, chunks) = mpsc::sync_channel(16);
+    // Never joined: a process that left the group may hold the pipe open for ever.
+    std::thread::Builder::new().spawn(move || {
+        let mut buffer = vec![0; 64 << 10];
+        loop {
+            match reader.read(&mut buffer) {
+                Ok(length @ 1..) if sender.send(buffer[..length].to_vec()).is_ok() => {}
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                _ => break,
+            }
+        }
+    })?;
+    Ok((group, chunks))
+}
+
+/// A session of its own has no terminal, so a password prompt fails instead of waiting.
+#[cfg(unix)]
+fn shell(command: &str) -> CommandWrap {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", "--", command]);
+    let mut shell = CommandWrap::from(shell);
+    shell.wrap(process_wrap::std::ProcessSession);
+    shell
+}
+
+#[cfg(windows)]
+fn shell(command: &str) -> CommandWrap {
+    use std::os::windows::process::CommandExt;
+    let mut shell = Command::new("cmd");
+    shell.args(["/d", "/s", "/c"]).raw_arg(format!("\"{command}\""));
+    let mut shell = CommandWrap::from(shell);
+    shell.wrap(process_wrap::std::JobObject);
+    shell
+}
+
+fn ending_of(status: ExitStatus) -> Ending {
+    #[cfg(unix)]
+    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        return Ending::Killed(signal);
+    }
+    Ending::Exited(status.code().unwrap_or(-1))
+}
+
+/// A new file that only its owner can read, since output can hold secrets. A link in its place is not followed.
+fn create_log(path: &Utf8Path) -> io::Result<File> {
+    let dir = path.parent().unwrap_or(path);
+    fs::create_dir_all(dir)?;
+    Ok(tempfile::NamedTempFile::new_in(dir)?.persist(path)?)
+}
+
+/// What is kept of a check's output. A log that cannot be written does not fail the check.
+struct Output {
+    log: Option<File>,
+    logged: usize,
+    total: usize,
+    end: VecDeque<u8>,
+}
+
+impl Output {
+    fn take(&mut self, chunk: &[u8], watcher: &mut dyn Watcher) {
+        watcher.output(chunk);
+        let fits = &chunk[..chunk.len().min(LOG_BYTES - self.logged)];
+        self.log.take_if(|log| log.write_all(fits).is_err());
+        (self.logged, self.total) = (self.logged + fits.len(), self.total.saturating_add(chunk.len()));
+        self.end.extend(chunk);
+        self.end.drain(..self.end.len().saturating_sub(KEPT_BYTES));
+    }
+
+    /// Takes what was printed before the end, without waiting on a process that got away.
+    fn drain(&mut self, chunks: &Receiver<Vec<u8>>, watcher: &mut dyn Watcher) {
+        let (mut patience, most) = (POLL * 10, self.total.saturating_add(LOG_BYTES));
+        while self.total < most && !patience.is_zero() {
+            let start = Instant::now();
+            let Ok(chunk) = chunks.recv_timeout(patience) else { break };
+            patience = patience.saturating_sub(start.elapsed());
+            self.take(&chunk, watcher);
+        }
+    }
+
+    /// Completes the log, and gives the tail.
+    fn finish(mut self) -> String {
+        let end = self.end.make_contiguous();
+        let unlogged = self.total - self.logged;
+        if let Some(log) = &mut self.log {
+            if unlogged > end.len() {
+                let _ = writeln!(log, "\n[{} bytes left out]", unlogged - end.len());
+            }
+            let _ = log.write_all(&end[end.len().saturating_sub(unlogged)..]);
+        }
+        tail(&String::from_utf8_lossy(end))
+    }
+}
+
+fn tail(output: &str) -> String {
+    let plain = anstream::adapter::strip_str(output).to_string();
+    // A progress bar draws over its line, so only the last version counts.
+    let lines = plain
+        .trim_end()
+        .lines()
+        .rev()
+        .take(TAIL_LINES)
+        .filter_map(|line| line.trim_end().rsplit('\r').next());
+    let mut lines: Vec<_> =
+        lines.map(|line| line.replace(|c: char| c.is_control() && c != '\t', "")).collect();
+    lines.reverse();
+    let text = lines.join("\n");
+    text[text.ceil_char_boundary(text.len().saturating_sub(TAIL_BYTES))..].to_owned()
+}

@@ -1,0 +1,228 @@
+//! Which entries of a directory count. The walk and the question about one path both go through here.
+//!
+//! Paths are bytes with `/` between the names, from the top of the checkout that holds the root.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use bstr::ByteSlice;
+use camino::Utf8Path;
+use gix_glob::Pattern;
+use gix_glob::pattern::Case;
+use gix_glob::wildmatch::Mode;
+use pace_core::Result;
+
+use super::repository::Repository;
+use crate::git::{Checkout, read_bytes};
+
+/// What tools leave behind. It never counts, even if it was committed by mistake.
+const LITTER: [&str; 9] = [
+    ".git",
+    "__pycache__",
+    ".pytest_cache",
+    ".mypy_cache",
+    ".ruff_cache",
+    ".hypothesis",
+    ".DS_Store",
+    ".coverage",
+    ".eslintcache",
+];
+/// Ignored in every project, unless its own rules say otherwise.
+const DEFAULT_RULES: &[u8] =
+    b"node_modules\n.venv\n.tox/\n.nox/\n.gradle/\n.next/\n.nyc_output/\n*.egg-info/\n*.pyc\n*.tsbuildinfo\n";
+/// A directory that holds one of these is a cache, a build directory or a virtual environment.
+const MARKERS: [&str; 4] = ["CACHEDIR.TAG", "CMakeCache.txt", "pyvenv.cfg", "conda-meta"];
+
+/// A directory, with the rules that hold in it.
+pub struct Dir {
+    pub on_disk: PathBuf,
+    /// Empty, or with a final `/`.
+    pub path: Vec<u8>,
+    /// The length of the project root's `path`.
+    pub root: usize,
+    pub repository: Arc<Repository>,
+    /// The directory above, within the same repository.
+    parent: Option<Arc<Dir>>,
+    rules: Vec<Pattern>,
+    /// Only tracked files count here.
+    ignored: bool,
+    /// The patterns in `.gitattributes` that turn the conversion of line endings on or off.
+    text_attributes: OnceLock<Vec<(Pattern, bool)>>,
+}
+
+/// Whether the fingerprint leaves out `path`, which need not exist. A directory must hold no tracked file.
+pub fn is_ignored(root: &Utf8Path, path: &Utf8Path) -> bool {
+    let Ok(relative) = path.strip_prefix(root) else { return false };
+    let Some(name) = relative.file_name() else { return false };
+    let parent = relative
+        .parent()
+        .into_iter()
+        .flatten()
+        .try_fold(Dir::root(root), |dir, name| dir.enter_unlisted(name));
+    let Some(parent) = parent.filter(|_| !is_litter(name.as_bytes())) else { return true };
+    let child = [&parent.path, name.as_bytes()].concat();
+    let ignored = match path.symlink_metadata().map(|file| file.is_dir()) {
+        Ok(false) => parent.ignores(&child, false),
+        Ok(true) => parent.enter_unlisted(name).is_none_or(|dir| dir.ignored),
+        Err(_) => parent.ignores(&child, false) || parent.ignores(&child, true),
+    };
+    ignored && parent.tracks(&child, true).is_ok_and(|tracked| !tracked)
+}
+
+/// Whether a file or directory of this name never counts.
+pub fn is_litter(name: &[u8]) -> bool {
+    LITTER.iter().any(|litter| litter.as_bytes() == name)
+}
+
+impl Dir {
+    /// The project's root, under the rules of the directories above it.
+    pub fn root(root: &Utf8Path) -> Arc<Self> {
+        let alone = |repository| Self::top(root.into(), Vec::new(), 0, repository).with_own_rules(|_| true);
+        let Some(checkout) = Checkout::containing(root) else {
+            return Arc::new(alone(Repository::default()));
+        };
+        let top = checkout.top.clone();
+        let repository = Repository::open(checkout, 0);
+        let mut dir = Self::top(top.as_std_path().into(), Vec::new(), 0, repository).with_own_rules(|_| true);
+        for name in root.strip_prefix(&top).into_iter().flatten() {
+            dir = Arc::new(dir).below(name.as_bytes()).with_own_rules(|_| true);
+            dir.root = dir.path.len();
+        }
+        // A project that an outer checkout ignores, such as one of dotfiles, would otherwise have no files.
+        Arc::new(if dir.ignored { alone(Repository::default()) } else { dir })
+    }
+
+    /// The directory `name` in this one. Call [`Self::look_inside`] before asking about its entries.
+    pub fn below(self: &Arc<Self>, name: &[u8]) -> Self {
+        let path = [&self.path, name, b"/"].concat();
+        Self {
+            on_disk: self.on_disk.join(name.to_path_lossy()),
+            ignored: self.ignores(&path[..path.len() - 1], true),
+            path,
+            root: self.root,
+            repository: Arc::clone(&self.repository),
+            parent: Some(Arc::clone(self)),
+            rules: Vec::new(),
+            text_attributes: OnceLock::new(),
+        }
+    }
+
+    /// Takes in what the directory's own entries say about it. A linked worktree is no part of the project.
+    pub fn look_inside(mut self, holds: impl Fn(&str) -> bool) -> Option<Self> {
+        self.ignored |= MARKERS.iter().any(|marker| holds(marker));
+        match Utf8Path::from_path(&self.on_disk).filter(|_| holds(".git")).and_then(Checkout::at) {
+            Some(checkout) if checkout.is_linked() => return None,
+            Some(checkout) if !self.ignored || self.is_submodule() => {
+                let repository = Repository::open(checkout, self.path.len());
+                self = Self::top(self.on_disk, self.path, self.root, repository);
+            }
+            _ => {}
+        }
+        Some(self.with_own_rules(holds))
+    }
+
+    /// Whether the rules hide `path`, an entry of this directory, if it is not tracked.
+    pub fn ignores(&self, path: &[u8], is_dir: bool) -> bool {
+        let last_match = |dir: &Self| {
+            let matches = matcher(&path[dir.path.len()..], is_dir);
+            dir.rules.iter().rfind(|rule| matches(rule)).map(|rule| !rule.is_negative())
+        };
+        self.ignored
+            || self.lineage().filter(|dir| !dir.rules.is_empty()).find_map(last_match).unwrap_or(false)
+    }
+
+    /// Whether git tracks `path`, or anything under it if it may be a directory.
+    pub fn tracks(&self, path: &[u8], may_be_dir: bool) -> Result<bool> {
+        let (index, path) = (self.repository.index()?, &path[self.repository.prefix..]);
+        Ok(index.id(path).is_some() || may_be_dir && index.under(&[path, b"/"].concat()).next().is_some())
+    }
+
+    /// Whether git takes CRLF and LF in the file at `path` for the same, so that a clone may have either.
+    pub fn converts_line_endings(&self, path: &[u8]) -> bool {
+        let attribute = |dir: &Self| {
+            let attributes = dir
+                .text_attributes
+                .get_or_init(|| text_attributes(&read_bytes(dir.on_disk.join(".gitattributes"))));
+            let matches = matcher(&path[dir.path.len()..], false);
+            attributes.iter().rfind(|(pattern, _)| matches(pattern)).map(|(_, is_text)| *is_text)
+        };
+        self.repository
+            .autocrlf()
+            .is_some_and(|default| self.lineage().find_map(attribute).unwrap_or(default))
+    }
+
+    fn top(on_disk: PathBuf, path: Vec<u8>, root: usize, repository: Repository) -> Self {
+        let excludes = repository.excludes();
+        let rules =
+            [DEFAULT_RULES].into_iter().chain(excludes.iter().map(Vec::as_slice)).flat_map(rules).collect();
+        let repository = Arc::new(repository);
+        Self {
+            on_disk,
+            path,
+            root,
+            repository,
+            parent: None,
+            rules,
+            ignored: false,
+            text_attributes: OnceLock::new(),
+        }
+    }
+
+    fn with_own_rules(mut self, holds: impl Fn(&str) -> bool) -> Self {
+        if !self.ignored && holds(".gitignore") {
+            self.rules.extend(rules(&read_bytes(self.on_disk.join(".gitignore"))));
+        }
+        self
+    }
+
+    fn enter_unlisted(self: &Arc<Self>, name: &str) -> Option<Arc<Self>> {
+        let dir = (!is_litter(name.as_bytes())).then(|| self.below(name.as_bytes()))?;
+        let on_disk = dir.on_disk.clone();
+        dir.look_inside(|name| on_disk.join(name).symlink_metadata().is_ok()).map(Arc::new)
+    }
+
+    fn is_submodule(&self) -> bool {
+        self.tracks(&self.path[..self.path.len() - 1], false).unwrap_or(true)
+    }
+
+    fn lineage(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |dir| dir.parent.as_deref())
+    }
+}
+
+/// Git's own matching needs no compiling, unlike a glob set.
+fn matcher(path: &[u8], is_dir: bool) -> impl Fn(&Pattern) -> bool {
+    let name = path.rfind_byte(b'/').map(|slash| slash + 1);
+    move |pattern| {
+        pattern.matches_repo_relative_path(
+            path.as_bstr(),
+            name,
+            Some(is_dir),
+            Case::Sensitive,
+            Mode::NO_MATCH_SLASH_LITERAL,
+        )
+    }
+}
+
+fn rules(file: &[u8]) -> impl Iterator<Item = Pattern> {
+    gix_ignore::parse(file, false).map(|(pattern, ..)| pattern)
+}
+
+fn text_attributes(file: &[u8]) -> Vec<(Pattern, bool)> {
+    let lines = file
+        .strip_prefix("\u{feff}".as_bytes())
+        .unwrap_or(file)
+        .lines()
+        .filter(|line| !line.starts_with(b"#"));
+    let attribute = |line: &[u8]| {
+        let mut words = line.fields_with(char::is_whitespace);
+        let pattern = Pattern::from_bytes_without_negation(words.next()?)?;
+        let is_text = words.find_map(|word| match word {
+            b"-text" | b"binary" => Some(false),
+            b"text" | b"text=auto" | b"eol=lf" | b"eol=crlf" => Some(true),
+            _ => None,
+        });
+        Some((pattern, is_text?))
+    };
+    lines.filter_map(attribute).collect()
+}

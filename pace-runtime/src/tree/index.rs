@@ -1,0 +1,119 @@
+//! The paths and object ids in git's index, versions 2 to 4 (see gitformat-index).
+
+use std::fs;
+use std::ops::Range;
+
+use bstr::ByteSlice;
+use camino::Utf8Path;
+
+/// The times, inode, mode, owner and size that start an entry.
+const STAT_BYTES: usize = 40;
+const EXTENDED: u16 = 0x4000;
+const SKIP_WORKTREE: u16 = 0x4000;
+
+/// The files that a checkout tracks, sorted by path.
+#[derive(Default)]
+pub struct Index {
+    /// Each entry's id, then its path.
+    bytes: Vec<u8>,
+    entries: Vec<Entry>,
+    id_bytes: usize,
+}
+
+struct Entry {
+    path: Range<usize>,
+    /// A sparse checkout leaves it out on purpose.
+    absent: bool,
+}
+
+impl Index {
+    /// The index in `git_dir`, empty if there is none yet, or `None` if it cannot be understood.
+    pub fn read(git_dir: &Utf8Path, id_bytes: usize) -> Option<Self> {
+        let mut index = Self { id_bytes, ..Self::default() };
+        let read = |name: &str| {
+            Some(git_dir.join(name)).filter(|path| path.is_file()).and_then(|path| fs::read(path).ok())
+        };
+        if !git_dir.join("index").exists() {
+            return Some(index);
+        }
+        let file = read("index")?;
+        // A split index keeps most entries in a second file. Those dropped since then are taken as tracked still.
+        if let Some(link) = index.add(&file)?.strip_prefix(b"link") {
+            let id = link.get(4..4 + id_bytes)?;
+            if id.iter().any(|byte| *byte != 0) {
+                let hex: String = id.iter().map(|byte| format!("{byte:02x}")).collect();
+                index.add(&read(&format!("sharedindex.{hex}"))?)?;
+            }
+            index.entries.retain(|entry| !entry.path.is_empty());
+            index.entries.sort_by_key(|entry| &index.bytes[entry.path.clone()]);
+        }
+        Some(index)
+    }
+
+    /// Adds the entries of an index file, and gives the extensions that follow them.
+    fn add<'a>(&mut self, file: &'a [u8]) -> Option<&'a [u8]> {
+        let (version, rest) = file.strip_prefix(b"DIRC")?.split_first_chunk()?;
+        let (count, mut rest) = rest.split_first_chunk()?;
+        let version = Some(u32::from_be_bytes(*version)).filter(|version| (2..=4).contains(version))?;
+        let mut previous = 0..0;
+        for _ in 0..u32::from_be_bytes(*count) {
+            let entry = rest;
+            let (id, after) = entry.get(STAT_BYTES..)?.split_at_checked(self.id_bytes)?;
+            rest = after;
+            let absent = flags(&mut rest)? & EXTENDED != 0 && flags(&mut rest)? & SKIP_WORKTREE != 0;
+            self.bytes.extend_from_slice(id);
+            let start = self.bytes.len();
+            if version == 4 {
+                let kept = previous.len().checked_sub(varint(&mut rest)?).filter(|kept| *kept <= 4096)?;
+                self.bytes.extend_from_within(previous.start..previous.start + kept);
+            }
+            let end = memchr::memchr(0, rest)?;
+            self.bytes.extend_from_slice(&rest[..end]);
+            let length = entry.len() - rest.len() + end + 1;
+            rest = entry.get(if version == 4 { length } else { length.next_multiple_of(8) }..)?;
+            previous = start..self.bytes.len();
+            self.entries.push(Entry { path: previous.clone(), absent });
+        }
+        Some(rest)
+    }
+
+    /// The object id of the file or submodule at `path`.
+    pub fn id(&self, path: &[u8]) -> Option<&[u8]> {
+        let entry = self.from(path).first().filter(|entry| self.path(entry) == path)?;
+        Some(&self.bytes[entry.path.start - self.id_bytes..entry.path.start])
+    }
+
+    /// The paths that start with `prefix` and should be on disk.
+    pub fn under<'a>(&'a self, prefix: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {
+        let entries =
+            self.from(prefix).iter().take_while(move |entry| self.path(entry).starts_with_str(prefix));
+        entries.filter(|entry| !entry.absent).map(|entry| self.path(entry))
+    }
+
+    fn from(&self, path: &[u8]) -> &[Entry] {
+        &self.entries[self.entries.partition_point(|entry| self.path(entry) < path)..]
+    }
+
+    fn path(&self, entry: &Entry) -> &[u8] {
+        &self.bytes[entry.path.clone()]
+    }
+}
+
+fn flags(bytes: &mut &[u8]) -> Option<u16> {
+    let (flags, rest) = bytes.split_first_chunk()?;
+    *bytes = rest;
+    Some(u16::from_be_bytes(*flags))
+}
+
+/// Git's offset encoding: seven bits a byte, with one added at each step.
+fn varint(bytes: &mut &[u8]) -> Option<usize> {
+    let mut value = 0usize;
+    loop {
+        let byte = *bytes.split_off_first()?;
+        value |= usize::from(byte & 0x7f);
+        if byte & 0x80 == 0 {
+            return Some(value);
+        }
+        value = value.checked_add(1)?.checked_mul(128)?;
+    }
+}
