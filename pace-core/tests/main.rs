@@ -4,3 +4,5 @@ mod decision;
 mod patch;
 mod plan;
 mod recall;
+
+mod shell;

@@ -1,3 +1,15 @@
 //! The runtime's integration tests, as one binary.
 
 mod hosts;
+
+#[cfg(unix)]
+mod check;
+
+#[cfg(unix)]
+mod git;
+
+#[cfg(unix)]
+mod scratch;
+
+#[cfg(unix)]
+mod tree;

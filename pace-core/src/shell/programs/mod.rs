@@ -23,7 +23,9 @@ impl Shell<'_> {
         let Some((path, words)) = words.split_first() else { return UNKNOWN.into() };
         let (program, known) = identify(path);
         let (kind, valued) = known.unwrap_or((Kind::Known(unknown), ""));
-        self.spend(words.iter().map(|word| word.len() + 32).sum());
+        // Each letter of `-abc` becomes an option of its own.
+        let options = |word: &String| if word.starts_with('-') { word.len().min(32) } else { 0 };
+        self.spend(words.iter().map(|word| word.len() + 32 + 64 * options(word)).sum());
         self.deeper(stdin, |shell| {
             let args = Args::new(program, words, valued, stdin);
             match kind {
