@@ -187,6 +187,25 @@ pub enum Change {
     Unknown,
 }
 
+impl Change {
+    /// What a file that holds `text` will hold afterwards, where that can be known.
+    pub fn applied_to(&self, text: &str) -> Option<String> {
+        match self {
+            Change::Replace { content } => content.clone(),
+            Change::Delete => Some(String::new()),
+            Change::Edit { splices } if !splices.is_empty() => {
+                splices.iter().try_fold(text.replace("\r\n", "\n"), |text, Splice { old, new }| {
+                    match old.as_str() {
+                        "" => Some(text + new),
+                        old => text.contains(old).then(|| text.replace(old, new)),
+                    }
+                })
+            }
+            Change::Edit { .. } | Change::Unknown => None,
+        }
+    }
+}
+
 /// Text that an edit takes out, and what it puts in its place.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Splice {
@@ -246,12 +265,27 @@ pub struct HostTraits {
     pub approval: ApprovalChannel,
     /// The model sees context that answers a prompt. Where not, it waits for the next tool result.
     pub context_on_prompt: bool,
+    /// The model sees context that answers a tool call before it runs.
+    pub context_before_tool: bool,
     /// How pace learns that the model lost its context.
     pub compaction: CompactionSignal,
     /// The agent can change part of a file. Where not, every edit arrives as a whole-file write.
     pub partial_edits: bool,
     /// Two real stops never have the same payload, so an equal one is a second delivery.
     pub distinct_stops: bool,
+}
+
+impl HostTraits {
+    /// A program that embeds pace and sends it typed events.
+    pub const HARNESS: Self = Self {
+        name: "harness",
+        approval: ApprovalChannel::Harness,
+        context_on_prompt: true,
+        context_before_tool: true,
+        compaction: CompactionSignal::Restart,
+        partial_edits: true,
+        distinct_stops: true,
+    };
 }
 
 /// How a person approves from inside a host.
@@ -288,6 +322,18 @@ pub struct Outcome {
     /// Text for the person.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub notice: Option<String>,
+}
+
+impl Outcome {
+    /// This answer, which passed, followed by another project's.
+    pub fn and(self, next: Self) -> Self {
+        let join = |first: Option<String>, second: Option<String>| {
+            first.into_iter().chain(second).reduce(|a, b| a + "\n" + &b)
+        };
+        let context =
+            join(self.context, next.context).map(|text| crate::context::fit(text, crate::context::BUDGET));
+        Self { ruling: next.ruling, context, notice: join(self.notice, next.notice) }
+    }
 }
 
 /// Whether the agent may go on.

@@ -1,23 +1,38 @@
 //! The model and the rules of pace. Nothing here touches a file, a clock, the environment or a process.
 
+pub mod active;
+pub mod approval;
+pub mod board;
+mod brief;
+pub mod config;
+pub mod context;
 pub mod decision;
-
+pub mod engine;
 pub mod error;
-
 pub mod event;
-
-pub mod patch;
-
-pub mod recall;
-
-pub mod skills;
-
-pub mod shell;
-
+pub mod guide;
+pub mod journal;
+pub mod layout;
+pub mod ledger;
+pub mod log;
+pub mod manifest;
 pub mod markdown;
-
+pub mod ops;
+pub mod overview;
+pub mod patch;
 pub mod plan;
-
+pub mod proof;
+pub mod recall;
+pub mod resolve;
+pub mod rules;
+pub mod scene;
+pub mod session;
+pub mod shell;
+pub mod site;
+pub mod skills;
 pub mod text;
+pub mod verdict;
+pub mod work;
+pub mod world;
 
 pub use error::{Error, ErrorKind, Result};

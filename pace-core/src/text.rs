@@ -94,3 +94,19 @@ pub fn digest<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
     }
     hasher.finalize().to_hex()[..16].to_owned()
 }
+
+/// `text` on one line, unable to open a tag or to pose as pace in front of a model.
+pub fn inert(text: &str, bytes: usize) -> String {
+    excerpt(&text.replace('<', "&lt;").replace("[pace", "[ pace"), bytes)
+}
+
+/// Somebody's words inside one of pace's sentences.
+pub fn quoted(text: &str) -> String {
+    format!("\"{}\"", inert(&text.replace(['"', '`'], "'"), 120))
+}
+
+/// A small stand-in for `text`, to notice in local state that it has changed.
+pub fn mark(text: impl AsRef<[u8]>) -> u32 {
+    let [a, b, c, d, ..] = *blake3::hash(text.as_ref()).as_bytes();
+    u32::from_le_bytes([a, b, c, d])
+}

@@ -21,6 +21,7 @@ const PROFILE: Profile = Profile {
         name: "claude",
         approval: ApprovalChannel::Dialog,
         context_on_prompt: true,
+        context_before_tool: true,
         compaction: CompactionSignal::Restart,
         partial_edits: true,
         distinct_stops: false,

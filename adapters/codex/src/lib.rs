@@ -16,6 +16,7 @@ const PROFILE: Profile = Profile {
         name: "codex",
         approval: ApprovalChannel::Reply,
         context_on_prompt: true,
+        context_before_tool: true,
         compaction: CompactionSignal::Restart,
         partial_edits: true,
         distinct_stops: false,

@@ -29,6 +29,7 @@ const PROFILE: Profile = Profile {
         name: "copilot",
         approval: ApprovalChannel::Reply,
         context_on_prompt: true,
+        context_before_tool: true,
         compaction: CompactionSignal::Before,
         partial_edits: true,
         distinct_stops: true,

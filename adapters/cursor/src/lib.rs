@@ -23,6 +23,7 @@ const PROFILE: Profile = Profile {
         name: "cursor",
         approval: ApprovalChannel::Reply,
         context_on_prompt: false,
+        context_before_tool: false,
         compaction: CompactionSignal::Before,
         partial_edits: false,
         distinct_stops: true,

@@ -17,6 +17,7 @@ const PROFILE: Profile = Profile {
         name: "gemini",
         approval: ApprovalChannel::Reply,
         context_on_prompt: true,
+        context_before_tool: false,
         compaction: CompactionSignal::None,
         partial_edits: true,
         distinct_stops: true,

@@ -1,0 +1,117 @@
+//! Which piece of work a session's edits belong to.
+
+use std::rc::Rc;
+
+use crate::Error;
+use crate::board::Question;
+use crate::plan::{Phase, Status};
+use crate::scene::Scene;
+use crate::work::Work;
+
+/// What a session is working on, or why it is working on nothing.
+#[derive(Debug, Clone)]
+pub enum Active {
+    /// The fix at this place on the board.
+    Fix(usize),
+    /// A phase in progress, or one whose blocking question has been answered.
+    Phase(Focus),
+    /// A phase is in progress, but another live session holds it.
+    Taken(Focus),
+    /// There is a plan, and nothing in it is in progress.
+    Idle(Rc<Work>),
+    /// The plan cannot be read or trusted.
+    Damaged(Error),
+    /// There is no open plan.
+    Nothing,
+}
+
+/// One phase of a loaded plan.
+#[derive(Debug, Clone)]
+pub struct Focus {
+    /// The plan.
+    pub work: Rc<Work>,
+    index: usize,
+}
+
+impl Focus {
+    /// The phase.
+    pub fn phase(&self) -> &Phase {
+        &self.work.plan.phases[self.index]
+    }
+}
+
+impl Scene<'_> {
+    /// What the caller is working on. A fix comes first, being the later and more particular choice.
+    pub fn active(&mut self) -> Active {
+        if let Some(index) = self.own_fix() {
+            return Active::Fix(index);
+        }
+        match (self.active_in_plan(), self.stray_fix()) {
+            (Active::Phase(focus), _) => Active::Phase(focus),
+            (_, Some(index)) => Active::Fix(index),
+            (other, None) => other,
+        }
+    }
+
+    /// Whether there is work that an edit may belong to.
+    pub fn may_edit(&mut self) -> bool {
+        match self.active() {
+            Active::Fix(_) => true,
+            Active::Phase(focus) => self.policy().allows(&focus.work, focus.phase()),
+            _ => false,
+        }
+    }
+
+    /// The caller's own fix, or one opened from a shell that knew no session.
+    pub fn own_fix(&self) -> Option<usize> {
+        let fixes = || self.board.fixes.iter();
+        let held =
+            fixes().rposition(|fix| fix.lease.holder.is_some() && fix.lease.is_with(self.session_id()));
+        held.or_else(|| fixes().rposition(|fix| fix.lease.holder.is_none() && fix.lease.is_live(self.now)))
+    }
+
+    /// Another session's fix, for a caller whose host has lost the thread that leads to it.
+    pub fn stray_fix(&self) -> Option<usize> {
+        self.board.fixes.iter().rposition(|fix| !self.session.fresh && fix.lease.is_live(self.now))
+    }
+
+    /// What the caller is working on, leaving fixes aside.
+    pub fn active_in_plan(&mut self) -> Active {
+        let work = match self.chosen() {
+            Ok(Some((work, _))) if !work.is_closed() => work,
+            Ok(_) => return Active::Nothing,
+            Err(error) => return Active::Damaged(error),
+        };
+        if let Some(error) = self.damage(&work) {
+            return Active::Damaged(error);
+        }
+        let claim = |phase: &Phase| self.board.claim(&work.place.id, &phase.id);
+        let is_open = |phase: &Phase| match phase.status {
+            Status::InProgress => true,
+            Status::Blocked => claim(phase).is_some_and(|claim| claim.question == Some(Question::Answered)),
+            _ => false,
+        };
+        let bound = self.session.plan.as_ref() == Some(&work.place.id);
+        let distance = |phase: &Phase| match claim(phase).map(|claim| &claim.lease) {
+            _ if bound && self.session.phase.as_ref() == Some(&phase.id) => Distance::Last,
+            Some(lease) if lease.holder.is_some() && lease.is_with(self.session_id()) => Distance::Own,
+            Some(lease) if lease.excludes(self.session_id(), self.now) => Distance::Others,
+            _ => Distance::Free,
+        };
+        let open = work.plan.phases.iter().enumerate().filter(|(_, phase)| is_open(phase));
+        match open.map(|(index, phase)| (distance(phase), index)).min() {
+            Some((Distance::Others, index)) if self.session.fresh => Active::Taken(Focus { work, index }),
+            Some((_, index)) => Active::Phase(Focus { work, index }),
+            None => Active::Idle(work),
+        }
+    }
+}
+
+/// How near an open phase is to a session, nearest first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Distance {
+    Last,
+    Own,
+    Free,
+    Others,
+}

@@ -1,0 +1,310 @@
+//! What in a plan waits for a person, and how that is put to them.
+
+use std::collections::HashSet;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::config::{Config, Level, Switch};
+use crate::ledger::{Entry, PROOF_AGENT};
+use crate::plan::{Phase, Status};
+use crate::proof::{Approval, Channel, Matter, Proof};
+use crate::rules;
+use crate::site::{Activation, Site};
+use crate::text::{digest, one_line};
+use crate::work::Work;
+
+/// What a project asks of its plans beyond their text.
+#[derive(Debug, Clone, Copy)]
+pub struct Policy<'a> {
+    /// Approvals and checks count.
+    pub enforced: bool,
+    /// Work needs a person's approval.
+    pub approval: bool,
+    /// A phase's files are part of what is approved.
+    files_bind: bool,
+    /// The check for phases that have none.
+    pub check: Option<&'a str>,
+}
+
+impl<'a> Policy<'a> {
+    /// A plan is judged by its text alone.
+    pub const TEXT_ONLY: Policy<'static> =
+        Policy { enforced: false, approval: false, files_bind: false, check: None };
+
+    /// The policy of a project.
+    pub fn of(site: &Site, config: &'a Config) -> Self {
+        let enforced = site.activation == Activation::Enforced;
+        Self {
+            enforced,
+            approval: enforced
+                && config.approval == Switch::On
+                && config.level(&rules::UNAPPROVED) == Level::Deny,
+            files_bind: config.level(&rules::OUTSIDE_SCOPE) == Level::Deny,
+            check: config.check(),
+        }
+    }
+
+    /// The check that applies to `phase`.
+    pub fn check_for<'b>(&self, phase: &'b Phase) -> Option<&'b str>
+    where
+        'a: 'b,
+    {
+        phase.verify.as_deref().or(self.check)
+    }
+
+    /// Whether a person agreed to `phase` as it now stands.
+    pub fn is_granted(&self, work: &Work, phase: &Phase) -> bool {
+        let hashes = work.hashes(phase);
+        work.proofs.grants(Matter::Scope, if self.files_bind { &hashes.reach } else { &hashes.scope })
+    }
+
+    /// Whether work on `phase` may go ahead.
+    pub fn allows(&self, work: &Work, phase: &Phase) -> bool {
+        !self.approval || self.is_granted(work, phase)
+    }
+
+    /// Whether `phase` may be complete without its check.
+    pub fn waives_check(&self, work: &Work, phase: &Phase) -> bool {
+        let scope = work.hashes(phase).scope;
+        work.proofs.unchecked(&scope).is_some()
+            && (!self.approval || work.proofs.grants(Matter::Unchecked, &scope))
+    }
+
+    /// What about `phase` no person has agreed to.
+    pub fn open_matters(&self, work: &Work, phase: &Phase) -> impl Iterator<Item = Item> + use<> {
+        let hashes = work.hashes(phase);
+        let item = |matter, detail: Option<&str>| Item {
+            matter,
+            phase: phase.id.clone(),
+            title: phase.title.clone(),
+            files: phase.files.clone(),
+            check: self.check_for(phase).map(Into::into),
+            detail: detail.map(Into::into),
+            hashes: [hashes.subject.clone(), hashes.scope.clone(), hashes.reach.clone()],
+        };
+        let lacks = |matter, hash| !work.proofs.grants(matter, hash);
+        let main = if phase.status == Status::Skipped {
+            lacks(Matter::Skip, &hashes.subject).then(|| item(Matter::Skip, phase.note.as_deref()))
+        } else {
+            (!self.is_granted(work, phase)).then(|| {
+                let change = work.proofs.approved.get(&hashes.subject).map(|old| match &old.verify {
+                    _ if old.scope == hashes.scope => "its files changed".into(),
+                    Some(old) => format!("its check was `{old}`"),
+                    None => "it had no check of its own".into(),
+                });
+                item(Matter::Scope, change.as_deref())
+            })
+        };
+        let unchecked = (work.proofs.unchecked(&hashes.scope))
+            .filter(|_| phase.status == Status::Complete && lacks(Matter::Unchecked, &hashes.scope))
+            .map(|reason| item(Matter::Unchecked, Some(reason)));
+        main.into_iter().chain(unchecked)
+    }
+}
+
+impl Work {
+    /// Whether `check` has ever passed for `phase`.
+    pub fn has_passed(&self, phase: &Phase, check: &str) -> bool {
+        self.proofs.runs(check).iter().any(|(id, run)| *id == phase.id && run.passed())
+    }
+
+    /// The approved phases that are no longer in the plan, and that nobody agreed to drop.
+    pub fn vanished(&self) -> Vec<Item> {
+        if self.proofs.approved.is_empty() {
+            return Vec::new();
+        }
+        let present: HashSet<_> = self.plan.phases.iter().map(|phase| self.hashes(phase).subject).collect();
+        let released =
+            |subject| [Matter::Removal, Matter::Skip].iter().any(|&m| self.proofs.grants(m, subject));
+        let gone = self.proofs.approved.values().filter(|old| !present.contains(&old.subject));
+        gone.filter(|old| !released(&old.subject))
+            .map(|old| Item {
+                hashes: [old.subject.clone(), old.scope.clone(), old.reach.clone()],
+                ..Item::whole(Matter::Removal, &old.title, None)
+            })
+            .collect()
+    }
+}
+
+/// One thing that a person is asked to agree to.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Item {
+    /// What sort of thing.
+    pub matter: Matter,
+    /// The phase's id; empty when it is about no present phase.
+    pub phase: String,
+    /// The title of the phase or plan.
+    pub title: String,
+    /// The files that the phase names.
+    pub files: Vec<String>,
+    /// The check that applies to it.
+    pub check: Option<String>,
+    /// The reason given, or what changed since the last approval.
+    pub detail: Option<String>,
+    /// The phase's subject, scope and reach.
+    pub hashes: [String; 3],
+}
+
+impl Item {
+    /// A matter that concerns no present phase.
+    pub(crate) fn whole(matter: Matter, title: &str, detail: Option<&str>) -> Self {
+        Self {
+            matter,
+            phase: String::new(),
+            title: title.into(),
+            files: Vec::new(),
+            check: None,
+            detail: detail.map(Into::into),
+            hashes: Default::default(),
+        }
+    }
+
+    /// The ledger event that records a person's yes.
+    pub(crate) fn granted(&self, work: &Work, by: Channel) -> Entry {
+        let [subject, scope, reach] = self.hashes.clone();
+        let verify = work.plan.phase(&self.phase).and_then(|phase| phase.verify.clone());
+        let approval =
+            Approval { matter: self.matter, subject, scope, reach, title: self.title.clone(), verify, by };
+        Entry {
+            agent: PROOF_AGENT.into(),
+            phase: self.phase.clone(),
+            event: "approval".into(),
+            summary: self.headline(),
+            files: self.files.clone(),
+            proof: Some(Proof::Approval(approval)),
+        }
+    }
+
+    /// What is asked, on one line.
+    pub fn headline(&self) -> String {
+        let (id, title) = (&self.phase, one_line(&self.title));
+        let headline = match self.matter {
+            Matter::Scope => format!("Phase {id}: {title}"),
+            Matter::Skip => format!("Skip phase {id}: {title}"),
+            Matter::Unchecked => format!("Complete phase {id} without its check: {title}"),
+            Matter::Removal => format!("Drop the approved phase: {title}"),
+            Matter::Abandon => format!("Close the plan unfinished: {title}"),
+        };
+        match &self.detail {
+            Some(detail) => format!("{headline} ({})", one_line(detail)),
+            None => headline,
+        }
+    }
+}
+
+/// All that waits for a person in one plan.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Request {
+    /// The plan's id.
+    pub plan: String,
+    /// Its title.
+    pub title: String,
+    /// Its goal, the first time that anything in it is approved.
+    pub goal: Option<String>,
+    /// What is asked.
+    pub items: Vec<Item>,
+}
+
+impl Request {
+    /// What waits in `work`. `abandon` is the reason, if the agent has asked to give the plan up.
+    pub fn of(work: &Work, policy: Policy, abandon: Option<&str>) -> Self {
+        let items = match abandon {
+            Some(reason) => {
+                vec![Item::whole(Matter::Abandon, work.title(), Some(reason).filter(|r| !r.is_empty()))]
+            }
+            None => {
+                let phases = work.plan.phases.iter().flat_map(|phase| policy.open_matters(work, phase));
+                phases.chain(work.vanished()).collect()
+            }
+        };
+        let goal = work.plan.goal.clone().filter(|_| work.proofs.approved.is_empty());
+        Self { plan: work.place.id.clone(), title: work.title().into(), goal, items }
+    }
+
+    /// A hash of what is asked, to tell whether it changed while the person was deciding.
+    pub fn seal(&self) -> String {
+        let items: Vec<_> =
+            self.items.iter().map(|item| format!("{:?} {}", item.matter, item.hashes[2])).collect();
+        digest(items.iter().map(String::as_str).chain([self.plan.as_str()]))
+    }
+}
+
+impl fmt::Display for Request {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Plan: {}", one_line(&self.title))?;
+        if let Some(goal) = &self.goal {
+            write!(f, "\nGoal: {}", one_line(goal))?;
+        }
+        for item in &self.items {
+            write!(f, "\n  {}", item.headline())?;
+            if item.matter == Matter::Scope && !item.files.is_empty() {
+                write!(f, "\n    files: {}", one_line(&item.files.join(", ")))?;
+            }
+            if matches!(item.matter, Matter::Scope | Matter::Unchecked) {
+                write!(f, "\n    check: {}", item.check.as_deref().map_or("none".into(), one_line))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// How plainly a whole prompt says yes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Assent {
+    /// It names approval, so it can mean nothing else.
+    Explicit,
+    /// It agrees to whatever was last asked.
+    Casual,
+}
+
+impl Assent {
+    pub(crate) fn of(prompt: &str) -> Option<Self> {
+        const EXPLICIT: &[&str] = &[
+            "approve",
+            "approved",
+            "i approve",
+            "approve it",
+            "approve the plan",
+            "yes approve",
+            "yes approved",
+            "批准",
+            "我批准",
+            "批准了",
+            "承認",
+            "承認します",
+            "승인",
+        ];
+        const CASUAL: &[&str] = &[
+            "yes",
+            "y",
+            "yep",
+            "yes please",
+            "ok",
+            "okay",
+            "sure",
+            "go",
+            "go ahead",
+            "yes go ahead",
+            "ok go ahead",
+            "proceed",
+            "lgtm",
+            "looks good",
+            "do it",
+            "同意",
+            "可以",
+            "好",
+            "好的",
+            "是",
+            "是的",
+            "确认",
+            "はい",
+        ];
+        if prompt.len() > 60 || prompt.contains(['?', '？']) {
+            return None;
+        }
+        let words = one_line(&prompt.to_lowercase().replace([',', '.', '!', '，', '。', '！'], " "));
+        let says = |phrases: &[&str]| phrases.contains(&words.as_str());
+        says(EXPLICIT).then_some(Assent::Explicit).or(says(CASUAL).then_some(Assent::Casual))
+    }
+}

@@ -1,0 +1,155 @@
+//! What the sessions in one repository share: open fixes, who holds which phase, and what waits for a person.
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use crate::session::Spend;
+
+/// How long work stays with a session that shows no activity.
+pub const LEASE: SignedDuration = SignedDuration::from_mins(30);
+
+/// The shared local state.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Board {
+    /// The open fixes, oldest first.
+    pub fixes: Vec<Fix>,
+    /// The phases that have been started.
+    pub claims: Vec<Claim>,
+    /// An approval that has been asked for.
+    pub pending: Option<Pending>,
+    /// The id of a plan that an agent wants to give up, and its reason.
+    pub abandon: Option<(String, String)>,
+    /// The plan of a session that was just cleared, for the session that follows it.
+    pub handover: Option<String>,
+}
+
+/// Who has a piece of work, and since when they have been quiet.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Lease {
+    /// The session; `None` until one takes it up.
+    pub holder: Option<String>,
+    /// The holder's last activity.
+    pub renewed: Timestamp,
+}
+
+impl Lease {
+    /// Whether `session` holds it.
+    pub fn is_with(&self, session: Option<&str>) -> bool {
+        self.holder.as_deref() == session
+    }
+
+    /// Whether it has been renewed lately. A clock set back ends it too, or it could last for years.
+    pub fn is_live(&self, now: Timestamp) -> bool {
+        now.duration_since(self.renewed).abs() < LEASE
+    }
+
+    /// Whether a live session other than `session` holds it.
+    pub fn excludes(&self, session: Option<&str>, now: Timestamp) -> bool {
+        self.holder.is_some() && !self.is_with(session) && self.is_live(now)
+    }
+}
+
+/// Small work, with no plan files and a budget.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fix {
+    /// What it is for.
+    pub title: String,
+    /// Whose it is.
+    pub lease: Lease,
+    /// What it has changed.
+    pub spend: Spend,
+}
+
+/// A started phase.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Claim {
+    /// The plan's id.
+    pub plan: String,
+    /// The phase's id.
+    pub phase: String,
+    /// Whose it is.
+    pub lease: Lease,
+    /// What has been changed for it since the journal was last written.
+    pub spend: Spend,
+    /// Where the agent blocked it with a question, how that stands.
+    pub question: Option<Question>,
+}
+
+/// A question that blocks a phase.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Question {
+    /// The person has not written since.
+    Asked,
+    /// They have, so the next edit unblocks the phase.
+    Answered,
+}
+
+/// A request for approval that a reply can answer.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pending {
+    /// The plan's id.
+    pub plan: String,
+    /// The seal of what was shown.
+    pub seal: String,
+    /// The session that asked, where its shell could tell.
+    pub session: Option<String>,
+    /// The person has since said something else, so a bare "yes" may be about that.
+    pub overtaken: bool,
+}
+
+impl Pending {
+    /// Whether `session` may be the one that asked.
+    pub fn is_from(&self, session: Option<&str>) -> bool {
+        self.session.is_none() || self.session.as_deref() == session
+    }
+}
+
+impl Board {
+    /// The claim on a phase.
+    pub fn claim(&self, plan: &str, phase: &str) -> Option<&Claim> {
+        self.claims.iter().find(|claim| claim.plan == plan && claim.phase == phase)
+    }
+
+    /// The claim on a phase, made for `session` if there is none.
+    pub fn claim_mut(
+        &mut self,
+        plan: &str,
+        phase: &str,
+        session: Option<&str>,
+        now: Timestamp,
+    ) -> &mut Claim {
+        let index = self.claims.iter().position(|claim| claim.plan == plan && claim.phase == phase);
+        let index = index.unwrap_or_else(|| {
+            let lease = Lease { holder: session.map(Into::into), renewed: now };
+            let (plan, phase) = (plan.into(), phase.into());
+            self.claims.push(Claim { plan, phase, lease, spend: Spend::default(), question: None });
+            self.claims.len() - 1
+        });
+        &mut self.claims[index]
+    }
+
+    /// Ends the claim on a phase, and gives what was changed for it.
+    pub fn release(&mut self, plan: &str, phase: &str) -> Spend {
+        let mut released = self.claims.extract_if(.., |claim| claim.plan == plan && claim.phase == phase);
+        released.next().map(|claim| claim.spend).unwrap_or_default()
+    }
+
+    /// The leases of `session`.
+    pub fn leases(&mut self, session: &str) -> impl Iterator<Item = &mut Lease> {
+        let fixes = self.fixes.iter_mut().map(|fix| &mut fix.lease);
+        fixes
+            .chain(self.claims.iter_mut().map(|claim| &mut claim.lease))
+            .filter(move |lease| lease.is_with(Some(session)))
+    }
+
+    /// Notes that `session` is alive, though at most once a minute, so that most events write nothing.
+    pub fn renew(&mut self, session: &str, now: Timestamp) {
+        for lease in self.leases(session) {
+            if now.duration_since(lease.renewed).abs() > SignedDuration::from_mins(1) {
+                lease.renewed = now;
+            }
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Where the work stands, for a model that has just started or has not seen the latest change.
+
+use crate::active::Active;
+use crate::context::data;
+use crate::guide::next_step;
+use crate::layout::Role;
+use crate::plan::{Phase, Status};
+use crate::scene::Scene;
+use crate::site::Activation;
+use crate::text::{excerpt, inert};
+use crate::work::Work;
+
+const GOAL: &str = "goal";
+const STATE: &str = "state";
+const MOST_TASKS: usize = 6;
+const MOST_SET_ASIDE: usize = 3;
+const ITEM_BYTES: usize = 160;
+
+/// Tells the context where the work stands, leaving out what it already knows.
+pub fn tell(scene: &mut Scene) {
+    if let Some(brief) = news(scene) {
+        scene.say(brief);
+    }
+}
+
+/// Notes that the context knows where the work stands, as it does after changing it itself.
+pub fn assume_known(scene: &mut Scene) {
+    news(scene);
+}
+
+/// Has the next brief given in full.
+pub fn forget(scene: &mut Scene) {
+    scene.told().known.retain(|topic, _| topic != GOAL && topic != STATE);
+}
+
+fn news(scene: &mut Scene) -> Option<String> {
+    let enforced = scene.site.activation == Activation::Enforced;
+    let active = scene.active();
+    let (headline, goal, state) = match &active {
+        Active::Fix(index) => {
+            ("A fix is open.".into(), None, vec![format!("Fix: {}", scene.board.fixes[*index].title)])
+        }
+        Active::Phase(focus) | Active::Taken(focus) => of_plan(scene, &focus.work, Some(focus.phase())),
+        Active::Idle(work) => of_plan(scene, work, work.plan.current()),
+        Active::Damaged(error) => {
+            (format!("The plan cannot be used: {}.", inert(&error.message, 400)), None, Vec::new())
+        }
+        Active::Nothing if enforced => ("No work is active, and edits need some.".into(), None, Vec::new()),
+        Active::Nothing => return None,
+    };
+    // Where nobody turned the rules on, pace states facts and gives no orders. Nor does it order a subagent.
+    let next = (enforced && scene.audience.is_empty()).then(|| next_step(scene));
+    let goal = goal.filter(|goal| scene.is_news(GOAL, goal));
+    let changed = scene.is_news(STATE, &format!("{headline}{state:?}{next:?}"));
+    if !changed && goal.is_none() {
+        return None;
+    }
+    let lines: Vec<_> = goal.into_iter().chain(state.into_iter().filter(|_| changed)).collect();
+    let parts = [Some(format!("[pace] {headline}")), (!lines.is_empty()).then(|| data(lines)), next];
+    Some(parts.into_iter().flatten().collect::<Vec<_>>().join("\n"))
+}
+
+fn of_plan(scene: &Scene, work: &Work, phase: Option<&Phase>) -> (String, Option<String>, Vec<String>) {
+    let plan = &work.plan;
+    let complete = plan.phases.iter().filter(|phase| phase.status == Status::Complete).count();
+    let file = work.place.file(Role::Plan);
+    let file = inert(scene.site.shown(&file).as_str(), 300);
+    let headline = format!("Plan {file}: {complete}/{} phases complete.", plan.phases.len());
+    if plan.is_finished() {
+        return (headline, None, Vec::new());
+    }
+    let goal = format!("Goal: {}", plan.goal.as_deref().unwrap_or(work.title()));
+    let mut lines = phase.map(of_phase).unwrap_or_default();
+    let is_shown = |step: &&String| {
+        phase.is_some_and(|phase| {
+            phase
+                .open_tasks()
+                .map(|task| &task.text)
+                .chain([&phase.title])
+                .chain(&phase.note)
+                .any(|text| step.ends_with(text))
+        })
+    };
+    lines.extend(
+        plan.next_step.iter().filter(|step| !is_shown(step)).map(|step| format!("Next step: {step}")),
+    );
+    let set_aside = (plan.phases.iter())
+        .filter(|other| matches!(other.status, Status::Blocked | Status::Skipped))
+        .filter(|other| phase.is_none_or(|phase| phase.line != other.line));
+    lines.extend(first_of(set_aside.map(heading), MOST_SET_ASIDE, "blocked or skipped"));
+    (headline, Some(goal), lines)
+}
+
+fn of_phase(phase: &Phase) -> Vec<String> {
+    let tasks = phase.open_tasks().map(|task| format!("[ ] {} {}", task.id, task.text));
+    let mut lines = vec![excerpt(&heading(phase), 2 * ITEM_BYTES)];
+    lines.extend(first_of(tasks, MOST_TASKS, "open tasks"));
+    lines.extend(
+        (!phase.files.is_empty()).then(|| excerpt(&format!("Files: {}", phase.files.join(", ")), ITEM_BYTES)),
+    );
+    lines
+}
+
+fn heading(phase: &Phase) -> String {
+    let note = phase.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
+    format!("Phase {}: {} ({}{note})", phase.id, phase.title, phase.status)
+}
+
+/// The first `most` of `lines`, and a line that counts the rest.
+pub fn first_of(mut lines: impl Iterator<Item = String>, most: usize, what: &str) -> Vec<String> {
+    let mut first: Vec<_> = lines.by_ref().take(most).map(|line| excerpt(&line, ITEM_BYTES)).collect();
+    first.extend(
+        Some(lines.count()).filter(|&rest| rest > 0).map(|rest| format!("({rest} more {what} left out)")),
+    );
+    first
+}

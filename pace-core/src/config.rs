@@ -1,0 +1,212 @@
+//! The settings in `.pace/config.toml` and in the user's own config file.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use globset::{GlobBuilder, GlobSet};
+use serde::{Deserialize, Serialize};
+use toml_edit::{DocumentMut, Item, Value};
+
+use crate::rules::{Rule, RuleName};
+use crate::text::{line_at, newline_of, one_line, quoted};
+use crate::{Error, Result};
+
+/// The version of the file formats that this release writes.
+pub const FORMAT_VERSION: u32 = 1;
+
+/// A new project's config file.
+pub const TEMPLATE: &str = include_str!("../../templates/config.toml");
+
+/// Every setting, with its default where no file gives it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    /// The version of the project's file formats.
+    pub version: u32,
+    /// The check for phases that have none of their own, and for fixes. Empty for none.
+    pub verify: String,
+    /// How many seconds one check may take.
+    pub verify_timeout: u64,
+    /// Globs of files whose changes do not void evidence.
+    pub verify_ignore: Vec<String>,
+    /// The level of every rule at once.
+    pub strictness: Strictness,
+    /// Whether work waits for a person's approval.
+    pub approval: Switch,
+    /// How many files a fix may change.
+    pub fix_files: usize,
+    /// How many edits a fix may make.
+    pub fix_edits: usize,
+    /// The levels of single rules, over `strictness`.
+    pub rules: BTreeMap<RuleName, Level>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            version: FORMAT_VERSION,
+            verify: String::new(),
+            verify_timeout: 600,
+            verify_ignore: Vec::new(),
+            strictness: Strictness::Standard,
+            approval: Switch::On,
+            fix_files: 3,
+            fix_edits: 9,
+            rules: BTreeMap::new(),
+        }
+    }
+}
+
+/// A level for all rules.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Strictness {
+    /// Nothing is refused.
+    Advise,
+    /// The default.
+    Standard,
+    /// Scope and untracked changes are refused too, and fixes need their check.
+    Strict,
+}
+
+/// On or off.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Switch {
+    /// On.
+    On,
+    /// Off.
+    Off,
+}
+
+/// What a rule does when it applies.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Level {
+    /// Nothing.
+    Off,
+    /// Tells the agent, once.
+    Warn,
+    /// Refuses the tool call or holds the stop.
+    Deny,
+}
+
+impl Config {
+    /// The settings from these files, each given as its path and text. Later files win.
+    pub fn layered(files: &[(&Utf8Path, &str)]) -> Result<Self> {
+        let mut config = Self::default();
+        for (path, text) in files {
+            config = Self::parse(text).map_err(|error| error.in_file(path))?;
+        }
+        if files.len() < 2 {
+            return Ok(config);
+        }
+        let mut merged = DocumentMut::new();
+        for document in files.iter().filter_map(|(_, text)| text.parse::<DocumentMut>().ok()) {
+            for (key, item) in document.iter() {
+                match item.as_table_like() {
+                    Some(table) => table.iter().for_each(|(name, item)| merged[key][name] = item.clone()),
+                    None => merged[key] = item.clone(),
+                }
+            }
+        }
+        toml_edit::de::from_document(merged).map_err(|error| broken(error.message()))
+    }
+
+    fn parse(text: &str) -> Result<Self> {
+        let config: Self = toml_edit::de::from_str(text).map_err(|error| {
+            let line = line_at(text, error.span().map_or(0, |span| span.start));
+            broken(&format!("line {line}: {}", error.message()))
+        })?;
+        if config.version > FORMAT_VERSION {
+            let cause = format!("format version {} is newer than this pace knows", config.version);
+            return Err(Error::invalid(cause, "Install a newer pace."));
+        }
+        Ok(config)
+    }
+
+    /// The project's own check, if it has one.
+    pub fn check(&self) -> Option<&str> {
+        Some(self.verify.trim()).filter(|command| !command.is_empty())
+    }
+
+    /// The level of `rule`.
+    pub fn level(&self, rule: &Rule) -> Level {
+        self.rules.get(&RuleName(rule.name)).copied().unwrap_or(match self.strictness {
+            Strictness::Advise => rule.standard.min(Level::Warn),
+            Strictness::Standard => rule.standard,
+            Strictness::Strict => rule.strict,
+        })
+    }
+}
+
+fn broken(cause: &str) -> Error {
+    Error::invalid(one_line(cause), "Correct it in that file; `pace settings --help` lists the settings.")
+}
+
+/// The config file `text` with `key` set to `value`, keeping its comments and line endings.
+pub fn with_setting(text: &str, key: &str, value: &str) -> Result<String> {
+    Config::parse(text)?;
+    let original: DocumentMut = text.parse().unwrap_or_default();
+    let list = value.split(',').map(str::trim).filter(|item| !item.is_empty()).collect();
+    // The settings' own types decide how the word is read.
+    let readings = [Some(Value::from(value)), value.parse().ok(), Some(Value::Array(list))];
+    let mut first_error = None;
+    for reading in readings.into_iter().flatten() {
+        let mut document = original.clone();
+        let slot = match key.strip_prefix("rules.") {
+            Some(rule) => &mut document.entry("rules").or_insert(toml_edit::table())[rule],
+            None => &mut document[key],
+        };
+        let decor = slot.as_value().map(|old| old.decor().clone()).unwrap_or_default();
+        *slot = Item::Value(reading);
+        slot.as_value_mut().into_iter().for_each(|new| *new.decor_mut() = decor.clone());
+        let edited = document.to_string().replace("\r\n", "\n");
+        match toml_edit::de::from_str::<Config>(&edited) {
+            Ok(_) => return Ok(edited.replace('\n', newline_of(text))),
+            Err(error) => first_error.get_or_insert(one_line(error.message())),
+        };
+    }
+    let cause =
+        format!("cannot set {} to {}: {}", quoted(key), quoted(value), first_error.unwrap_or_default());
+    Err(Error::usage(cause, "`pace settings` shows every setting."))
+}
+
+/// Compiles path patterns as people write them: a directory covers what is in it, a bare name or `*.md`
+/// matches at any depth, and a path such as `app/[id]/page.tsx` also means itself.
+pub fn path_set<'a>(patterns: impl IntoIterator<Item = &'a String>) -> GlobSet {
+    let mut set = GlobSet::builder();
+    for pattern in patterns.into_iter().map(|pattern| bare(pattern)) {
+        let depth = if pattern.contains('/') { "" } else { "**/" };
+        let literal = pattern.replace('[', "[[]");
+        let readings = BTreeSet::from([pattern, &literal]);
+        for form in
+            readings.iter().flat_map(|reading| ["", "/**"].map(|below| format!("{depth}{reading}{below}")))
+        {
+            if let Ok(glob) = GlobBuilder::new(&form).literal_separator(true).build() {
+                set.add(glob);
+            }
+        }
+    }
+    set.build().unwrap_or_else(|_| GlobSet::empty())
+}
+
+/// Whether `path` matches any of `patterns`, as [`path_set`] reads them. Compiling a glob takes a good
+/// part of a hook's time, so the plain part of each pattern is tried first.
+pub fn in_patterns(patterns: &[String], path: &Utf8Path) -> bool {
+    patterns.iter().any(|pattern| {
+        let stem = bare(pattern).trim_end_matches("/**");
+        let plain: Utf8PathBuf =
+            stem.split('/').take_while(|part| !part.contains(['*', '?', '[', '{'])).collect();
+        match path.starts_with(&plain) {
+            true if plain == stem => true,
+            false if bare(pattern).contains('/') => false,
+            _ if plain == stem => path.iter().any(|part| part == stem),
+            _ => path_set([pattern]).is_match(path),
+        }
+    })
+}
+
+fn bare(pattern: &str) -> &str {
+    pattern.trim_start_matches("./").trim_matches('/')
+}

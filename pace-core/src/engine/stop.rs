@@ -1,0 +1,85 @@
+//! Holding a stop, within bounds, and ending a turn.
+
+use camino::Utf8PathBuf;
+
+use super::Incident;
+use crate::config::Strictness;
+use crate::event::StopCause;
+use crate::layout::is_lock_file;
+use crate::plan::{Phase, Status};
+use crate::rules::{Rule, UNFINISHED};
+use crate::scene::Scene;
+use crate::session::{Seen, Turn};
+use crate::text::mark;
+use crate::work::Work;
+use crate::{Result, brief, ops};
+
+/// Holds in a row with no progress, after which pace lets go.
+const MOST_STALLED: u32 = 3;
+/// Holds in one turn, progress or not. Some hosts have no limit of their own.
+const MOST_HOLDS: u32 = 20;
+
+/// Counts a hold by `rule`, unless that would pass a bound.
+pub(super) fn admit_hold(scene: &mut Scene, rule: &Rule, repeated: bool) -> bool {
+    let plan = scene.open_work().map(|work| mark(&work.text.content));
+    let progress = mark(format!("{plan:?} {}", scene.session.turn.edits));
+    let once = rule.name == UNFINISHED.name && scene.config.strictness != Strictness::Strict;
+    let holds = &mut scene.session.turn.holds;
+    if holds.progress != progress {
+        (holds.progress, holds.stalled) = (progress, 0);
+    }
+    // The host remembers a hold that pace does not: the count was not saved, so it bounds nothing.
+    let uncounted = repeated && holds.total == 0;
+    if uncounted
+        || holds.stalled >= MOST_STALLED
+        || holds.total >= MOST_HOLDS
+        || once && holds.rules.contains(rule.name)
+    {
+        return false;
+    }
+    holds.total += 1;
+    holds.stalled += 1;
+    holds.rules.insert(rule.name.into());
+    holds.echo_due = true;
+    true
+}
+
+/// The agent may stop.
+pub(super) fn permitted(scene: &mut Scene, incident: &Incident, cause: StopCause) {
+    if cause == StopCause::Waiting || incident.event.subagent.is_some() {
+        return;
+    }
+    if let Some(index) = scene.own_fix() {
+        ops::close_fix(scene, index, "unchecked");
+    }
+    if scene.session.turn.touched_plan || scene.session.turn.edits > 0 {
+        brief::assume_known(scene);
+    }
+    scene.note_progress();
+    let fix_spend = std::mem::take(&mut scene.session.turn.fix_spend);
+    scene.session.turn = Turn { fix_spend, ..Turn::default() };
+    scene.session.asked = None;
+    scene.session.told.retain(|audience, _| audience.is_empty());
+}
+
+impl Scene<'_> {
+    /// The files that this turn's scripts changed, while there was work to `cover` them or while not.
+    pub(crate) fn scripted(&self, covered: bool) -> Result<Vec<Utf8PathBuf>> {
+        let scripts = self.session.turn.scripts.iter().filter(|script| script.covered == covered);
+        let spans: Vec<_> = scripts.map(|script| (script.from, script.until.unwrap_or(self.now))).collect();
+        let mut changed = if spans.is_empty() { Vec::new() } else { self.world.changed_during(&spans)? };
+        changed.retain(|path| !is_lock_file(path));
+        Ok(changed)
+    }
+
+    /// The phases that became complete in this turn by the agent's own hand, not by `pace done` or git.
+    pub(crate) fn marked_by_hand<'w>(&self, work: &'w Work) -> Vec<&'w Phase> {
+        let turn = &self.session.turn;
+        let seen = self.session.seen.as_ref().filter(|seen| seen.plan == work.place.id);
+        if !turn.touched_plan || turn.moved_git || seen.is_none() && self.session.seen.is_some() {
+            return Vec::new();
+        }
+        let is_new = |phase: &&Phase| seen.is_none_or(|seen| !seen.complete.contains(&Seen::mark(phase)));
+        work.plan.phases.iter().filter(|phase| phase.status == Status::Complete).filter(is_new).collect()
+    }
+}

@@ -1,0 +1,154 @@
+//! Keeping count of what a session's tools do.
+
+use super::{Incident, consent};
+use crate::Result;
+use crate::active::Active;
+use crate::board::Lease;
+use crate::event::{EventKind, Ruling, Tool, ToolResult};
+use crate::layout::{Role, Zone};
+use crate::ops;
+use crate::plan::Status;
+use crate::scene::Scene;
+use crate::session::{Script, Seen};
+use crate::text::mark;
+
+/// A call that no rule refuses is about to run.
+pub(super) fn before(scene: &mut Scene, incident: &Incident) -> Result<Ruling> {
+    let ruling = consent::ask(scene, incident)?;
+    scene.session.turn.holds.echo_due = false;
+    scene.session.proposal = match &incident.event.kind {
+        EventKind::BeforeTool { tool: Tool::ProposePlan { text }, .. } => Some(text.clone()),
+        _ => None,
+    };
+    if matches!(ruling, Ruling::Deny { .. }) {
+        return Ok(ruling);
+    }
+    if let Some(shell) = incident.shell {
+        scene.session.turn.moved_git |= shell.moves_git;
+        if shell.opaque && !shell.moves_git {
+            begin_script(scene, call_mark(incident));
+        }
+    }
+    count(scene, incident)?;
+    Ok(ruling)
+}
+
+/// A call has run.
+pub(super) fn after(scene: &mut Scene, incident: &Incident, tool: &Tool, result: ToolResult) -> Result<()> {
+    if incident.shell.is_some_and(|shell| shell.opaque) && result != ToolResult::Started {
+        let (now, call) = (scene.now, call_mark(incident));
+        let running = scene.session.turn.scripts.iter_mut().filter(|script| script.call == call);
+        running.for_each(|script| script.until = script.until.or(Some(now)));
+    }
+    if matches!(result, ToolResult::Failed | ToolResult::Cancelled) {
+        return Ok(());
+    }
+    // Usually counted before it ran, but a host may have sent no event then.
+    count(scene, incident)?;
+    if !has_call_id(incident) {
+        let done = call_mark(incident);
+        scene.session.calls.retain(|&call| call != done);
+    }
+    match tool {
+        Tool::ProposePlan { text } => consent::by_plan_dialog(scene, incident, text),
+        _ => consent::by_dialog(scene, incident),
+    }
+}
+
+fn begin_script(scene: &mut Scene, call: u32) {
+    /// Past this, a command is merged into the one before it.
+    const MOST_SCRIPTS: usize = 32;
+    let script = Script { call, from: scene.now, until: None, covered: scene.may_edit() };
+    let scripts = &mut scene.session.turn.scripts;
+    let full = scripts.len() >= MOST_SCRIPTS;
+    match scripts.iter_mut().rfind(|last| full && last.covered == script.covered) {
+        Some(last) => *last = Script { from: last.from, ..script },
+        None => scripts.push(script),
+    }
+}
+
+/// Charges a call's edits to the active work, once.
+fn count(scene: &mut Scene, incident: &Incident) -> Result<()> {
+    let writes_plan = incident.writes.iter().any(|write| write.zone == Some(Zone::Planning(Role::Plan)));
+    if writes_plan || !incident.commands.is_empty() || incident.shell.is_some_and(|shell| shell.opaque) {
+        scene.session.turn.touched_plan = true;
+        if scene.session.seen.is_none() {
+            scene.note_progress();
+        }
+    }
+    let paths = incident.edits();
+    if paths.is_empty() || !remember(scene, call_mark(incident)) {
+        return Ok(());
+    }
+    let (session, now) = (scene.session_id(), scene.now);
+    let take_up = |lease: &mut Lease| {
+        if !lease.excludes(session, now) {
+            *lease = Lease { holder: session.map(Into::into), renewed: now };
+        }
+    };
+    scene.session.turn.edits += 1;
+    match scene.active() {
+        Active::Fix(index) => {
+            let fix = &mut scene.board.fixes[index];
+            take_up(&mut fix.lease);
+            fix.spend.add(&paths);
+            scene.session.turn.fix_spend.add(&paths);
+        }
+        Active::Phase(focus) => {
+            let (plan, phase) = (&focus.work.place.id, focus.phase());
+            if phase.status == Status::Blocked {
+                ops::resume(scene, &phase.id)?;
+            }
+            scene.bind(plan);
+            scene.session.phase = Some(phase.id.clone());
+            scene.session.turn.phase_work = true;
+            scene.board.abandon.take_if(|(abandoned, _)| abandoned == plan);
+            let claim = scene.board.claim_mut(plan, &phase.id, session, now);
+            take_up(&mut claim.lease);
+            claim.spend.add(&paths);
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+fn has_call_id(incident: &Incident) -> bool {
+    matches!(
+        incident.event.kind,
+        EventKind::BeforeTool { call: Some(_), .. } | EventKind::AfterTool { call: Some(_), .. }
+    )
+}
+
+/// What the events before and after one call have in common.
+pub(super) fn call_mark(incident: &Incident) -> u32 {
+    let (EventKind::BeforeTool { tool, call } | EventKind::AfterTool { tool, call, .. }) =
+        &incident.event.kind
+    else {
+        return 0;
+    };
+    let mut hasher = blake3::Hasher::new();
+    // Writing to a hasher cannot fail.
+    let _ = serde_json::to_writer(&mut hasher, &(call, tool));
+    mark(hasher.finalize().as_bytes())
+}
+
+/// Notes `mark` among the latest, and says whether it is new.
+pub(super) fn remember(scene: &mut Scene, mark: u32) -> bool {
+    const LATEST: usize = 24;
+    let calls = &mut scene.session.calls;
+    let new = !calls.contains(&mark);
+    if new {
+        calls.drain(..calls.len().saturating_sub(LATEST - 1));
+        calls.push(mark);
+    }
+    new
+}
+
+impl Scene<'_> {
+    /// Remembers how far the plan has got, to notice later what was lost or claimed.
+    pub(crate) fn note_progress(&mut self) {
+        if let Some(work) = self.open_work().filter(|work| work.plan.damage.is_empty()) {
+            self.session.seen = Some(Seen::of(&work, self.world.git_stamp()));
+        }
+    }
+}

@@ -1,0 +1,242 @@
+//! `done` and `verify`: which checks must run, and what their results allow.
+
+use serde::{Deserialize, Serialize};
+
+use super::phases::{Target, require_dependencies};
+use super::{Receipt, close_fix, grant_own, worded};
+use crate::active::Active;
+use crate::config::Strictness;
+use crate::layout::Role;
+use crate::ledger::{Entry, PROOF_AGENT};
+use crate::plan::{Phase, Status, edit};
+use crate::proof::{Evidence, Matter, Proof};
+use crate::scene::{Actor, Scene};
+use crate::text::{excerpt, one_line, quoted};
+use crate::verdict::Standing;
+use crate::work::{Work, named};
+use crate::{Error, Result, journal};
+
+/// What to complete, and how.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Finish {
+    /// A phase or task. Without it, the fix or phase in hand.
+    pub id: Option<String>,
+    /// Tick the phase's open tasks too.
+    pub all: bool,
+    /// A line for the journal.
+    pub note: Option<String>,
+    /// Leave out the check, for this reason.
+    pub unchecked: Option<String>,
+}
+
+/// A command to run, and what it is for.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Check {
+    /// The command.
+    pub command: String,
+    /// The plan's id; `None` for a fix.
+    pub plan: Option<String>,
+    /// The ids of the phases that rest on it.
+    pub phases: Vec<String>,
+}
+
+enum Subject {
+    Fix(usize),
+    InPlan(Box<Work>, Target),
+}
+
+/// What `finish` is about, once it is sure that nothing but a check stands in the way.
+fn subject(scene: &mut Scene, finish: &Finish) -> Result<Subject> {
+    let id = match (&finish.id, scene.active()) {
+        (Some(id), _) => id.clone(),
+        (None, Active::Fix(index)) => return Ok(Subject::Fix(index)),
+        (None, Active::Phase(focus)) => focus.phase().id.clone(),
+        (None, Active::Damaged(error)) => return Err(error),
+        (None, _) => {
+            return Err(Error::refused(
+                "no fix or phase is in hand",
+                "Name one: `pace status` lists the phases.",
+            ));
+        }
+    };
+    let work = scene.draft()?;
+    let target = Target::of(&work, &id)?;
+    if let Target::Phase(id) = &target {
+        require_ready(scene, &work, work.phase(id)?, finish)?;
+    }
+    Ok(Subject::InPlan(Box::new(work), target))
+}
+
+fn require_ready(scene: &Scene, work: &Work, phase: &Phase, finish: &Finish) -> Result<()> {
+    require_dependencies(work, phase)?;
+    if !scene.policy().allows(work, phase) {
+        return Err(Error::refused(
+            format!("{} is not approved as it stands", named(phase)),
+            "Run `pace approve`.",
+        ));
+    }
+    let open = phase.open_tasks().map(|task| format!("{} {}", task.id, quoted(&task.text)));
+    let open = crate::brief::first_of(open, 10, "tasks");
+    if open.is_empty() || finish.all {
+        return Ok(());
+    }
+    let first = phase.open_tasks().next().map_or("", |task| &task.id);
+    Err(Error::refused(
+        format!("{} has open tasks: {}", named(phase), open.join(", ")),
+        format!(
+            "Do each and tick it (`pace done {first}`). If all are done, run `pace done {} --all`.",
+            phase.id
+        ),
+    ))
+}
+
+/// The check that must pass before `finish` can be carried out.
+pub fn due_before(scene: &mut Scene, finish: &Finish) -> Result<Option<Check>> {
+    let policy = scene.policy();
+    let (command, plan, phases) = match subject(scene, finish)? {
+        Subject::Fix(_) => (policy.check.map(String::from), None, Vec::new()),
+        Subject::InPlan(work, Target::Phase(id)) => {
+            (policy.check_for(work.phase(&id)?).map(String::from), Some(work.place.id), vec![id])
+        }
+        Subject::InPlan(_, Target::Task { .. }) => return Ok(None),
+    };
+    Ok(command.filter(|_| finish.unchecked.is_none()).map(|command| Check { command, plan, phases }))
+}
+
+/// Completes a fix, phase or task. `passed` is the check that has just passed, if one was due.
+pub fn done(scene: &mut Scene, finish: &Finish, passed: Option<&Check>) -> Result<Receipt> {
+    if due_before(scene, finish)?.as_ref() != passed {
+        return Err(Error::refused("the plan changed while its check ran", "Run the command again."));
+    }
+    let excuse = finish.unchecked.as_deref().map(|reason| worded(reason, "reason")).transpose()?;
+    let note = finish.note.as_deref().map(|note| format!(": {}", one_line(note))).unwrap_or_default();
+    let how = if passed.is_some() { "with its check passing" } else { "unchecked" };
+    let (mut work, id) = match subject(scene, finish)? {
+        Subject::Fix(_)
+            if excuse.is_some()
+                && scene.config.strictness == Strictness::Strict
+                && scene.caller.actor != Actor::Person =>
+        {
+            return Err(Error::refused(
+                "this project wants a fix to pass its check",
+                "Repair it, or tell the user why it fails.",
+            ));
+        }
+        Subject::Fix(index) => {
+            let fix = close_fix(scene, index, &format!("{how}{note}"));
+            let receipt =
+                Receipt::new(scene, None, None, format!("Closed the fix {} {how}.", quoted(&fix.title)));
+            return Ok(if scene.open_work().is_some() {
+                receipt
+            } else {
+                Receipt { next: String::new(), ..receipt }
+            });
+        }
+        Subject::InPlan(work, Target::Task { phase, task }) => {
+            return tick(scene, *work, &phase.unwrap_or_default(), &task, &note);
+        }
+        Subject::InPlan(work, Target::Phase(id)) => (*work, id),
+    };
+    let phase = work.phase(&id)?;
+    let (message, scope) = (format!("Completed {} {how}", named(phase)), work.hashes(phase).scope);
+    let excuse = excuse.filter(|_| scene.policy().check_for(phase).is_some());
+    if phase.status == Status::Complete
+        && phase.open_tasks().next().is_none()
+        && passed.is_none()
+        && excuse.is_none()
+    {
+        return Err(Error::refused(
+            format!("{} is already complete", named(phase)),
+            crate::guide::next_step(scene),
+        ));
+    }
+    scene.revise(&mut work, |text| edit::tick_open_tasks(text, &id))?;
+    let because = excuse.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
+    scene.move_phase(&mut work, &id, Status::Complete, None, &format!("Completed {how}{because}{note}"))?;
+    if let Some(reason) = excuse {
+        let (summary, proof) = (reason.clone(), Some(Proof::Unchecked { scope, reason }));
+        let entry = Entry {
+            agent: PROOF_AGENT.into(),
+            phase: id.clone(),
+            event: "unchecked".into(),
+            summary,
+            proof,
+            files: Vec::new(),
+        };
+        scene.record(&mut work, entry);
+    }
+    grant_own(scene, work, &id, Matter::Unchecked, &message)
+}
+
+fn tick(scene: &mut Scene, mut work: Work, phase: &str, task: &str, note: &str) -> Result<Receipt> {
+    let text = work.plan.task(task).map(|task| task.text.clone()).unwrap_or_default();
+    if work.plan.task(task).is_some_and(|task| task.status == Status::Complete) {
+        return Err(Error::refused(
+            format!("task {task} is already ticked"),
+            "`pace status` lists the open ones.",
+        ));
+    }
+    scene.revise(&mut work, |text| edit::set_task(text, task, Status::Complete))?;
+    scene.chronicle(
+        &mut work,
+        phase,
+        "progress",
+        &format!("Finished task {task}: {text}{note}"),
+        Vec::new(),
+    )?;
+    Ok(scene.conclude(work, Some(task), format!("Ticked task {task} {}.", quoted(&text))))
+}
+
+/// Each distinct check that the caller's work rests on and that has not passed on this tree.
+pub fn stale_checks(scene: &mut Scene) -> Result<Vec<Check>> {
+    let (policy, active) = (scene.policy(), scene.active());
+    let Some((work, _)) = scene.chosen()?.filter(|(work, _)| !work.is_closed()) else {
+        return Ok(policy
+            .check
+            .map(|command| Check { command: command.into(), plan: None, phases: Vec::new() })
+            .into_iter()
+            .collect());
+    };
+    let file = work.place.file(Role::Plan);
+    let mut checks = scene.trial(&work, &file).checks();
+    match &active {
+        Active::Fix(_) => {
+            if let Some(check) = policy.check {
+                checks.entry(check).or_default();
+            }
+        }
+        Active::Phase(focus) if policy.allows(&work, focus.phase()) => {
+            if let Some(check) = policy.check_for(focus.phase()) {
+                checks.entry(check).or_default().push(&focus.phase().id);
+            }
+        }
+        _ => {}
+    }
+    let mut stale = Vec::new();
+    for (command, phases) in checks {
+        if Standing::of_check(&work.proofs, command, &|| scene.world.fingerprint())? != Standing::Fresh {
+            let phases = phases.into_iter().map(Into::into).collect();
+            stale.push(Check { command: command.into(), plan: Some(work.place.id.clone()), phases });
+        }
+    }
+    Ok(stale)
+}
+
+/// Writes a run of `check` to its plan's ledger and journal. `result` says how it ended, in words.
+pub fn record_evidence(scene: &mut Scene, check: &Check, evidence: &Evidence, result: &str) -> Result<()> {
+    let Some(plan) = &check.plan else { return Ok(()) };
+    let mut work = Work::load(scene.world, scene.plans().named(plan)?)?;
+    let row = journal::TestRow { phases: &check.phases, evidence, result };
+    scene.edit(work.place.file(Role::Journal), |text| Ok(journal::record_test(text, &row)))?;
+    let entry = Entry {
+        agent: PROOF_AGENT.into(),
+        phase: check.phases.last().cloned().unwrap_or_default(),
+        event: "evidence".into(),
+        summary: format!("{}: {result}", excerpt(&check.command, 200)),
+        files: Vec::new(),
+        proof: Some(Proof::Evidence(evidence.clone())),
+    };
+    scene.record(&mut work, entry);
+    Ok(())
+}

@@ -1,0 +1,149 @@
+//! The commands that change a project, each a decision on a [`Scene`].
+
+mod approve;
+mod finish;
+mod fixes;
+mod phases;
+mod plans;
+
+use serde::Serialize;
+
+pub use approve::{Asked, ask, grant, request};
+pub use finish::{Check, Finish, done, due_before, record_evidence, stale_checks};
+pub use fixes::{fix, upgrade};
+pub use phases::{add_phase, add_task, block, skip, start};
+pub use plans::{NewPlan, close, create, create_from, housekeeping, switch_to};
+
+pub(crate) use approve::grant_in;
+use approve::grant_own;
+pub(crate) use fixes::close_fix;
+pub(crate) use phases::resume;
+
+use crate::guide::next_step;
+use crate::layout::Role;
+use crate::ledger::{Entry, MAIN_AGENT};
+use crate::plan::{Status, edit};
+use crate::scene::Scene;
+use crate::session::Seen;
+use crate::text::{excerpt, one_line};
+use crate::work::Work;
+use crate::{Error, Result, journal};
+
+/// What a command did.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Receipt {
+    /// The plan concerned; `None` for a fix.
+    pub plan: Option<String>,
+    /// The phase or task concerned.
+    pub id: Option<String>,
+    /// What happened.
+    pub message: String,
+    /// What to do next.
+    pub next: String,
+}
+
+impl Receipt {
+    fn new(scene: &mut Scene, plan: Option<&str>, id: Option<&str>, message: impl Into<String>) -> Self {
+        Self {
+            plan: plan.map(Into::into),
+            id: id.map(Into::into),
+            message: message.into(),
+            next: next_step(scene),
+        }
+    }
+}
+
+/// `text` on one line. It must say something, and fit on a line.
+fn worded(text: &str, what: &str) -> Result<String> {
+    const MOST_CHARACTERS: usize = 2000;
+    let line = one_line(text);
+    match line.chars().count() {
+        0 => Err(Error::usage(format!("the {what} is empty"), format!("Give a {what} in quotes."))),
+        1..=MOST_CHARACTERS => Ok(line),
+        length => Err(Error::usage(
+            format!("the {what} has {length} characters"),
+            format!("Keep it within {MOST_CHARACTERS}."),
+        )),
+    }
+}
+
+impl Scene<'_> {
+    /// Changes the plan's text with `edit`, keeps its pointers true, and asks for it to be saved.
+    fn revise(&mut self, work: &mut Work, edit: impl FnOnce(&str) -> Result<String>) -> Result<()> {
+        let file = work.place.file(Role::Plan);
+        let edited = edit(&work.text.content).map_err(|error| error.in_file(self.site.shown(&file)))?;
+        work.rewrite(edit::refresh_pointers(&edited));
+        self.write(file, work.text.encode(&work.text.content));
+        Ok(())
+    }
+
+    /// Gives a phase a new status in the plan, the ledger and the journal.
+    fn move_phase(
+        &mut self,
+        work: &mut Work,
+        id: &str,
+        status: Status,
+        note: Option<&str>,
+        action: &str,
+    ) -> Result<()> {
+        self.revise(work, |text| edit::set_status(text, id, status, note))?;
+        let files = match status {
+            Status::InProgress => Vec::new(),
+            _ => self.board.release(&work.place.id, id).names(),
+        };
+        if let Some(seen) = self.session.seen.as_mut().filter(|seen| seen.plan == work.place.id) {
+            let mark = Seen::mark(work.phase(id)?);
+            if status == Status::Complete {
+                seen.complete.insert(mark)
+            } else {
+                seen.complete.remove(&mark)
+            };
+        }
+        let event = match status {
+            Status::Complete => "phase_complete",
+            Status::Blocked => "phase_blocked",
+            Status::Skipped => "phase_skipped",
+            _ => "phase_start",
+        };
+        self.chronicle(work, id, event, action, files)
+    }
+
+    /// Writes one event to the ledger, and to the journal under its phase.
+    fn chronicle(
+        &mut self,
+        work: &mut Work,
+        phase: &str,
+        event: &str,
+        action: &str,
+        files: Vec<String>,
+    ) -> Result<()> {
+        self.journal(work, phase, action, &files)?;
+        let summary = excerpt(action, crate::ledger::SUMMARY_LIMIT);
+        self.record(
+            work,
+            Entry {
+                agent: MAIN_AGENT.into(),
+                phase: phase.into(),
+                event: event.into(),
+                summary,
+                files,
+                proof: None,
+            },
+        );
+        Ok(())
+    }
+
+    fn journal(&mut self, work: &Work, phase: &str, action: &str, files: &[String]) -> Result<()> {
+        // What is done to a phase before it starts is planning, and gives it no start time.
+        let phase = work.plan.phase(phase).filter(|phase| phase.status != Status::Pending);
+        let entry = journal::Entry { phase, action, files, at: self.now };
+        let date = self.world.date(self.now);
+        self.edit(work.place.file(Role::Journal), |text| Ok(journal::record(text, date, &entry)))
+    }
+
+    /// Keeps `work` as the caller's plan, and says what was done to it.
+    fn conclude(&mut self, work: Work, id: Option<&str>, message: impl Into<String>) -> Receipt {
+        let work = self.adopt(work);
+        Receipt::new(self, Some(&work.place.id), id, message)
+    }
+}

@@ -1,0 +1,163 @@
+//! What `status` and `list` report.
+
+use camino::Utf8PathBuf;
+use serde::Serialize;
+
+use crate::Result;
+use crate::active::Active;
+use crate::approval::Item;
+use crate::board::Fix;
+use crate::guide::next_step;
+use crate::layout::{Place, Role};
+use crate::plan::{Phase, Status, Verdict};
+use crate::resolve::Why;
+use crate::scene::Scene;
+use crate::site::Activation;
+use crate::verdict::{Shortfall, Standing};
+use crate::work::Work;
+
+/// Where the caller's work stands.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Overview {
+    /// The project's root.
+    pub root: Utf8PathBuf,
+    /// How far pace acts there.
+    pub activation: Activation,
+    /// The caller's open fix.
+    pub fix: Option<Fix>,
+    /// The caller's plan.
+    pub plan: Option<PlanView>,
+    /// What to do next.
+    pub next: String,
+}
+
+/// One plan in full.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct PlanView {
+    /// Its id.
+    pub id: String,
+    /// Its title.
+    pub title: String,
+    /// Its goal.
+    pub goal: Option<String>,
+    /// Its plan file, from the project's root.
+    pub file: Utf8PathBuf,
+    /// Why it was chosen.
+    pub why: Why,
+    /// It has been closed.
+    pub closed: bool,
+    /// Its verdict.
+    pub verdict: Verdict,
+    /// What keeps that from being complete.
+    pub reasons: Vec<Shortfall>,
+    /// Its phases.
+    pub phases: Vec<PhaseView>,
+    /// Its tasks, if it has no phases.
+    pub tasks: Vec<crate::plan::Task>,
+    /// What waits for a person.
+    pub awaiting: Vec<Item>,
+}
+
+/// One phase, with what the ledger and the board know of it.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct PhaseView {
+    /// What the plan says.
+    #[serde(flatten)]
+    pub phase: Phase,
+    /// Whether a person has agreed to it as it stands; `None` where approval is off.
+    pub approved: Option<bool>,
+    /// What stands behind it, once it is complete.
+    pub evidence: Option<Standing>,
+    /// The live session that holds it.
+    pub holder: Option<String>,
+}
+
+/// One plan in a list.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct PlanLine {
+    /// Its id.
+    pub id: String,
+    /// Its title, or why it cannot be read.
+    pub title: String,
+    /// It is the caller's.
+    pub active: bool,
+    /// It has been closed.
+    pub closed: bool,
+    /// Its complete phases.
+    pub complete: usize,
+    /// Its phases in progress.
+    pub in_progress: usize,
+    /// All its phases.
+    pub total: usize,
+}
+
+/// Where the caller's work stands.
+pub fn overview(scene: &mut Scene) -> Result<Overview> {
+    let plan = scene.chosen()?.map(|(work, why)| view(scene, &work, why)).transpose()?;
+    let fix = match scene.active() {
+        Active::Fix(index) => Some(scene.board.fixes[index].clone()),
+        _ => None,
+    };
+    let unproven = |plan: &PlanView| {
+        let settled = plan.phases.iter().all(|view| view.phase.status.is_settled());
+        let lacks = |view: &PhaseView| view.evidence.is_some_and(|standing| !standing.suffices());
+        settled && plan.awaiting.is_empty() && plan.phases.iter().any(lacks)
+    };
+    let next = match scene.site.activation {
+        Activation::Absent => "Run `pace init` to turn pace on here.".into(),
+        _ if fix.is_none() && plan.as_ref().is_some_and(unproven) => "Run `pace verify`.".into(),
+        _ => next_step(scene),
+    };
+    Ok(Overview { root: scene.site.root.clone(), activation: scene.site.activation, fix, plan, next })
+}
+
+fn view(scene: &Scene, work: &Work, why: Why) -> Result<PlanView> {
+    let (file, policy) = (work.place.file(Role::Plan), scene.policy());
+    let judgement = scene.trial(work, &file).judge(&|| scene.world.fingerprint())?;
+    let phases = work.plan.phases.iter().zip(&judgement.phases).map(|(phase, judged)| {
+        let lease = scene.board.claim(&work.place.id, &phase.id).map(|claim| &claim.lease);
+        PhaseView {
+            phase: phase.clone(),
+            approved: policy.approval.then(|| policy.open_matters(work, phase).next().is_none()),
+            evidence: judged.evidence,
+            holder: lease.filter(|lease| lease.is_live(scene.now)).and_then(|lease| lease.holder.clone()),
+        }
+    });
+    let request = crate::ops::request(scene, work).ok().filter(|_| policy.approval);
+    Ok(PlanView {
+        id: work.place.id.clone(),
+        title: work.title().into(),
+        goal: work.plan.goal.clone(),
+        file: scene.site.shown(&file).into(),
+        why,
+        closed: work.is_closed(),
+        verdict: judgement.verdict,
+        phases: phases.collect(),
+        reasons: judgement.reasons,
+        tasks: work.plan.tasks.clone(),
+        awaiting: request.map(|request| request.items).unwrap_or_default(),
+    })
+}
+
+/// The open plans, newest first, and then the closed ones if `closed_too`.
+pub fn list(scene: &mut Scene, closed_too: bool) -> Vec<PlanLine> {
+    let chosen = scene.chosen().ok().flatten().map(|(work, _)| work.place.clone());
+    let plans = scene.plans();
+    let archived = closed_too.then(|| plans.closed()).into_iter().flatten();
+    let line = |place: Place| {
+        let text = scene.world.read_text(&place.file(Role::Plan));
+        let unreadable = text.as_ref().err().map(|error| format!("({error})"));
+        let work = Work::new(place, text.ok().flatten().unwrap_or_default(), Default::default());
+        let count = |status| work.plan.phases.iter().filter(|phase| phase.status == status).count();
+        PlanLine {
+            id: work.place.id.clone(),
+            title: unreadable.unwrap_or_else(|| work.title().into()),
+            active: chosen.as_ref() == Some(&work.place),
+            closed: work.is_closed(),
+            complete: count(Status::Complete),
+            in_progress: count(Status::InProgress),
+            total: work.plan.phases.len(),
+        }
+    };
+    plans.open().chain(archived).map(line).filter(|line| closed_too || !line.closed).collect()
+}

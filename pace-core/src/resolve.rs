@@ -1,0 +1,113 @@
+//! Which of a project's plans is meant.
+
+use std::fmt;
+
+use camino::Utf8Path;
+use serde::Serialize;
+
+use crate::layout::{ARCHIVE, PLANS, POINTER, Place, ROOT_PLAN, is_plan_id};
+use crate::site::{Site, holds_plan};
+use crate::text::quoted;
+use crate::work::Work;
+use crate::world::World;
+use crate::{Error, Result};
+
+/// Why a plan was chosen.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Why {
+    /// `--plan` or `PLAN_ID` names it.
+    Selector,
+    /// The session is bound to it.
+    Session,
+    /// `.active_plan` names it.
+    Pointer,
+    /// Nothing chooses, and it is the newest that is open.
+    Newest,
+}
+
+impl fmt::Display for Why {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Why::Selector => "named by --plan or PLAN_ID",
+            Why::Session => "this session works on it",
+            Why::Pointer => "named by .planning/.active_plan",
+            Why::Newest => "the newest open plan",
+        })
+    }
+}
+
+/// A project's plans.
+#[derive(Clone, Copy)]
+pub struct Plans<'a> {
+    /// The project's files.
+    pub world: &'a dyn World,
+    /// The project.
+    pub site: &'a Site,
+}
+
+impl<'a> Plans<'a> {
+    /// The plan that a command or hook is about, and why.
+    pub fn choose(self, selector: Option<&str>, session: Option<&str>) -> Result<Option<(Work, Why)>> {
+        if let Some(id) = selector {
+            return Ok(Some((Work::load(self.world, self.named(id)?)?, Why::Selector)));
+        }
+        let bound = session.and_then(|id| self.site.checkouts().find_map(|root| self.open_in(root, id)));
+        let pointed = std::iter::once_with(|| self.open_in(&self.site.root, &self.pointer()?));
+        let candidates = (bound.into_iter().map(|place| (place, Why::Session)))
+            .chain(pointed.flatten().map(|place| (place, Why::Pointer)))
+            .chain(std::iter::once_with(|| self.open()).flatten().map(|place| (place, Why::Newest)));
+        for (place, why) in candidates {
+            let work = Work::load(self.world, place)?;
+            if !work.is_closed() {
+                return Ok(Some((work, why)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The plan with this id, open or closed. No other plan ever stands in for it.
+    pub fn named(self, id: &str) -> Result<Place> {
+        let open = self.site.checkouts().find_map(|root| self.open_in(root, id));
+        open.or_else(|| self.closed_named(id)).ok_or_else(|| {
+            Error::not_found(format!("no plan has the id {}", quoted(id)), "`pace list --all` shows the ids.")
+        })
+    }
+
+    /// The closed plan with this id.
+    pub fn closed_named(self, id: &str) -> Option<Place> {
+        Some(Place::archived(&self.site.root, id))
+            .filter(|place| is_plan_id(id) && holds_plan(self.world, place))
+    }
+
+    /// The id in `.active_plan`, which may name nothing.
+    pub fn pointer(self) -> Option<String> {
+        let text = self.world.read_text(&self.site.root.join(POINTER)).ok()??;
+        Some(text.content.trim().to_owned())
+    }
+
+    /// The plans outside the archive, newest first by their dated ids, then the root plan.
+    pub fn open(self) -> impl Iterator<Item = Place> + 'a {
+        let root = &self.site.root;
+        let named = self.ids(PLANS).map(move |id| Place::named(root, &id));
+        named.chain([Place::root(root)]).filter(move |place| holds_plan(self.world, place))
+    }
+
+    /// The archived plans, newest first.
+    pub fn closed(self) -> impl Iterator<Item = Place> + 'a {
+        self.ids(ARCHIVE).filter_map(move |id| self.closed_named(&id))
+    }
+
+    fn ids(self, dir: &str) -> impl Iterator<Item = String> + use<> {
+        let mut ids = self.world.names(&self.site.root.join(dir));
+        ids.retain(|id| is_plan_id(id));
+        ids.sort_unstable();
+        ids.into_iter().rev()
+    }
+
+    pub(crate) fn open_in(self, root: &Utf8Path, id: &str) -> Option<Place> {
+        let named = is_plan_id(id).then(|| Place::named(root, id));
+        let in_root = (id == ROOT_PLAN).then(|| Place::root(root));
+        named.into_iter().chain(in_root).find(|place| holds_plan(self.world, place))
+    }
+}

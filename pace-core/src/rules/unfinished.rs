@@ -1,0 +1,61 @@
+use super::{Finding, Rule};
+use crate::Result;
+use crate::active::Active;
+use crate::config::Level;
+use crate::engine::Incident;
+use crate::scene::Scene;
+use crate::text::{counted, quoted};
+use crate::work::named;
+
+pub(crate) static RULE: Rule = Rule {
+    name: "unfinished",
+    summary: "the agent stops, in a turn that did work, with a phase in progress",
+    page: "The agent is asked to finish the phase with `pace done`, or to say what it needs with \
+        `pace block \"question\"`; the first edit after your reply unblocks it. Under standard this holds \
+        once a turn. Under strict it holds until three holds in a row bring no progress. Then pace lets \
+        go and tells you that the work is unfinished.\n\n\
+        A stop is never held while the agent waits for approval or for its background tasks, on a blocked \
+        phase, after an abort, or in a turn that only talked.",
+    standard: Level::Deny,
+    strict: Level::Deny,
+    check,
+};
+
+fn check(scene: &mut Scene, incident: &Incident) -> Result<Option<Finding>> {
+    if !incident.may_be_held(scene) {
+        return Ok(None);
+    }
+    let ways_on = |id: &str| {
+        format!("Finish it and run `pace done {id}`, or run `pace block \"question\"` if you need the user.")
+    };
+    if let Active::Phase(focus) = scene.active_in_plan()
+        && focus.phase().status == crate::plan::Status::InProgress
+        && scene.policy().allows(&focus.work, focus.phase())
+        && (scene.session.turn.phase_work || scene.own_fix().is_none() && !scene.scripted(true)?.is_empty())
+    {
+        let phase = focus.phase();
+        let tasks = match phase.open_tasks().next() {
+            Some(first) => format!(
+                ", with {} open, first {}",
+                counted(phase.open_tasks().count(), "task"),
+                quoted(&first.text)
+            ),
+            None => String::new(),
+        };
+        return Ok(Some(Finding::new(
+            format!("Work on {} is still in progress{tasks}.", named(phase)),
+            ways_on(&phase.id),
+        )));
+    }
+    let Some(work) = scene.open_work() else { return Ok(None) };
+    Ok(scene.marked_by_hand(&work).into_iter().find_map(|phase| {
+        let task = phase.open_tasks().next()?;
+        let cause = format!(
+            "The plan calls {} complete, but task {} {} is open.",
+            named(phase),
+            task.id,
+            quoted(&task.text)
+        );
+        Some(Finding::new(cause, format!("Run `pace start {}`. {}", phase.id, ways_on(&phase.id))))
+    }))
+}

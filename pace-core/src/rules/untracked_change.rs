@@ -1,0 +1,34 @@
+use super::{Finding, Rule, listed};
+use crate::Result;
+use crate::config::Level;
+use crate::engine::Incident;
+use crate::scene::Scene;
+
+pub(crate) static RULE: Rule = Rule {
+    name: "untracked-change",
+    summary: "the agent stops, and a script changed the tree in this turn with no active work",
+    page: "pace cannot see what a script, a generator or a formatter will write. So when the agent stops, \
+        it looks for project files that changed while such a command ran with no approved phase and no \
+        fix. Lock files, git's own moves and edits made at other times do not count.",
+    standard: Level::Warn,
+    strict: Level::Deny,
+    check,
+};
+
+fn check(scene: &mut Scene, incident: &Incident) -> Result<Option<Finding>> {
+    // Work opened since then answers for the change.
+    if !incident.is_stop(scene)
+        || scene.session.turn.scripts.iter().all(|script| script.covered)
+        || scene.may_edit()
+    {
+        return Ok(None);
+    }
+    let changed = scene.scripted(false)?;
+    Ok((!changed.is_empty()).then(|| {
+        Finding::new(
+            format!("A command changed {} with no active work.", listed(&changed)),
+            "Run `pace fix \"title\"` to answer for the change, or undo it.",
+        )
+        .once_for(format!("{changed:?}"))
+    }))
+}

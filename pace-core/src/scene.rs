@@ -1,0 +1,241 @@
+//! Everything that one command or event is decided on, and the changes that it asks for.
+
+use std::rc::Rc;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use jiff::Timestamp;
+
+use crate::approval::Policy;
+use crate::board::Board;
+use crate::config::Config;
+use crate::event::ApprovalChannel;
+use crate::layout::{Place, Role};
+use crate::ledger::Entry;
+use crate::log::{LogEntry, LogKind};
+use crate::resolve::{Plans, Why};
+use crate::session::Session;
+use crate::site::Site;
+use crate::text::{Text, excerpt};
+use crate::verdict::Trial;
+use crate::work::Work;
+use crate::world::World;
+use crate::{Error, Result};
+
+/// Who runs a command.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Actor {
+    /// A person at their own terminal, whose commands carry their approval.
+    Person,
+    /// An agent, on a host with this way of asking its person.
+    Agent(ApprovalChannel),
+    /// A program with nobody at it.
+    #[default]
+    Script,
+}
+
+/// Who acts, and on which plan.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Caller {
+    /// What sort of caller it is.
+    pub actor: Actor,
+    /// Its session, where that is known.
+    pub session: Option<String>,
+    /// The plan that it insists on.
+    pub plan: Option<String>,
+}
+
+/// A change for the runtime to make. They are made in order, and only if the whole decision succeeds.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Effect {
+    /// Replace or create a file.
+    Write {
+        /// The file.
+        path: Utf8PathBuf,
+        /// All of its content.
+        bytes: Vec<u8>,
+    },
+    /// Rename a file or directory.
+    Move {
+        /// Its path.
+        from: Utf8PathBuf,
+        /// Its new path.
+        to: Utf8PathBuf,
+    },
+    /// Append to a plan's ledger.
+    Record {
+        /// The plan.
+        place: Place,
+        /// The event.
+        entry: Box<Entry>,
+    },
+    /// Append to the local log.
+    Log(LogEntry),
+}
+
+/// A plan, and why it was chosen.
+pub type Chosen = (Rc<Work>, Why);
+
+/// One decision in the making.
+pub struct Scene<'a> {
+    /// The project's files and tree.
+    pub world: &'a dyn World,
+    /// The project.
+    pub site: &'a Site,
+    /// Its settings.
+    pub config: &'a Config,
+    /// Who acts.
+    pub caller: &'a Caller,
+    /// The time.
+    pub now: Timestamp,
+    /// The caller's session; a blank one that is not kept if it has none.
+    pub session: Session,
+    /// What all sessions share.
+    pub board: Board,
+    /// The changes asked for so far.
+    pub effects: Vec<Effect>,
+    /// Whose context is spoken to: a subagent's id, or `""` for the main agent.
+    pub audience: String,
+    chosen: Option<Result<Option<Chosen>>>,
+}
+
+impl<'a> Scene<'a> {
+    /// A scene with a blank session and board.
+    pub fn new(
+        world: &'a dyn World,
+        site: &'a Site,
+        config: &'a Config,
+        caller: &'a Caller,
+        now: Timestamp,
+    ) -> Self {
+        let (session, board, effects, audience) = Default::default();
+        Self { world, site, config, caller, now, session, board, effects, audience, chosen: None }
+    }
+
+    /// The caller's session id.
+    pub fn session_id(&self) -> Option<&'a str> {
+        self.caller.session.as_deref()
+    }
+
+    /// The project's plans.
+    pub fn plans(&self) -> Plans<'a> {
+        Plans { world: self.world, site: self.site }
+    }
+
+    /// What the project asks of its plans.
+    pub fn policy(&self) -> Policy<'a> {
+        Policy::of(self.site, self.config)
+    }
+
+    /// The caller's plan and why it was chosen. It is read once.
+    pub fn chosen(&mut self) -> Result<Option<Chosen>> {
+        let (plans, selector, bound) =
+            (self.plans(), self.caller.plan.as_deref(), self.session.plan.as_deref());
+        // A subagent's worktree has the plan as it was last committed; its lead's is the live one.
+        let leads =
+            self.site.home.as_ref().zip(bound).filter(|_| !self.audience.is_empty() && selector.is_none());
+        let choose = || match leads.and_then(|(home, id)| plans.open_in(home, id)) {
+            Some(place) => Ok(Some((Rc::new(Work::load(plans.world, place)?), Why::Session))),
+            None => Ok(plans.choose(selector, bound)?.map(|(work, why)| (Rc::new(work), why))),
+        };
+        self.chosen.get_or_insert_with(choose).clone()
+    }
+
+    /// The caller's plan, if it has one that is open and can be read.
+    pub fn open_work(&mut self) -> Option<Rc<Work>> {
+        self.chosen().ok().flatten().map(|(work, _)| work).filter(|work| !work.is_closed())
+    }
+
+    /// The caller's plan, open or closed.
+    pub fn work(&mut self) -> Result<Rc<Work>> {
+        let none = || {
+            Error::not_found(
+                "there is no open plan",
+                "Begin one with `pace new \"title\" --phase \"first step\"`.",
+            )
+        };
+        Ok(self.chosen()?.ok_or_else(none)?.0)
+    }
+
+    /// A copy of the caller's plan to change, which must be open and whole.
+    pub fn draft(&mut self) -> Result<Work> {
+        let work = self.work()?;
+        if work.is_closed() {
+            let reopen = format!("Adding a phase reopens it: `pace add \"title\" --plan {}`.", work.place.id);
+            return Err(Error::refused(format!("plan {} is closed", work.place.id), reopen));
+        }
+        self.damage(&work).map_or_else(|| Ok(Work::clone(&work)), Err)
+    }
+
+    /// Why the text of `work` cannot be trusted, if it cannot.
+    pub fn damage(&self, work: &Work) -> Option<Error> {
+        let error = Error::invalid(work.plan.damage.first()?.to_string(), "Repair the plan at that line.");
+        Some(error.in_file(self.site.shown(&work.place.file(Role::Plan))))
+    }
+
+    /// Makes `work` the caller's plan from here on.
+    pub fn adopt(&mut self, work: Work) -> Rc<Work> {
+        self.bind(&work.place.id);
+        let work = Rc::new(work);
+        self.chosen = Some(Ok(Some((work.clone(), Why::Session))));
+        work
+    }
+
+    /// Binds the session to a plan.
+    pub fn bind(&mut self, plan: &str) {
+        if self.session.plan.as_deref() != Some(plan) {
+            self.session.plan = Some(plan.into());
+            self.session.phase = None;
+        }
+    }
+
+    /// `work` on trial under this project's policy. Reasons call its file `file`.
+    pub fn trial<'b>(&self, work: &'b Work, file: &'b Utf8Path) -> Trial<'b>
+    where
+        'a: 'b,
+    {
+        Trial { work, file: Some(self.site.shown(file)), policy: self.policy(), base: None }
+    }
+
+    /// A file's text, as it will be once the effects so far are carried out.
+    pub fn read_text(&self, file: &Utf8Path) -> Result<Option<Text>> {
+        let pending = self.effects.iter().rev().find_map(|effect| match effect {
+            Effect::Write { path, bytes } if path == file => Some(bytes),
+            _ => None,
+        });
+        pending.map_or_else(|| self.world.read_text(file), |bytes| Text::decode(bytes).map(Some))
+    }
+
+    /// Asks for a file to be written, in place of any earlier request for it.
+    pub fn write(&mut self, file: Utf8PathBuf, bytes: impl Into<Vec<u8>>) {
+        self.effects.retain(|effect| !matches!(effect, Effect::Write { path, .. } if *path == file));
+        self.effects.push(Effect::Write { path: file, bytes: bytes.into() });
+    }
+
+    /// Asks for a file to be changed by `edit`, keeping its encoding. A missing file reads as empty.
+    pub fn edit(&mut self, file: Utf8PathBuf, edit: impl FnOnce(&str) -> Result<String>) -> Result<()> {
+        let old = self.read_text(&file)?.unwrap_or_default();
+        let new = edit(&old.content).map_err(|error| error.in_file(self.site.shown(&file)))?;
+        if new != old.content {
+            self.write(file, old.encode(&new));
+        }
+        Ok(())
+    }
+
+    /// Asks for an event to be appended to the ledger of `work`.
+    pub fn record(&mut self, work: &mut Work, entry: Entry) {
+        work.proofs.extend(entry.proof.clone().map(|proof| (entry.phase.clone(), proof)));
+        self.effects.push(Effect::Record { place: work.place.clone(), entry: Box::new(entry) });
+    }
+
+    /// Asks for a line in the local log.
+    pub fn log(&mut self, kind: LogKind, rule: Option<&str>, message: &str) {
+        let (session, rule) = (self.caller.session.clone(), rule.map(Into::into));
+        self.effects.push(Effect::Log(LogEntry {
+            ts: self.now,
+            session,
+            kind,
+            rule,
+            message: excerpt(message, 400),
+        }));
+    }
+}

@@ -1,0 +1,319 @@
+//! check-complete: one verdict from a plan's text, approvals and evidence.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fmt;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::{Serialize, Serializer};
+
+use crate::Result;
+use crate::approval::Policy;
+use crate::layout::Place;
+use crate::plan::{Phase, Plan, Status, Verdict};
+use crate::proof::{Matter, Proofs};
+use crate::text::{one_line, quoted};
+use crate::work::{Work, named};
+
+/// The fingerprint of the tree, worked out only if there is evidence to compare with it.
+pub type Fingerprint<'a> = &'a dyn Fn() -> Result<String>;
+
+/// What stands behind a complete phase.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Standing {
+    /// Its check has passed on this tree.
+    Fresh,
+    /// Its check last passed on another tree.
+    Stale,
+    /// Its check ran and has not passed on this tree.
+    Failed,
+    /// Its check has never run.
+    NotRun,
+    /// It has no check, or was excused from it.
+    Unchecked,
+}
+
+impl Standing {
+    /// How `command` stands with the tree as it is.
+    pub fn of_check(proofs: &Proofs, command: &str, tree: Fingerprint) -> Result<Self> {
+        let runs = proofs.runs(command);
+        let Some((_, last)) = runs.last() else { return Ok(Standing::NotRun) };
+        let tree = Some(tree()?);
+        // On one tree the later run speaks: a check that passed once and then failed has not passed.
+        Ok(match runs.iter().rfind(|(_, run)| run.tree == tree) {
+            Some((_, run)) if run.passed() => Standing::Fresh,
+            None if last.passed() => Standing::Stale,
+            _ => Standing::Failed,
+        })
+    }
+
+    /// How `phase` stands with the tree as it is.
+    pub fn of_phase(work: &Work, phase: &Phase, policy: Policy, tree: Fingerprint) -> Result<Self> {
+        let Some(check) = policy.check_for(phase) else { return Ok(Standing::Unchecked) };
+        Ok(match Self::of_check(&work.proofs, check, tree)? {
+            Standing::Fresh => Standing::Fresh,
+            _ if policy.waives_check(work, phase) => Standing::Unchecked,
+            standing => standing,
+        })
+    }
+
+    /// Whether nothing more has to run.
+    pub fn suffices(self) -> bool {
+        matches!(self, Standing::Fresh | Standing::Unchecked)
+    }
+}
+
+impl fmt::Display for Standing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Standing::Fresh => "passed",
+            Standing::Stale => "last passed before the latest changes",
+            Standing::Failed => "failed",
+            Standing::NotRun => "has not run",
+            Standing::Unchecked => "unchecked",
+        })
+    }
+}
+
+/// The answer of check-complete.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Judgement {
+    /// The verdict.
+    pub verdict: Verdict,
+    /// How many phases were judged.
+    pub total: usize,
+    /// How many of them are complete.
+    pub complete: usize,
+    /// Each of them.
+    pub phases: Vec<JudgedPhase>,
+    /// What keeps the verdict from being complete.
+    pub reasons: Vec<Shortfall>,
+}
+
+/// One phase in a judgement.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct JudgedPhase {
+    /// Its id.
+    pub id: String,
+    /// Its title.
+    pub title: String,
+    /// Its status.
+    pub status: Status,
+    /// Its line in the plan file.
+    pub line: usize,
+    /// The plan that it is in, for a project's plans.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub plan: String,
+    /// What stands behind it, where it is complete and checks count.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Standing>,
+}
+
+/// What is missing, and where. In JSON it is one string, `file:line: message`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Shortfall {
+    /// The plan file, where there is one.
+    pub file: Option<Utf8PathBuf>,
+    /// The line in it.
+    pub line: Option<usize>,
+    /// What is missing.
+    pub message: String,
+}
+
+impl fmt::Display for Shortfall {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.file.as_ref().map(|file| one_line(file.as_str())), self.line) {
+            (Some(file), Some(line)) => write!(f, "{file}:{line}: ")?,
+            (Some(file), None) => write!(f, "{file}: ")?,
+            (None, Some(line)) => write!(f, "line {line}: ")?,
+            (None, None) => {}
+        }
+        f.write_str(&one_line(&self.message))
+    }
+}
+
+impl Serialize for Shortfall {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl Judgement {
+    /// Judges any Markdown plan by its text alone. `file` is the name that reasons give it.
+    pub fn of_text(text: &str, file: Option<&Utf8Path>) -> Result<Self> {
+        let place = Place { id: String::new(), ..Place::root("".into()) };
+        let work = Work::new(place, text.to_owned().into(), Proofs::default());
+        Trial { work: &work, file, policy: Policy::TEXT_ONLY, base: None }.judge(&|| Ok(String::new()))
+    }
+
+    /// The judgement when there is nothing to judge, and why.
+    pub fn empty(verdict: Verdict, reason: Option<&str>) -> Self {
+        let reasons = reason.map(|message| Shortfall { file: None, line: None, message: message.into() });
+        Self { verdict, total: 0, complete: 0, phases: Vec::new(), reasons: reasons.into_iter().collect() }
+    }
+
+    /// The judgement of two plans together, which is complete only if both are.
+    pub fn and(mut self, other: Self) -> Self {
+        if self.verdict != other.verdict {
+            self.verdict = Verdict::Incomplete;
+        }
+        self.total += other.total;
+        self.complete += other.complete;
+        self.phases.extend(other.phases);
+        self.reasons.extend(other.reasons);
+        self
+    }
+}
+
+/// One plan, about to be judged.
+#[derive(Clone, Copy)]
+pub struct Trial<'a> {
+    /// The plan.
+    pub work: &'a Work,
+    /// The name that reasons give its file.
+    pub file: Option<&'a Utf8Path>,
+    /// What the project asks of it.
+    pub policy: Policy<'a>,
+    /// The plan as it was at a branch's base, to judge only the phases that have moved since.
+    pub base: Option<&'a Plan>,
+}
+
+impl<'a> Trial<'a> {
+    /// The phases on trial.
+    fn phases(&self) -> Vec<&'a Phase> {
+        let all = self.work.plan.phases.iter();
+        let Some(base) = self.base else { return all.collect() };
+        let state = |phase: &'a Phase| {
+            (&phase.id, &phase.title, phase.status as u8, &phase.verify, phase.open_tasks().count())
+        };
+        let unmoved: HashSet<_> = base.phases.iter().map(state).collect();
+        all.filter(|&phase| phase.status != Status::Pending && !unmoved.contains(&state(phase))).collect()
+    }
+
+    /// The verdict that a closed plan keeps.
+    fn kept_verdict(&self) -> Option<Verdict> {
+        self.work
+            .proofs
+            .closing
+            .filter(|_| self.work.is_closed() && self.base.is_none())
+            .map(|closing| closing.verdict)
+    }
+
+    /// Each distinct check that the verdict needs and that may be run, with the ids of its phases.
+    pub fn checks(&self) -> BTreeMap<&'a str, Vec<&'a str>> {
+        let (work, policy) = (self.work, self.policy);
+        let mut checks: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        if self.kept_verdict().is_some() {
+            return checks;
+        }
+        if let Some(check) = policy.check.filter(|_| self.is_ticked_checklist()) {
+            checks.entry(check).or_default();
+        }
+        for phase in self.phases().into_iter().filter(|phase| phase.status == Status::Complete) {
+            let due =
+                policy.allows(work, phase) && work.proofs.unchecked(&work.hashes(phase).scope).is_none();
+            if let Some(check) = policy.check_for(phase).filter(|_| due) {
+                checks.entry(check).or_default().push(phase.id.as_str());
+            }
+        }
+        checks
+    }
+
+    fn is_ticked_checklist(&self) -> bool {
+        self.work.plan.phases.is_empty() && self.work.plan.is_finished()
+    }
+
+    /// Gives the verdict.
+    pub fn judge(&self, tree: Fingerprint) -> Result<Judgement> {
+        let phases = self.phases();
+        let (mut verdict, mut reasons) = self.by_text(&phases);
+        let counts = self.policy.enforced && self.kept_verdict().is_none();
+        let mut judged = Vec::new();
+        for phase in phases {
+            let evidence = (counts && phase.status == Status::Complete)
+                .then(|| Standing::of_phase(self.work, phase, self.policy, tree))
+                .transpose()?;
+            if counts && phase.status.is_settled() {
+                reasons.extend(self.unproven(phase, evidence).map(|message| (Some(phase.line), message)));
+            }
+            let (id, title, plan) = (phase.id.clone(), phase.title.clone(), self.work.place.id.clone());
+            judged.push(JudgedPhase { id, title, status: phase.status, line: phase.line, plan, evidence });
+        }
+        if counts {
+            reasons.extend(self.unproven_as_a_whole(tree)?.into_iter().map(|message| (None, message)));
+        }
+        match self.kept_verdict() {
+            Some(Verdict::Complete) => (verdict, reasons) = (Verdict::Complete, Vec::new()),
+            Some(_) => {
+                verdict = Verdict::Incomplete;
+                reasons.insert(0, (None, "the plan was abandoned".into()));
+            }
+            None if verdict == Verdict::Complete && !reasons.is_empty() => verdict = Verdict::Incomplete,
+            None => {}
+        }
+        let file = self.file.map(Utf8Path::to_owned);
+        Ok(Judgement {
+            verdict,
+            total: judged.len(),
+            complete: judged.iter().filter(|phase| phase.status == Status::Complete).count(),
+            phases: judged,
+            reasons: reasons
+                .into_iter()
+                .map(|(line, message)| Shortfall { file: file.clone(), line, message })
+                .collect(),
+        })
+    }
+
+    fn by_text(&self, phases: &[&Phase]) -> (Verdict, Vec<(Option<usize>, String)>) {
+        let plan = &self.work.plan;
+        let (verdict, reasons) = match self.base {
+            None => plan.judge(),
+            Some(_) => (Verdict::Complete, plan.damage.clone()),
+        };
+        let mut reasons: Vec<_> = reasons.into_iter().map(|reason| (reason.line, reason.message)).collect();
+        for phase in phases.iter().filter(|_| self.base.is_some()) {
+            if !phase.status.is_settled() {
+                reasons.push((Some(phase.line), format!("{} is {}", named(phase), phase.status)));
+            } else if let Some(task) = phase.open_tasks().next().filter(|_| phase.status == Status::Complete)
+            {
+                reasons.push((
+                    Some(task.line),
+                    format!("{} is complete, but task {} is open", named(phase), task.id),
+                ));
+            }
+        }
+        // An emptied plan is not "nothing to judge" if phases of it were approved.
+        let emptied =
+            verdict == Verdict::NoPhases && self.policy.enforced && !self.work.vanished().is_empty();
+        (if emptied { Verdict::Incomplete } else { verdict }, reasons)
+    }
+
+    fn unproven(&self, phase: &Phase, evidence: Option<Standing>) -> Option<String> {
+        let open = self.policy.approval.then(|| self.policy.open_matters(self.work, phase).next()).flatten();
+        let name = named(phase);
+        match (open.map(|item| item.matter), evidence) {
+            (Some(Matter::Skip), _) => Some(format!("skipping {name} is not approved; run `pace approve`")),
+            (Some(Matter::Scope), _) => {
+                Some(format!("{name} is not approved as it stands; run `pace approve`"))
+            }
+            (_, None) => None,
+            (_, Some(standing)) if standing.suffices() => None,
+            (Some(_), _) => Some(format!("leaving {name} unchecked is not approved; run `pace approve`")),
+            (None, Some(standing)) => Some(format!("the check of {name} {standing}; run `pace verify`")),
+        }
+    }
+
+    fn unproven_as_a_whole(&self, tree: Fingerprint) -> Result<Vec<String>> {
+        let vanished = self.work.vanished().into_iter().map(|item| {
+            format!("the approved phase {} is gone; put it back, or run `pace approve`", quoted(&item.title))
+        });
+        let mut reasons: Vec<_> = vanished.collect();
+        if let Some(check) = self.policy.check.filter(|_| self.is_ticked_checklist()) {
+            let standing = Standing::of_check(&self.work.proofs, check, tree)?;
+            reasons.extend(
+                (!standing.suffices()).then(|| format!("the project's check {standing}; run `pace verify`")),
+            );
+        }
+        Ok(reasons)
+    }
+}

@@ -1,0 +1,98 @@
+//! A plan as loaded: where it is, its text, what the text says and what its ledger proves.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+
+use crate::layout::{Place, Role};
+use crate::ledger::PROOF_AGENT;
+use crate::plan::{Phase, Plan};
+use crate::proof::Proofs;
+use crate::text::{Text, digest, quoted};
+use crate::world::World;
+use crate::{Error, Result};
+
+/// One plan.
+#[derive(Debug, Clone)]
+pub struct Work {
+    /// Where it is.
+    pub place: Place,
+    /// The plan file.
+    pub text: Text,
+    /// What the file says.
+    pub plan: Plan,
+    /// Its approvals and evidence.
+    pub proofs: Proofs,
+    /// For each phase's line, how many earlier phases have the same title.
+    namesakes: OnceCell<HashMap<usize, usize>>,
+}
+
+/// The hashes by which approvals know a phase.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Hashes {
+    /// Of its title, so that renumbering keeps it.
+    pub subject: String,
+    /// Of that and its check.
+    pub scope: String,
+    /// Of those and its files.
+    pub reach: String,
+}
+
+impl Work {
+    /// Reads the plan at `place`.
+    pub fn load(world: &dyn World, place: Place) -> Result<Self> {
+        let text = world.read_text(&place.file(Role::Plan))?.unwrap_or_default();
+        let proofs = Proofs::parse(&world.read(&place.ledger(PROOF_AGENT))?.unwrap_or_default());
+        Ok(Self::new(place, text, proofs))
+    }
+
+    /// A plan from its parts.
+    pub fn new(place: Place, text: Text, proofs: Proofs) -> Self {
+        Self { place, plan: Plan::parse(&text.content), text, proofs, namesakes: OnceCell::new() }
+    }
+
+    /// Takes `content` as the plan's new text.
+    pub fn rewrite(&mut self, content: String) {
+        self.plan = Plan::parse(&content);
+        self.text.content = content;
+        self.namesakes.take();
+    }
+
+    /// Whether it is archived or marked as closed.
+    pub fn is_closed(&self) -> bool {
+        self.place.archived || self.plan.closed
+    }
+
+    /// Its title, or else its id.
+    pub fn title(&self) -> &str {
+        self.plan.title.as_deref().unwrap_or(&self.place.id)
+    }
+
+    /// The phase with this id.
+    pub fn phase(&self, id: &str) -> Result<&Phase> {
+        self.plan.phase(id).ok_or_else(|| {
+            let cause = format!("plan {} has no phase {}", self.place.id, quoted(id));
+            Error::not_found(cause, "`pace status` lists its phases.")
+        })
+    }
+
+    /// The hashes of `phase`, which is one of this plan's.
+    pub fn hashes(&self, phase: &Phase) -> Hashes {
+        let namesakes = self.namesakes.get_or_init(|| {
+            let mut seen = HashMap::new();
+            let count = |phase: &'_ Phase| {
+                (phase.line, *seen.entry(phase.title.clone()).and_modify(|count| *count += 1).or_insert(0))
+            };
+            self.plan.phases.iter().map(count).collect()
+        });
+        let nth = namesakes.get(&phase.line).copied().unwrap_or(0).to_string();
+        let subject = digest(["subject", &phase.title, &nth]);
+        let scope = digest(["scope", &subject, phase.verify.as_deref().unwrap_or_default()]);
+        let reach = digest(["reach", &scope].into_iter().chain(phase.files.iter().map(String::as_str)));
+        Hashes { subject, scope, reach }
+    }
+}
+
+/// "phase 2 "Thumbnails"", for messages.
+pub fn named(phase: &Phase) -> String {
+    format!("phase {} {}", phase.id, quoted(&phase.title))
+}
