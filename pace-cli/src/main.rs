@@ -1,3 +1,22 @@
-//! The `pace` program.
+//! The `pace` program: arguments and rendering. It holds no rule.
 
-fn main() {}
+mod args;
+mod commands;
+mod hook;
+mod output;
+mod watch;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    // Hooks run on every tool call, and hosts read clap's exit code 2 as "block", so they never reach it.
+    let mut words = std::env::args_os().skip(1);
+    if words.next().is_some_and(|word| word == "hook") {
+        return hook::run(words.map(|word| word.to_string_lossy().into_owned()));
+    }
+    let cli = args::Cli::parse();
+    let out = output::Out { json: cli.json };
+    commands::run(cli, out).unwrap_or_else(|error| out.fail(&error)).into()
+}

@@ -1,9 +1,19 @@
 //! All of pace's I/O, behind one typed API that the CLI, the C ABI and Python share.
 
-pub mod hosts;
-
+mod api;
 pub mod check;
-
+mod disk;
+mod env;
+pub mod files;
 pub mod git;
-
+mod hook;
+pub mod hosts;
+mod ledger;
+mod local;
+mod project;
+mod transaction;
 pub mod tree;
+
+pub use api::*;
+pub use hook::{PAYLOAD_LIMIT, hook};
+pub use project::Project;

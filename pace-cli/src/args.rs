@@ -1,0 +1,36 @@
+//! The command line. Each group of commands defines its own arguments.
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand};
+
+use crate::commands::{automate, look, setup, work};
+
+/// Keeps a coding agent to its plan, and accepts "done" only with proof.
+#[derive(Debug, Parser)]
+#[command(name = "pace", bin_name = "pace", version, max_term_width = 100)]
+pub struct Cli {
+    /// Act as if started in DIR
+    #[arg(short = 'C', value_name = "DIR", global = true, help_heading = "Global options")]
+    pub dir: Option<PathBuf>,
+    /// Act on this plan and no other [env: PLAN_ID]
+    #[arg(long, value_name = "ID", global = true, help_heading = "Global options")]
+    pub plan: Option<String>,
+    /// Print the result as JSON
+    #[arg(long, global = true, help_heading = "Global options")]
+    pub json: bool,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    #[command(flatten)]
+    Setup(setup::Command),
+    #[command(flatten)]
+    Work(work::Command),
+    #[command(flatten)]
+    Look(look::Command),
+    #[command(flatten)]
+    Automate(automate::Command),
+}

@@ -1,0 +1,108 @@
+//! Commands that show, and change nothing.
+
+use clap::Subcommand;
+use pace_core::Result;
+use pace_core::log::LogEntry;
+use pace_core::overview::PlanLine;
+use pace_core::rules::{RULES, Rule};
+use pace_core::text::one_line;
+use pace_runtime::Project;
+use unicode_width::UnicodeWidthStr;
+
+use super::status;
+use crate::output::{BOLD, DIM, Exit, Out, paint};
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Show where the work stands, and what comes next
+    Status {
+        /// One short line, for a status bar
+        #[arg(long)]
+        line: bool,
+    },
+    /// List the plans
+    #[command(visible_alias = "ls")]
+    List {
+        /// Closed plans too
+        #[arg(long, short)]
+        all: bool,
+    },
+    /// Show the latest refusals, holds, warnings, fixes and failures
+    Log {
+        /// How many
+        #[arg(default_value_t = 20)]
+        count: usize,
+    },
+    /// Explain a rule, or list them all
+    Explain {
+        /// The name that a refusal gave
+        rule: Option<String>,
+    },
+}
+
+pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
+    Ok(match command {
+        Command::Status { line: false } => out.show(&project.status()?, status::text),
+        Command::Status { line: true } => out.show(&project.status()?, status::line),
+        Command::List { all } => out.show(project.list(all)?.as_slice(), plans),
+        Command::Log { count } => out.show(project.log(count)?.as_slice(), log),
+        Command::Explain { rule } => {
+            // The rules can be explained even where the settings are broken.
+            let config = project.settings().unwrap_or_default();
+            let level = |rule| word(config.level(rule));
+            match rule {
+                Some(name) => out.show(Rule::named(&name)?, |rule| {
+                    let (name, here) = (paint(BOLD, rule.name), word(config.level(rule)));
+                    let levels = format!(
+                        "Here: {here}. Standard: {}. Strict: {}.",
+                        word(rule.standard),
+                        word(rule.strict)
+                    );
+                    format!("{name}: {}\n\n{}\n\n{levels}", rule.summary, textwrap::fill(rule.page, 100))
+                }),
+                None => out.show(RULES, |_| {
+                    RULES
+                        .iter()
+                        .map(|rule| format!("{:<18} {:<5} {}\n", rule.name, level(rule), rule.summary))
+                        .collect()
+                }),
+            }
+        }
+    })
+}
+
+/// The word by which JSON and the settings know `value`.
+pub fn word(value: impl serde::Serialize) -> String {
+    serde_json::json!(value).as_str().unwrap_or_default().into()
+}
+
+fn plans(lines: &[PlanLine]) -> String {
+    if lines.is_empty() {
+        return "There is no plan. `pace new \"title\"` makes one.".into();
+    }
+    let widest = lines.iter().map(|line| line.id.width()).max().unwrap_or(0);
+    let row = |line: &PlanLine| {
+        let (mark, pad) = (if line.active { '*' } else { ' ' }, " ".repeat(widest - line.id.width()));
+        let state = match line {
+            PlanLine { closed: true, .. } => " (closed)",
+            PlanLine { in_progress: 1.., .. } => " (in progress)",
+            _ => "",
+        };
+        let count = format!("{}/{}", line.complete, line.total);
+        format!("{mark} {}{pad} {count:>6}  {}{}\n", line.id, one_line(&line.title), paint(DIM, state))
+    };
+    lines.iter().map(row).collect()
+}
+
+fn log(entries: &[LogEntry]) -> String {
+    if entries.is_empty() {
+        return "Nothing out of the ordinary has happened.".into();
+    }
+    let zone = jiff::tz::TimeZone::system();
+    let row = |entry: &LogEntry| {
+        let time = paint(DIM, entry.ts.to_zoned_datetime(zone.clone()).strftime("%F %T"));
+        let rule = entry.rule.as_ref().map(|rule| format!("{}: ", one_line(rule))).unwrap_or_default();
+        format!("{time} {:<7} {rule}{}\n", word(entry.kind).replace('_', " "), one_line(&entry.message))
+    };
+    entries.iter().map(row).collect()
+}

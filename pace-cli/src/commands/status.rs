@@ -1,0 +1,132 @@
+//! `pace status` in words.
+
+use pace_core::overview::{Overview, PhaseView, PlanView};
+use pace_core::plan::{Status, Task, Verdict};
+use pace_core::site::Activation;
+use pace_core::text::{counted, excerpt, one_line};
+use pace_core::verdict::Standing;
+
+use crate::output::{BAD, BOLD, BUSY, DIM, GOOD, next, paint};
+
+pub fn text(overview: &Overview) -> String {
+    let mut lines = Vec::new();
+    match overview.activation {
+        Activation::Absent => lines.push("pace is not set up here.".into()),
+        Activation::Advice => lines.push(paint(DIM, "The rules are off here; `pace init` turns them on.")),
+        Activation::Disabled => {
+            lines.push(paint(BUSY, "pace is turned off, by .pace/disabled or a variable."))
+        }
+        Activation::Enforced if overview.fix.is_none() && overview.plan.is_none() => {
+            lines.push("No work is active.".into())
+        }
+        Activation::Enforced => {}
+    }
+    if let Some(fix) = &overview.fix {
+        let spend =
+            format!("{}, {}", counted(fix.spend.files.len(), "file"), counted(fix.spend.edits, "edit"));
+        lines.push(format!("{} {} ({spend})", paint(BOLD, "Fix:"), one_line(&fix.title)));
+    }
+    lines.extend(overview.plan.iter().flat_map(plan));
+    lines.push(next(&overview.next));
+    lines.join("\n")
+}
+
+fn plan(plan: &PlanView) -> Vec<String> {
+    let source = paint(DIM, format!("{} ({})", one_line(plan.file.as_str()), plan.why));
+    let mut lines = vec![format!("{}  {source}", paint(BOLD, one_line(&plan.title)))];
+    lines.extend(
+        plan.goal
+            .iter()
+            .filter(|goal| **goal != plan.title)
+            .map(|goal| format!("Goal: {}", excerpt(goal, 400))),
+    );
+    lines.push(String::new());
+    for view in &plan.phases {
+        lines.push(phase(view));
+        let in_hand = matches!(view.phase.status, Status::InProgress | Status::Blocked);
+        let shown =
+            |task: &&Task| in_hand || view.phase.status == Status::Complete && !task.status.is_settled();
+        lines.extend(view.phase.tasks.iter().filter(shown).map(|task| format!("    {}", task_line(task))));
+    }
+    lines.extend(plan.tasks.iter().map(task_line));
+    lines.push(String::new());
+    let verdict = match plan.verdict {
+        Verdict::Complete => paint(GOOD, "complete"),
+        Verdict::Incomplete => paint(BUSY, "incomplete"),
+        Verdict::NoPhases => "nothing to judge".into(),
+    };
+    lines.push(format!(
+        "{} phases complete: {verdict}{}.",
+        progress(plan),
+        if plan.closed { ", and closed" } else { "" }
+    ));
+    // With phases left, the list above is the reason.
+    let puzzling = plan.phases.iter().all(|view| view.phase.status.is_settled());
+    lines.extend(plan.reasons.iter().filter(|_| puzzling).take(5).map(|reason| format!("  {reason}")));
+    let unlisted = plan.awaiting.iter().filter(|item| item.phase.is_empty());
+    lines.extend(unlisted.map(|item| format!("Waits for approval: {}", item.headline())));
+    lines
+}
+
+fn phase(view: &PhaseView) -> String {
+    let phase = &view.phase;
+    let mut notes = Vec::new();
+    if !matches!(phase.status, Status::Complete | Status::Pending) {
+        let why = phase.note.as_ref().map(|note| format!(": {}", excerpt(note, 200))).unwrap_or_default();
+        notes.push(format!("{}{why}", phase.status.to_string().replace('_', " ")));
+    }
+    notes.extend((view.approved == Some(false)).then(|| paint(BUSY, "not approved")));
+    notes.extend(view.evidence.map(|standing| match standing {
+        Standing::Fresh => paint(GOOD, "check passed"),
+        Standing::Unchecked => paint(BUSY, standing),
+        Standing::Stale => paint(BUSY, "check is stale"),
+        Standing::Failed | Standing::NotRun => paint(BAD, format!("check {standing}")),
+    }));
+    let notes = if notes.is_empty() { String::new() } else { format!("  ({})", notes.join(", ")) };
+    format!("{} {} {}{notes}", mark(phase.status), phase.id, one_line(&phase.title))
+}
+
+fn task_line(task: &Task) -> String {
+    format!("{} {} {}", mark(task.status), task.id, excerpt(&task.text, 200))
+}
+
+fn mark(status: Status) -> String {
+    match status {
+        Status::Pending => "[ ]".into(),
+        Status::InProgress => paint(BUSY, "[/]"),
+        Status::Complete => paint(GOOD, "[x]"),
+        Status::Blocked => paint(BAD, "[!]"),
+        Status::Skipped => paint(DIM, "[-]"),
+        Status::Unknown => "[?]".into(),
+    }
+}
+
+fn progress(plan: &PlanView) -> String {
+    let complete = plan.phases.iter().filter(|view| view.phase.status == Status::Complete).count();
+    format!("{complete}/{}", plan.phases.len())
+}
+
+/// The status on one line; nothing where pace has no part.
+pub fn line(overview: &Overview) -> String {
+    let state = match (overview.activation, &overview.fix, &overview.plan) {
+        (Activation::Absent, ..) => return String::new(),
+        (Activation::Disabled, ..) => "off".into(),
+        (_, Some(fix), _) => format!("fix: {}", excerpt(&fix.title, 50)),
+        (_, None, None) => "no active work".into(),
+        (_, None, Some(plan)) => {
+            let in_hand = plan
+                .phases
+                .iter()
+                .find(|view| matches!(view.phase.status, Status::InProgress | Status::Blocked));
+            let detail = match in_hand.map(|view| &view.phase) {
+                _ if !plan.awaiting.is_empty() => " · awaits approval".into(),
+                Some(phase) if phase.status == Status::Blocked => format!(" · phase {} blocked", phase.id),
+                Some(phase) => format!(" · {} {}", phase.id, excerpt(&phase.title, 40)),
+                None if plan.verdict == Verdict::Complete => " · complete".into(),
+                None => String::new(),
+            };
+            format!("{} {}{detail}", excerpt(&plan.title, 40), progress(plan))
+        }
+    };
+    format!("pace: {state}")
+}

@@ -1,0 +1,43 @@
+//! A verdict in words, and as GitHub's annotations.
+
+use camino::Utf8Path;
+use pace_core::plan::Verdict;
+use pace_core::text::one_line;
+use pace_core::verdict::{Judgement, Standing};
+
+use crate::output::{BUSY, GOOD, paint};
+
+fn headline(judgement: &Judgement) -> String {
+    let count = format!("{}/{}", judgement.complete, judgement.total);
+    match judgement.verdict {
+        Verdict::Complete => paint(GOOD, format!("ALL PHASES COMPLETE ({count})")),
+        Verdict::Incomplete => paint(BUSY, format!("Task in progress ({count} phases complete)")),
+        Verdict::NoPhases => "No phases to judge".into(),
+    }
+}
+
+fn unchecked(judgement: &Judgement) -> impl Iterator<Item = String> {
+    let phases = judgement.phases.iter().filter(|phase| phase.evidence == Some(Standing::Unchecked));
+    phases.map(|phase| format!("phase {} \"{}\" is unchecked", phase.id, one_line(&phase.title)))
+}
+
+pub fn text(judgement: &Judgement) -> String {
+    let details = judgement.reasons.iter().map(ToString::to_string).chain(unchecked(judgement));
+    details.fold(headline(judgement), |text, detail| format!("{text}\n  {detail}"))
+}
+
+/// Workflow commands that put each reason on its line. `prefix` leads from the repository to the project.
+pub fn github(judgement: &Judgement, prefix: &Utf8Path) -> String {
+    let data = |text: &str| one_line(text).replace('%', "%25");
+    let errors = judgement.reasons.iter().map(|reason| {
+        let file = reason
+            .file
+            .iter()
+            .map(|file| data(prefix.join(file).as_str()).replace(':', "%3A").replace(',', "%2C"));
+        let properties =
+            file.map(|file| format!("file={file},")).chain(reason.line.map(|line| format!("line={line},")));
+        format!("::error {}title=pace::{}", properties.collect::<String>(), data(&reason.message))
+    });
+    let warnings = unchecked(judgement).map(|warning| format!("::warning title=pace::{}", data(&warning)));
+    errors.chain(warnings).fold(headline(judgement), |text, line| format!("{text}\n{line}"))
+}

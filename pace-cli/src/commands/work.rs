@@ -1,0 +1,194 @@
+//! Planning work and moving it along.
+
+use clap::Subcommand;
+use pace_core::Result;
+use pace_core::ops::{Finish, NewPlan, Receipt};
+use pace_core::plan::NewPhase;
+use pace_runtime::{Completion, Project};
+
+use super::verdict;
+use crate::output::{BAD, DIM, Exit, GOOD, Out, next, paint, worded};
+use crate::watch::Console;
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Make a plan
+    #[command(
+        after_help = "Example:\n  pace new \"Avatar upload\" --phase \"Endpoint\" --phase \"Thumbnails\""
+    )]
+    New {
+        /// What the plan is called
+        title: String,
+        /// What it is for, in a sentence
+        #[arg(long)]
+        goal: Option<String>,
+        /// A phase; give one for each [default: the template's]
+        #[arg(long = "phase", value_name = "TITLE")]
+        phases: Vec<String>,
+        /// default or analytics
+        #[arg(long, short, default_value = "default")]
+        template: String,
+    },
+    /// Open a fix: small work that needs no plan and no approval
+    #[command(after_help = "Example:\n  pace fix \"Typo in the login error\"")]
+    Fix {
+        /// What it is for
+        title: String,
+    },
+    /// Turn the open fix into a plan
+    Upgrade {
+        /// The plan's title [default: the fix's]
+        title: Option<String>,
+    },
+    /// Add a phase, or a task with --to
+    #[command(
+        after_help = "Examples:\n  pace add \"Thumbnails\" --task \"Resize on upload\" --verify \"cargo test -p img\"\n  \
+        pace add \"Reject files over 5 MB\" --to 1"
+    )]
+    Add {
+        /// The phase's title, or the task
+        title: String,
+        /// Add a task to this phase
+        #[arg(long, value_name = "PHASE", conflicts_with_all = ["tasks", "files", "verify", "depends_on"])]
+        to: Option<String>,
+        /// A task of the new phase; give one for each
+        #[arg(long = "task", value_name = "TEXT")]
+        tasks: Vec<String>,
+        /// The files that it concerns
+        #[arg(long, value_name = "GLOB,…")]
+        files: Vec<String>,
+        /// Its check [default: the project's]
+        #[arg(long, value_name = "COMMAND")]
+        verify: Option<String>,
+        /// The phases that must come first
+        #[arg(long, value_name = "ID,…", value_delimiter = ',')]
+        depends_on: Vec<String>,
+    },
+    /// Approve what waits in the plan; from an agent, ask the person to
+    Approve {
+        /// At your own terminal, do not ask again
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Start a phase or task
+    Start {
+        /// A phase such as 2, or a task such as 2.1 [default: the next that is ready]
+        id: Option<String>,
+    },
+    /// Run the check, and complete the fix or phase if it passes; or tick a task
+    #[command(
+        after_help = "Examples:\n  pace done 2.1\n  pace done 2 --note \"Kept the old route as an alias\""
+    )]
+    Done {
+        /// A phase such as 2, or a task such as 2.1 [default: the work in hand]
+        id: Option<String>,
+        /// Tick the phase's open tasks too
+        #[arg(long)]
+        all: bool,
+        /// A line for the journal
+        #[arg(long)]
+        note: Option<String>,
+        /// Leave out a check that was already failing; a person has to approve that
+        #[arg(long, value_name = "REASON")]
+        unchecked: Option<String>,
+    },
+    /// Run each check that has not passed on the tree as it is
+    Verify,
+    /// Block the phase in hand on a question for the person
+    Block {
+        /// What you need to know
+        question: String,
+        /// Block this phase instead
+        #[arg(long, value_name = "ID")]
+        phase: Option<String>,
+    },
+    /// Set a phase or task aside; for a phase, a person has to approve that
+    Skip {
+        /// A phase such as 2, or a task such as 2.1
+        id: String,
+        /// Why
+        #[arg(default_value = "no reason given")]
+        reason: String,
+    },
+    /// Archive the plan
+    Close {
+        /// Give it up unfinished; a person has to approve that
+        #[arg(long, value_name = "REASON", num_args = 0..=1, default_missing_value = "")]
+        abandon: Option<String>,
+    },
+    /// Switch to another plan
+    Use {
+        /// Its id, as `pace list` shows it
+        id: String,
+    },
+}
+
+pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
+    let receipt = match command {
+        Command::New { title, goal, phases, template } => {
+            let phases = phases.into_iter().map(|title| NewPhase { title, ..NewPhase::default() }).collect();
+            return Ok(created(
+                out,
+                &project.new_plan(&NewPlan { title, goal, phases, template: template.parse()? })?,
+            ));
+        }
+        Command::Fix { title } => project.fix(&title)?,
+        Command::Upgrade { title } => return Ok(created(out, &project.upgrade(title.as_deref())?)),
+        Command::Add { title, to: Some(phase), .. } => project.add_task(&phase, &title)?,
+        Command::Add { title, to: None, tasks, files, verify, depends_on } => {
+            let files = files.iter().flat_map(|list| globs(list)).collect();
+            project.add_phase(&NewPhase { title, tasks, files, verify, depends_on })?
+        }
+        Command::Approve { yes } => return super::approve::run(project, yes, out),
+        Command::Start { id } => project.start(id.as_deref())?,
+        Command::Done { id, all, note, unchecked } => {
+            let mut console = Console::new(project);
+            return Ok(completed(
+                out,
+                &project.done(&Finish { id, all, note, unchecked }, &mut console)?,
+                &console,
+            ));
+        }
+        Command::Verify => {
+            let mut console = Console::new(project);
+            return Ok(completed(out, &project.verify(&mut console)?, &console));
+        }
+        Command::Block { question, phase } => project.block(&question, phase.as_deref())?,
+        Command::Skip { id, reason } => project.skip(&id, &reason)?,
+        Command::Close { abandon } => project.close(abandon.as_deref())?,
+        Command::Use { id } => project.use_plan(&id)?,
+    };
+    Ok(out.receipt(&receipt))
+}
+
+/// Splits a list at its commas, but not at those of `*.{js,ts}`.
+fn globs(list: &str) -> Vec<String> {
+    let mut depth = 0;
+    let parts = list.split(|c| {
+        depth += i32::from(c == '{') - i32::from(c == '}');
+        c == ',' && depth == 0
+    });
+    parts.map(|part| part.trim().to_owned()).filter(|part| !part.is_empty()).collect()
+}
+
+/// Prints a new plan's receipt, after the line that scripts read its id from.
+pub fn created(out: Out, receipt: &Receipt) -> Exit {
+    out.show(receipt, |receipt| {
+        format!("PLAN_ID={}\n{}", receipt.plan.as_deref().unwrap_or_default(), worded(receipt))
+    })
+}
+
+fn completed(out: Out, completion: &Completion, console: &Console) -> Exit {
+    out.show(completion, |completion| {
+        let mut lines = Vec::new();
+        for run in completion.checks.iter().filter(|run| !run.passed && !console.live) {
+            lines.extend(run.tail.lines().map(|line| format!("  | {line}")));
+            lines.extend(run.log.iter().map(|log| paint(DIM, format!("  All of the output is in {log}"))));
+        }
+        lines.push(paint(if completion.passed { GOOD } else { BAD }, &completion.receipt.message));
+        lines.extend(completion.judgement.iter().filter(|_| completion.passed).map(verdict::text));
+        lines.push(next(&completion.receipt.next));
+        lines.join("\n")
+    });
+    if completion.passed { Exit::Success } else { Exit::No }
+}

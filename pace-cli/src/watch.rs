@@ -1,0 +1,56 @@
+//! Showing a check as it runs, and ending it on Ctrl-C.
+
+use std::io::{IsTerminal, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use pace_core::scene::Actor;
+use pace_core::text::excerpt;
+use pace_runtime::Project;
+use pace_runtime::check::Watcher;
+
+use crate::output::{DIM, paint, remark};
+
+/// Passes a check's output to standard error, unless an agent would have to read it all.
+pub struct Console {
+    /// The output is shown as it comes, so no tail is needed afterwards.
+    pub live: bool,
+    interrupted: Option<Arc<AtomicBool>>,
+}
+
+impl Console {
+    /// Live for a person at a terminal.
+    pub fn new(project: &Project) -> Self {
+        Self { live: project.actor() == Actor::Person && std::io::stderr().is_terminal(), interrupted: None }
+    }
+
+    /// Live for CI too, whose log is the only place that the output goes.
+    pub fn logging(project: &Project) -> Self {
+        Self { live: !matches!(project.actor(), Actor::Agent(_)), interrupted: None }
+    }
+}
+
+impl Watcher for Console {
+    fn started(&mut self, command: &str) {
+        // The check has a process group of its own, so the terminal's signal reaches only pace.
+        self.interrupted.get_or_insert_with(|| {
+            let flag = Arc::default();
+            let hangup = cfg!(unix).then_some(1);
+            for signal in signal_hook::consts::TERM_SIGNALS.iter().copied().chain(hangup) {
+                let _ = signal_hook::flag::register(signal, Arc::clone(&flag));
+            }
+            flag
+        });
+        remark(&paint(DIM, format!("Running `{}`", excerpt(command, 200))));
+    }
+
+    fn output(&mut self, bytes: &[u8]) {
+        if self.live {
+            let _ = std::io::stderr().write_all(bytes);
+        }
+    }
+
+    fn cancelled(&mut self) -> bool {
+        self.interrupted.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed))
+    }
+}

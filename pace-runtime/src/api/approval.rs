@@ -1,0 +1,40 @@
+//! Asking for approval, and giving it.
+
+use pace_core::approval::Request;
+use pace_core::ops::{self, Asked, Receipt};
+use pace_core::proof::Channel;
+use pace_core::scene::Actor;
+use pace_core::{Error, Result};
+
+use crate::local::Local;
+use crate::{Project, env};
+
+impl Project {
+    /// What waits for a person's approval.
+    pub fn pending_approval(&self) -> Result<Request> {
+        self.read(|scene| scene.work().and_then(|work| ops::request(scene, &work)))
+    }
+
+    /// Asks for approval, as an agent does. This records none.
+    pub fn request_approval(&self) -> Result<Asked> {
+        self.write(ops::ask)
+    }
+
+    /// Records that a person, having seen `request`, agreed to it. Only code that has asked them may call this.
+    pub fn approve(&self, request: &Request) -> Result<Receipt> {
+        self.require_no_agent("approve")?;
+        let by = if self.caller.actor == Actor::Person { Channel::Terminal } else { Channel::Harness };
+        self.write(|scene| ops::grant(scene, request, by))
+    }
+
+    /// Refuses in the shell of an agent that this project's hooks are watching.
+    pub(crate) fn require_no_agent(&self, act: &str) -> Result<()> {
+        let shell = env::caller();
+        let watched = shell.session.is_none_or(|id| Local::shared(&self.site()).session_file(&id).exists());
+        if matches!(shell.actor, Actor::Agent(_)) && watched {
+            let cause = format!("only a person can {act}, and this is an agent's shell");
+            return Err(Error::refused(cause, "Ask the user to do it in their own terminal."));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,193 @@
+//! Running checks, and tying their results to the tree.
+
+use std::time::Duration;
+
+use camino::Utf8PathBuf;
+use jiff::Timestamp;
+use pace_core::ops::{self, Check, Finish, Receipt};
+use pace_core::plan::Verdict;
+use pace_core::proof::Evidence;
+use pace_core::rules::listed;
+use pace_core::text::{digest, excerpt};
+use pace_core::verdict::Judgement;
+use pace_core::{Error, Result};
+use serde::Serialize;
+
+use crate::Project;
+use crate::check::{self, Ending, Watcher};
+use crate::disk::Disk;
+use crate::local::{self, Local};
+use crate::project::PATIENCE;
+
+/// One check, run.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct CheckRun {
+    /// What is recorded of it.
+    #[serde(flatten)]
+    pub evidence: Evidence,
+    /// Whether it passed, on a tree that held still.
+    pub passed: bool,
+    /// How it ended, in words.
+    pub result: String,
+    /// The end of its output.
+    pub tail: String,
+    /// The file with its output, in local state.
+    pub log: Option<Utf8PathBuf>,
+}
+
+/// What came of `done` or `verify`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Completion {
+    /// Every check that ran passed.
+    pub passed: bool,
+    /// What happened.
+    #[serde(flatten)]
+    pub receipt: Receipt,
+    /// The checks that ran.
+    pub checks: Vec<CheckRun>,
+    /// The plan's verdict, once no phase is left.
+    pub judgement: Option<Judgement>,
+}
+
+impl Project {
+    /// Runs the check of a fix or phase, and completes it only if that passes. After a plan's last phase,
+    /// runs its other stale checks too.
+    pub fn done(&self, finish: &Finish, watcher: &mut dyn Watcher) -> Result<Completion> {
+        let due = self.read(|scene| ops::due_before(scene, finish))?;
+        // Whatever happens to the pointer meanwhile, the result goes to the plan that the check was for.
+        let plan = due.as_ref().and_then(|check| check.plan.clone()).filter(|_| finish.id.is_some());
+        let project = plan.map_or_else(|| self.clone(), |plan| self.clone().with_plan(plan));
+        let mut checks = Vec::new();
+        if let Some(check) = &due {
+            checks.push(project.measure(check, watcher)?);
+            if let Some(run) = checks.last().filter(|run| !run.passed) {
+                return Ok(Completion {
+                    passed: false,
+                    receipt: failure(check, run, false),
+                    checks,
+                    judgement: None,
+                });
+            }
+        }
+        let receipt = project.write(|scene| ops::done(scene, finish, due.as_ref()))?;
+        let finished =
+            receipt.plan.is_some() && project.read(|scene| Ok(scene.work()?.plan.is_finished()))?;
+        if !finished {
+            return Ok(Completion { passed: true, receipt, checks, judgement: None });
+        }
+        let rest = project.verify(watcher)?;
+        checks.extend(rest.checks);
+        let receipt = match rest.passed {
+            true => receipt,
+            false => {
+                Receipt { message: format!("{} {}", receipt.message, rest.receipt.message), ..rest.receipt }
+            }
+        };
+        Ok(Completion { receipt, checks, ..rest })
+    }
+
+    /// Runs each distinct check that has not passed on this tree: those of the complete phases, and that
+    /// of the work in hand.
+    pub fn verify(&self, watcher: &mut dyn Watcher) -> Result<Completion> {
+        /// A check that formats files voids those before it, so they get one more round.
+        const ROUNDS: usize = 2;
+        let (mut checks, mut failed) = (Vec::new(), None);
+        for round in 0..ROUNDS {
+            let stale = self.read(ops::stale_checks)?;
+            for check in stale.iter().filter(|check| round == 0 || check.plan.is_some()) {
+                let run = self.measure(check, watcher)?;
+                failed = failed.or_else(|| (!run.passed).then(|| failure(check, &run, true)));
+                checks.push(run);
+            }
+            if stale.is_empty() || failed.is_some() {
+                break;
+            }
+        }
+        let overview = self.status()?;
+        let finished = overview
+            .plan
+            .as_ref()
+            .filter(|plan| plan.phases.iter().all(|view| view.phase.status.is_settled()));
+        let judgement = finished
+            .map(|plan| self.clone().with_plan(&plan.id).check_complete(&Default::default(), &mut ()))
+            .transpose()?;
+        let message = match (checks.is_empty(), judgement.as_ref().map(|judgement| judgement.verdict)) {
+            (true, Some(Verdict::Complete)) => "No check is stale.",
+            (true, _) => "No check is due.",
+            (false, _) => "Every check passed.",
+        };
+        let plan = overview.plan.map(|plan| plan.id);
+        let success = Receipt { plan, id: None, message: message.into(), next: overview.next };
+        Ok(Completion { passed: failed.is_none(), receipt: failed.unwrap_or(success), checks, judgement })
+    }
+
+    /// Runs `check` with no lock held, and records the result.
+    fn measure(&self, check: &Check, watcher: &mut dyn Watcher) -> Result<CheckRun> {
+        let disk = self.existing()?;
+        drop(Local::exclusive(&disk.site, PATIENCE)?);
+        let log = local::dir(&disk.site).join(format!("check-{}.log", digest([check.command.as_str()])));
+        let run = run_steady(&disk, &check.command, Some(log), watcher)?;
+        self.write(|scene| ops::record_evidence(scene, check, &run.evidence, &run.result))?;
+        Ok(run)
+    }
+}
+
+/// Runs `command` between two fingerprints. If it passes but changes the tree, as a formatter does, it gets
+/// one more try.
+pub(super) fn run_steady(
+    disk: &Disk,
+    command: &str,
+    log: Option<Utf8PathBuf>,
+    watcher: &mut dyn Watcher,
+) -> Result<CheckRun> {
+    let (tree, limit) = (disk.tree(), Duration::from_secs(disk.config.verify_timeout));
+    let (mut before, mut retried) = (tree.fingerprint(disk.writable)?, false);
+    loop {
+        let began = Timestamp::now();
+        let run = check::run(command, &disk.site.root, limit, log.as_deref(), watcher)?;
+        let exit = match run.ending {
+            Ending::Cancelled => {
+                return Err(Error::refused(
+                    "the check was interrupted",
+                    "Nothing was recorded; run the command again.",
+                ));
+            }
+            Ending::Exited(code) => Some(code),
+            _ => None,
+        };
+        let after = tree.fingerprint(disk.writable)?;
+        let steady = before == after;
+        let result = match (exit, steady) {
+            (Some(0), true) => "passed".to_owned(),
+            (Some(0), false) if !std::mem::replace(&mut retried, true) => {
+                before = after;
+                continue;
+            }
+            (Some(0), false) => {
+                format!("kept changing {}", listed(&tree.changed_during(&[(began, Timestamp::now())])?))
+            }
+            _ => run.ending.to_string(),
+        };
+        let millis = run.duration.as_millis().try_into().unwrap_or(u64::MAX);
+        let evidence = Evidence { command: command.into(), exit, millis, tree: steady.then_some(after) };
+        return Ok(CheckRun { passed: evidence.passed(), evidence, result, tail: run.tail, log });
+    }
+}
+
+/// What is said of a check that did not pass. `reopen` if its phase may be marked complete.
+fn failure(check: &Check, run: &CheckRun, reopen: bool) -> Receipt {
+    let id = check.phases.last();
+    let done = id.map_or("pace done".into(), |id| format!("pace done {id}"));
+    let start = id.filter(|_| reopen).map(|id| format!("Run `pace start {id}`. ")).unwrap_or_default();
+    let next = match run.evidence.exit {
+        Some(0) => {
+            format!("If those files are the check's own output, add them to .gitignore. Then run `{done}`.")
+        }
+        _ => format!(
+            "{start}Repair the cause, then run `{done}`. If it was failing before this work, `{done} --unchecked \"reason\"` says so."
+        ),
+    };
+    let stays = if reopen { "" } else { ", so the work stays open" };
+    let message = format!("The check `{}` {}{stays}.", excerpt(&check.command, 200), run.result);
+    Receipt { plan: check.plan.clone(), id: id.cloned(), message, next }
+}

@@ -1,0 +1,13 @@
+//! The methods of [`Project`](crate::Project), by subject.
+
+mod approval;
+mod checks;
+mod judge;
+mod records;
+mod setup;
+mod work;
+
+pub use checks::{CheckRun, Completion};
+pub use judge::CheckOptions;
+pub use records::{Appended, Resolved};
+pub use setup::Initialized;

@@ -1,0 +1,92 @@
+//! Turning pace on in a project, and its settings.
+
+use camino::Utf8PathBuf;
+use pace_core::config::{self, Config};
+use pace_core::layout::CONFIG;
+use pace_core::scene::{Effect, Scene};
+use pace_core::site::{Activation, Site};
+use pace_core::{Error, Result, manifest, ops};
+use serde::Serialize;
+
+use crate::disk::Disk;
+use crate::project::PATIENCE;
+use crate::{Project, transaction};
+
+/// What `init` did, or would do.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Initialized {
+    /// The project's root.
+    pub root: Utf8PathBuf,
+    /// The project's check.
+    pub verify: Option<String>,
+    /// The manifest that suggested it, if it was not given or set already.
+    pub proposed_from: Option<&'static str>,
+    /// The files written, from the root.
+    pub written: Vec<Utf8PathBuf>,
+}
+
+impl Project {
+    /// Makes the directory that this was opened from a project with the rules on, keeping any settings that
+    /// it has. `verify` sets its check; a new project otherwise gets the one that its manifest suggests.
+    pub fn init(&self, verify: Option<&str>, dry_run: bool) -> Result<Initialized> {
+        let around = self.site();
+        if around.activation == Activation::Enforced && verify.is_some() {
+            self.require_no_agent("change the project's check")?;
+        }
+        let own = around.root == self.dir || self.dir.iter().any(|part| part == pace_core::layout::PLANS);
+        let site = if own {
+            around
+        } else {
+            Site { root: self.dir.clone(), home: None, activation: Activation::Absent }
+        };
+        let disk = Disk::open(site, !dry_run)?;
+        let initialize = |scene: &mut Scene| initialize(scene, verify);
+        match dry_run {
+            true => transaction::read(&disk, &self.caller, initialize),
+            false => transaction::write(&disk, &self.caller, PATIENCE, initialize),
+        }
+    }
+
+    /// Every setting as it applies here.
+    pub fn settings(&self) -> Result<Config> {
+        Ok(self.disk(false)?.config)
+    }
+
+    /// Sets one setting in the project's config file. A rule's level is `rules.NAME`.
+    pub fn set(&self, key: &str, value: &str) -> Result<Config> {
+        self.require_no_agent("change pace's settings")?;
+        self.write(|scene| {
+            let mut files = scene.site.checkouts().map(|root| root.join(CONFIG));
+            let none = || Error::not_found("this project has no settings yet", "Run `pace init` first.");
+            let file = files.find(|file| scene.world.node(file).is_some()).ok_or_else(none)?;
+            scene.edit(file, |text| config::with_setting(text, key, value))
+        })?;
+        self.settings()
+    }
+}
+
+fn initialize(scene: &mut Scene, verify: Option<&str>) -> Result<Initialized> {
+    let (root, file) = (&scene.site.root, scene.site.root.join(CONFIG));
+    let exists = scene.site.checkouts().any(|root| scene.world.node(&root.join(CONFIG)).is_some());
+    let proposal = (!exists && verify.is_none() && scene.config.check().is_none())
+        .then(|| manifest::proposed_check(scene.world, root))
+        .flatten();
+    let check = verify.or(proposal.map(|(check, _)| check));
+    if !exists || check.is_some() {
+        scene.edit(file, |text| {
+            let text = if text.is_empty() { config::TEMPLATE } else { text };
+            check.map_or(Ok(text.into()), |check| config::with_setting(text, "verify", check))
+        })?;
+    }
+    ops::housekeeping(scene)?;
+    let written = scene.effects.iter().filter_map(|effect| match effect {
+        Effect::Write { path, .. } => Some(scene.site.shown(path).into()),
+        _ => None,
+    });
+    Ok(Initialized {
+        root: root.clone(),
+        verify: check.or(scene.config.check()).filter(|check| !check.is_empty()).map(Into::into),
+        proposed_from: proposal.map(|(_, manifest)| manifest),
+        written: written.collect(),
+    })
+}

@@ -1,0 +1,80 @@
+//! Plans, fixes and phases.
+
+use camino::Utf8Path;
+use pace_core::ops::{self, NewPlan, Receipt};
+use pace_core::overview::{self, Overview, PlanLine};
+use pace_core::plan::{NewPhase, import};
+use pace_core::{Error, Result};
+
+use crate::{Project, files};
+
+impl Project {
+    /// Makes a plan, and makes it this session's and this checkout's.
+    pub fn new_plan(&self, plan: &NewPlan) -> Result<Receipt> {
+        self.create(|scene| ops::create(scene, plan))
+    }
+
+    /// Makes an unapproved plan of any Markdown plan.
+    pub fn import(&self, file: &Utf8Path) -> Result<Receipt> {
+        let missing = || Error::not_found(format!("there is no file {file}"), "Check the path.");
+        let text = files::read_text(&self.dir.join(file))?.ok_or_else(missing)?.content;
+        let draft = import::from_markdown(&text, file.file_stem().unwrap_or_default())
+            .map_err(|error| error.in_file(file))?;
+        self.create(|scene| ops::create_from(scene, draft.clone(), &text))
+    }
+
+    /// Opens a fix: small work that needs no plan and no approval.
+    pub fn fix(&self, title: &str) -> Result<Receipt> {
+        self.write(|scene| ops::fix(scene, title))
+    }
+
+    /// Turns the open fix into a plan.
+    pub fn upgrade(&self, title: Option<&str>) -> Result<Receipt> {
+        self.write(|scene| ops::upgrade(scene, title))
+    }
+
+    /// Adds a phase, which reopens a finished plan.
+    pub fn add_phase(&self, phase: &NewPhase) -> Result<Receipt> {
+        self.write(|scene| ops::add_phase(scene, phase))
+    }
+
+    /// Adds a task to a phase.
+    pub fn add_task(&self, phase: &str, text: &str) -> Result<Receipt> {
+        self.write(|scene| ops::add_task(scene, phase, text))
+    }
+
+    /// Starts a phase or task; with no id, the next that is ready.
+    pub fn start(&self, id: Option<&str>) -> Result<Receipt> {
+        self.write(|scene| ops::start(scene, id))
+    }
+
+    /// Blocks a phase on a question; with no id, the one in hand.
+    pub fn block(&self, question: &str, id: Option<&str>) -> Result<Receipt> {
+        self.write(|scene| ops::block(scene, question, id))
+    }
+
+    /// Sets a phase or task aside. For a phase, that counts once a person has approved it.
+    pub fn skip(&self, id: &str, reason: &str) -> Result<Receipt> {
+        self.write(|scene| ops::skip(scene, id, reason))
+    }
+
+    /// Makes the plan `id` this session's and this checkout's.
+    pub fn use_plan(&self, id: &str) -> Result<Receipt> {
+        self.write(|scene| ops::switch_to(scene, id))
+    }
+
+    /// Archives the plan. One that is not complete needs `abandon`, a reason, and a person's approval.
+    pub fn close(&self, abandon: Option<&str>) -> Result<Receipt> {
+        self.write(|scene| ops::close(scene, abandon))
+    }
+
+    /// Where the work stands.
+    pub fn status(&self) -> Result<Overview> {
+        self.read(overview::overview)
+    }
+
+    /// The open plans, and the closed ones if `closed_too`.
+    pub fn list(&self, closed_too: bool) -> Result<Vec<PlanLine>> {
+        self.read(|scene| Ok(overview::list(scene, closed_too)))
+    }
+}

@@ -1,0 +1,212 @@
+//! The real file system, answering the core's questions.
+
+use std::cell::OnceCell;
+use std::fs;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use jiff::Timestamp;
+use pace_core::config::{Config, Switch, path_set};
+use pace_core::event::Change;
+use pace_core::layout::{CONFIG, Zone};
+use pace_core::site::{Activation, Site};
+use pace_core::text::digest;
+use pace_core::world::{Directory, Node, Repository, SettingsKind, World};
+use pace_core::{Error, Result};
+
+use crate::git::Checkout;
+use crate::tree::{self, Tree};
+use crate::{env, files, hosts, local};
+
+/// The file system, before any project is known.
+pub(crate) struct Bare;
+
+impl Directory for Bare {
+    fn node(&self, path: &Utf8Path) -> Option<Node> {
+        Some(match fs::symlink_metadata(path).ok()?.file_type() {
+            kind if kind.is_file() => Node::File,
+            kind if kind.is_dir() => Node::Dir,
+            kind if kind.is_symlink() => Node::Link,
+            _ => Node::Special,
+        })
+    }
+
+    fn names(&self, dir: &Utf8Path) -> Vec<String> {
+        let entries = fs::read_dir(dir).into_iter().flatten().flatten();
+        entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
+    }
+
+    fn repository(&self, dir: &Utf8Path) -> Option<Repository> {
+        Checkout::containing(dir).map(|checkout| Repository { main: checkout.main_top(), top: checkout.top })
+    }
+}
+
+/// The project around the real directory `dir`.
+pub(crate) fn locate(dir: &Utf8Path) -> Site {
+    let mut site = Site::locate(&Bare, dir);
+    if env::is_disabled() {
+        site.activation = Activation::Disabled;
+    }
+    site
+}
+
+/// One project's files, for the span of one decision.
+pub(crate) struct Disk {
+    pub site: Site,
+    pub config: Config,
+    /// Caches may be brought up to date. Commands that only read leave even those alone.
+    pub writable: bool,
+    checkout: OnceCell<Option<Checkout>>,
+    fingerprint: OnceCell<Result<String>>,
+}
+
+impl Disk {
+    /// Opens the project at `site` and reads its settings.
+    pub fn open(site: Site, writable: bool) -> Result<Self> {
+        let mut disk = Self::unconfigured(site, writable);
+        let user =
+            env::user_config().map(|path| files::read_text(&path).map(|text| (path, text))).transpose()?;
+        let mut project = None;
+        for path in disk.site.checkouts().map(|root| root.join(CONFIG)) {
+            if let Some(text) = disk.read_text(&path)? {
+                project = Some((path, Some(text)));
+                break;
+            }
+        }
+        let layers = user.iter().chain(&project);
+        let layers: Vec<_> = layers
+            .filter_map(|(path, text)| Some((disk.site.shown(path), text.as_ref()?.content.as_str())))
+            .collect();
+        disk.config = Config::layered(&layers)?;
+        if env::is_unattended() {
+            disk.config.approval = Switch::Off;
+        }
+        Ok(disk)
+    }
+
+    /// Opens the project at `site` with default settings, for work that must not depend on its own.
+    pub fn unconfigured(site: Site, writable: bool) -> Self {
+        Self {
+            site,
+            config: Config::default(),
+            writable,
+            checkout: OnceCell::new(),
+            fingerprint: OnceCell::new(),
+        }
+    }
+
+    pub fn checkout(&self) -> Option<&Checkout> {
+        self.checkout.get_or_init(|| Checkout::containing(&self.site.root)).as_ref()
+    }
+
+    /// Where `path` really is. A repository may hold links to anywhere, so that must be in the project.
+    pub fn confine(&self, path: &Utf8Path) -> Result<Utf8PathBuf> {
+        let real = files::resolve(path);
+        if self.site.checkouts().any(|root| real.starts_with(root)) {
+            return Ok(real);
+        }
+        let error = Error::invalid("is a link out of the project", "Put the file itself in its place.");
+        Err(error.in_file(self.site.shown(path)))
+    }
+
+    /// The size of the ordinary file at `path`, which may be a link within the project.
+    pub fn size(&self, path: &Utf8Path) -> Result<Option<u64>> {
+        let metadata = match fs::symlink_metadata(path) {
+            Ok(link) if link.is_symlink() => fs::metadata(self.confine(path)?),
+            other => other,
+        };
+        files::ordinary_size(self.site.shown(path), metadata)
+    }
+
+    /// The project's tree, without pace's own files and those that the settings leave out.
+    pub fn tree(&self) -> Tree<'_> {
+        let (ignored, root_has_plan) = (path_set(&self.config.verify_ignore), self.site.has_root_plan(self));
+        let skip = move |path: &str| Zone::is_bookkeeping(path, root_has_plan) || ignored.is_match(path);
+        let cache = local::dir(&self.site).join(format!("tree-{}", digest([self.site.root.as_str()])));
+        Tree::new(&self.site.root, skip, cache)
+    }
+}
+
+impl Directory for Disk {
+    fn node(&self, path: &Utf8Path) -> Option<Node> {
+        Bare.node(path)
+    }
+
+    fn names(&self, dir: &Utf8Path) -> Vec<String> {
+        Bare.names(dir)
+    }
+
+    fn repository(&self, dir: &Utf8Path) -> Option<Repository> {
+        Bare.repository(dir)
+    }
+}
+
+impl World for Disk {
+    fn read(&self, path: &Utf8Path) -> Result<Option<Vec<u8>>> {
+        self.size(path)?.map(|size| files::read_sized(path, size)).transpose()
+    }
+
+    fn date(&self, now: Timestamp) -> jiff::civil::Date {
+        now.to_zoned_datetime(jiff::tz::TimeZone::system()).date()
+    }
+
+    fn fingerprint(&self) -> Result<String> {
+        self.fingerprint.get_or_init(|| self.tree().fingerprint(self.writable)).clone()
+    }
+
+    fn changed_during(&self, spans: &[(Timestamp, Timestamp)]) -> Result<Vec<Utf8PathBuf>> {
+        self.tree().changed_during(spans)
+    }
+
+    fn is_ignored(&self, path: &Utf8Path) -> bool {
+        tree::is_ignored(&self.site.root, path)
+    }
+
+    fn git_is_busy(&self) -> bool {
+        self.checkout().is_some_and(Checkout::is_busy)
+    }
+
+    fn git_stamp(&self) -> u64 {
+        self.checkout().map_or(0, Checkout::stamp)
+    }
+
+    fn settings_kind(&self, path: &Utf8Path) -> Option<SettingsKind> {
+        let is_users = |dir: Utf8PathBuf| path.starts_with(&dir) || path.starts_with(files::resolve(&dir));
+        if hosts::is_settings_file(path) {
+            Some(SettingsKind::Host)
+        } else {
+            (!path.starts_with(&self.site.root) && env::user_dir().is_some_and(is_users))
+                .then_some(SettingsKind::User)
+        }
+    }
+
+    fn switches_hooks_off(&self, path: &Utf8Path, change: &Change) -> bool {
+        if *change == Change::Delete && self.node(path) == Some(Node::Dir) {
+            let inside =
+                |dir: &Utf8Path| self.names(dir).into_iter().map(|name| dir.join(name)).collect::<Vec<_>>();
+            let hidden = path.file_name().is_some_and(|name| name.starts_with('.') || name == "hooks");
+            return hidden && inside(path).iter().any(|file| self.switches_hooks_off(file, change));
+        }
+        if !hosts::is_settings_file(path) {
+            return false;
+        }
+        let before = files::read_text(path).ok().flatten().unwrap_or_default().content;
+        match change.applied_to(&before) {
+            Some(after) => hosts::switches_hooks_off(path, &before, &after),
+            // What cannot be read beforehand could say anything.
+            None => true,
+        }
+    }
+
+    fn hooks_are_off(&self, path: &Utf8Path) -> bool {
+        let now = files::read_text(path).ok().flatten();
+        now.is_some_and(|text| hosts::switches_hooks_off(path, "{}", &text.content))
+    }
+
+    fn sends_prompt(&self, program: &str, args: &[String]) -> bool {
+        hosts::sends_prompt(program, args)
+    }
+
+    fn is_shell_variable(&self, name: &str) -> bool {
+        hosts::shell_variables().any(|known| known == name)
+    }
+}

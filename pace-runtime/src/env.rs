@@ -1,0 +1,47 @@
+//! What pace takes from its process's environment.
+
+use camino::Utf8PathBuf;
+use pace_core::event::ApprovalChannel;
+use pace_core::scene::{Actor, Caller};
+
+use crate::hosts;
+
+/// A variable that is set and not empty.
+pub(crate) fn var(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// Whether the environment turns pace off.
+pub(crate) fn is_disabled() -> bool {
+    ["PACE_DISABLED", "PLANNING_DISABLED"].iter().any(|name| var(name).is_some_and(|value| value != "0"))
+}
+
+/// Whether the environment says that nobody is there to approve.
+pub(crate) fn is_unattended() -> bool {
+    var("PACE_APPROVAL").is_some_and(|value| value.eq_ignore_ascii_case("off"))
+}
+
+pub(crate) fn home() -> Option<Utf8PathBuf> {
+    std::env::home_dir()?.try_into().ok()
+}
+
+/// The directory of the user's own settings and doctrines.
+pub(crate) fn user_dir() -> Option<Utf8PathBuf> {
+    let configured = var("XDG_CONFIG_HOME").or_else(|| var("APPDATA").filter(|_| cfg!(windows)));
+    Some(configured.map(Utf8PathBuf::from).or_else(|| Some(home()?.join(".config")))?.join("pace"))
+}
+
+pub(crate) fn user_config() -> Option<Utf8PathBuf> {
+    Some(user_dir()?.join("config.toml"))
+}
+
+/// Who runs this process, as far as its variables tell.
+pub(crate) fn caller() -> Caller {
+    let (shell, named) = (hosts::shell_session(&var), var("PACE_SESSION"));
+    let actor = match (&shell, &named) {
+        (Some(shell), _) => Actor::Agent(shell.traits.approval),
+        (None, Some(_)) => Actor::Agent(ApprovalChannel::Harness),
+        (None, None) => Actor::Script,
+    };
+    Caller { actor, session: named.or(shell.and_then(|shell| shell.session)), plan: var("PLAN_ID") }
+}

@@ -1,0 +1,244 @@
+//! From a host's event to pace's answer: finds the projects concerned, and asks the engine in each.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use jiff::Timestamp;
+use pace_core::engine::{self, Delivery, Incident, PaceCall, Write};
+use pace_core::event::{Change, Event, EventKind, HostTraits, Outcome, Ruling, Start, Tool};
+use pace_core::log::{LogEntry, LogKind};
+use pace_core::scene::{Actor, Caller};
+use pace_core::shell::{self, Analysis};
+use pace_core::site::{Activation, Site};
+use pace_core::text::{excerpt, mark};
+use pace_core::{Error, ErrorKind, Result};
+
+use crate::disk::{self, Bare, Disk};
+use crate::hosts::{self, Undelivered};
+use crate::local::Local;
+use crate::{Project, env, files, transaction};
+
+/// The largest payload. A host's limit on one tool call is far lower.
+pub const PAYLOAD_LIMIT: usize = 256 << 20;
+/// How long a hook waits for the lock. Hosts time hooks out after some seconds.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+/// Answers a host's raw payload with the text that the host expects. It never fails: when pace cannot do its
+/// job, the agent goes on, the person is told, and the log has the cause.
+pub fn hook(payload: &[u8], host: Option<&str>) -> String {
+    let delivery = match hosts::receive(payload, host, &env::var) {
+        Ok(delivery) if payload.len() <= PAYLOAD_LIMIT => delivery,
+        _ if env::is_disabled() => return String::new(),
+        Ok(_) => {
+            return give_up(Error::invalid("the hook's payload is too large", "Write the file in parts."));
+        }
+        Err(undelivered) => return give_up(undelivered.error),
+    };
+    let Some(event) = &delivery.event else { return delivery.reply(&Outcome::default()) };
+    let arrival = Delivery { payload: mark(payload), by_plugin: env::var("CLAUDE_PLUGIN_ROOT").is_some() };
+    let visit = Visit { event, host: delivery.traits, delivery: Some(arrival), plan: env::var("PLAN_ID") };
+    let crashed = |_| {
+        Err(Error::new(
+            ErrorKind::Invalid,
+            "pace crashed",
+            "Please report this, with the output of `pace log`.",
+        ))
+    };
+    match catch_unwind(AssertUnwindSafe(|| visit.answer())).unwrap_or_else(crashed) {
+        Ok(outcome) => delivery.reply(&outcome),
+        Err(error) => {
+            log_failure(&event.cwd, Some(&event.session), &error);
+            Undelivered::from(error).reply()
+        }
+    }
+}
+
+fn give_up(error: Error) -> String {
+    if let Ok(dir) = files::real_dir(".".as_ref()) {
+        log_failure(&dir, None, &error);
+    }
+    Undelivered::from(error).reply()
+}
+
+fn log_failure(dir: &Utf8Path, session: Option<&str>, error: &Error) {
+    let site = disk::locate(&files::resolve(dir));
+    if is_live(&site) {
+        let (session, message) = (session.map(Into::into), excerpt(&error.message, 400));
+        let entry = LogEntry { ts: Timestamp::now(), session, kind: LogKind::Error, rule: None, message };
+        // The disk may be the very trouble, and the person is told in any case.
+        let _ = Local::exclusive(&site, Duration::ZERO).and_then(|local| local.log(&entry));
+    }
+}
+
+fn is_live(site: &Site) -> bool {
+    matches!(site.activation, Activation::Advice | Activation::Enforced)
+}
+
+impl Project {
+    /// Answers an event from a harness of your own. A relative `cwd` starts from this project's directory.
+    pub fn handle(&self, event: &Event) -> Result<Outcome> {
+        let rebased =
+            event.cwd.is_relative().then(|| Event { cwd: self.dir.join(&event.cwd), ..event.clone() });
+        let event = rebased.as_ref().unwrap_or(event);
+        Visit { event, host: HostTraits::HARNESS, delivery: None, plan: self.caller.plan.clone() }.answer()
+    }
+}
+
+/// One event on its way through the projects that it concerns.
+struct Visit<'a> {
+    event: &'a Event,
+    host: HostTraits,
+    delivery: Option<Delivery>,
+    plan: Option<String>,
+}
+
+/// What an event does in one project.
+struct Share<'a> {
+    site: Site,
+    writes: Vec<Write<'a>>,
+    commands: Vec<PaceCall>,
+}
+
+impl<'a> Share<'a> {
+    fn new(site: Site) -> Self {
+        Self { site, writes: Vec::new(), commands: Vec::new() }
+    }
+
+    /// The share of the project around `dir`. What lies in none goes to the first, the event's own.
+    fn around<'s>(shares: &'s mut Vec<Self>, dir: &Utf8Path) -> &'s mut Self {
+        let site = (dir != shares[0].site.root).then(|| disk::locate(dir));
+        let index = site.filter(|site| site.activation != Activation::Absent).map_or(0, |site| {
+            shares.iter().position(|share| share.site.root == site.root).unwrap_or_else(|| {
+                shares.push(Self::new(site));
+                shares.len() - 1
+            })
+        });
+        &mut shares[index]
+    }
+}
+
+impl Visit<'_> {
+    fn answer(&self) -> Result<Outcome> {
+        let cwd = files::resolve(&self.event.cwd);
+        let own = disk::locate(&cwd);
+        let tool = match &self.event.kind {
+            EventKind::BeforeTool { tool, .. } | EventKind::AfterTool { tool, .. } => Some(tool),
+            EventKind::SessionStarted { source: Start::Fresh } if own.activation == Activation::Absent => {
+                return Ok(Outcome {
+                    notice: own.signal(&Bare).as_ref().map(engine::suggestion),
+                    ..Outcome::default()
+                });
+            }
+            _ => None,
+        };
+        let shell = match tool {
+            Some(Tool::Shell { command, dir }) => Some(shell::analyze(
+                command,
+                &cwd.join(dir.as_deref().unwrap_or("".into())),
+                env::home().as_deref(),
+            )),
+            _ => None,
+        };
+        let mut shares = vec![Share::new(own)];
+        for write in writes(&cwd, tool, shell.as_ref()) {
+            Share::around(&mut shares, write.path.parent().unwrap_or(&write.path)).writes.push(write);
+        }
+        for call in shell.iter().flat_map(|shell| &shell.calls).filter_map(PaceCall::of) {
+            Share::around(&mut shares, &files::resolve(&call.dir)).commands.push(call);
+        }
+        self.go_round(shares, shell.as_ref())
+    }
+
+    /// Asks each project in turn, until one refuses. Those that the session has worked in also hear of its
+    /// prompts and stops, which name no files.
+    fn go_round(&self, shares: Vec<Share>, shell: Option<&Analysis>) -> Result<Outcome> {
+        let others: Vec<_> = shares.iter().skip(1).map(|share| share.site.root.clone()).collect();
+        let local_dir = (!others.is_empty()).then(|| crate::local::dir(&shares[0].site));
+        let (mut answer, mut queue, mut remote) =
+            (Outcome::default(), std::collections::VecDeque::from(shares), false);
+        while let Some(Share { site, writes, commands }) =
+            queue.pop_front().filter(|_| answer.ruling == Ruling::Pass)
+        {
+            let first = !std::mem::replace(&mut remote, true);
+            if !is_live(&site) {
+                continue;
+            }
+            // Worktrees of one repository share their state, where a second visit would look like a redelivery.
+            let twin = !first && local_dir.as_ref() == Some(&crate::local::dir(&site));
+            let session = Some(self.event.session.clone());
+            let caller = Caller {
+                actor: Actor::Agent(self.host.approval),
+                session,
+                plan: self.plan.clone().filter(|_| first || twin),
+            };
+            let (event, host, delivery) = (self.event, self.host, self.delivery.filter(|_| !twin));
+            let incident = Incident {
+                event,
+                host,
+                delivery,
+                shell,
+                writes,
+                commands,
+                remote: !first,
+                redelivered: false,
+            };
+            let outcome = transaction::write(&Disk::open(site, true)?, &caller, PATIENCE, |scene| {
+                if first {
+                    scene.session.elsewhere.extend(others.iter().cloned());
+                    if matches!(
+                        event.kind,
+                        EventKind::Prompt { .. } | EventKind::Stop { .. } | EventKind::SessionEnded { .. }
+                    ) {
+                        let sites = scene.session.elsewhere.iter().map(|root| disk::locate(root));
+                        let apart = |site: &Site| crate::local::dir(site) != crate::local::dir(scene.site);
+                        queue.extend(sites.filter(apart).map(Share::new));
+                    }
+                }
+                engine::decide(scene, incident)
+            })?;
+            answer = answer.and(outcome);
+        }
+        Ok(answer)
+    }
+}
+
+/// Every file that `tool` writes, where it really is.
+fn writes<'a>(cwd: &Utf8Path, tool: Option<&'a Tool>, shell: Option<&'a Analysis>) -> Vec<Write<'a>> {
+    let place = |path: Utf8PathBuf, change: &'a Change| {
+        // Removing a link removes the link, not what it leads to.
+        let real = match (change, path.parent().zip(path.file_name())) {
+            (Change::Delete, Some((dir, name))) => files::resolve(dir).join(name),
+            _ => files::resolve(&path),
+        };
+        Write::new(real, files::normalize(&path), change)
+    };
+    let mut writes = Vec::new();
+    if let Some(Tool::Write { files }) = tool {
+        writes.extend(files.iter().map(|file| place(cwd.join(&file.path), &file.change)));
+    }
+    for file in shell.iter().flat_map(|shell| &shell.writes) {
+        writes.extend(expand(&file.path, &file.change).into_iter().map(|path| place(path, &file.change)));
+    }
+    writes.extend(
+        shell.iter().flat_map(|shell| &shell.unnamed_writes).map(|dir| place(dir.clone(), &Change::Unknown)),
+    );
+    writes
+}
+
+/// The files that a shell word names. Removing what is not there is no edit.
+fn expand(word: &Utf8Path, change: &Change) -> Vec<Utf8PathBuf> {
+    const MOST_MATCHES: usize = 200;
+    if word.symlink_metadata().is_ok() {
+        return vec![word.into()];
+    }
+    let is_pattern = |text: &str| text.contains(['*', '?', '[']);
+    // With this option the library passes over hidden files even for a pattern such as `.p*`.
+    let require_literal_leading_dot = !word.iter().any(|part| part.starts_with('.') && is_pattern(part));
+    let options = glob::MatchOptions { require_literal_leading_dot, ..glob::MatchOptions::new() };
+    let pattern = Some(word.as_str().replace("**", "*")).filter(|pattern| is_pattern(pattern));
+    let matches =
+        pattern.and_then(|pattern| glob::glob_with(&pattern, options).ok()).into_iter().flatten().flatten();
+    let found: Vec<_> = matches.filter_map(|path| path.try_into().ok()).take(MOST_MATCHES).collect();
+    if found.is_empty() && *change != Change::Delete { vec![word.into()] } else { found }
+}

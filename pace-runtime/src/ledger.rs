@@ -1,0 +1,113 @@
+//! A plan's ledger files.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use jiff::Timestamp;
+use pace_core::Result;
+use pace_core::layout::{Place, ledger_agent};
+use pace_core::ledger::{self, Entry, Record, Summary};
+use pace_core::plan::Status;
+use pace_core::text::one_line;
+use pace_core::work::Work;
+use pace_core::world::Directory;
+
+use crate::disk::Disk;
+use crate::files::failed;
+use crate::local::json_line;
+
+/// Each agent's ledger, by the agent's name.
+fn ledgers(disk: &Disk, place: &Place) -> BTreeMap<String, Utf8PathBuf> {
+    let names = disk.names(&place.dir);
+    names
+        .iter()
+        .filter_map(|name| ledger_agent(name))
+        .map(|agent| (agent.into(), place.ledger(agent)))
+        .collect()
+}
+
+/// The end of a ledger, from about `least` bytes back and far enough to hold a whole event.
+fn tail(disk: &Disk, path: &Utf8Path, least: u64) -> Result<Vec<u8>> {
+    const MOST: u64 = 4 << 20;
+    let Some(size) = disk.size(path)? else { return Ok(Vec::new()) };
+    let read = |length: u64| -> io::Result<Vec<u8>> {
+        let (mut file, mut bytes) = (File::open(path)?, Vec::with_capacity(length.min(size) as usize + 1));
+        file.seek(SeekFrom::Start(size.saturating_sub(length)))?;
+        file.read_to_end(&mut bytes).map(|_| bytes)
+    };
+    let bytes = read(least).map_err(failed("read", path))?;
+    let whole = size <= least || ledger::lines::<Entry>(&bytes).next_back().is_some();
+    if whole { Ok(bytes) } else { read(MOST).map_err(failed("read", path)) }
+}
+
+/// Enough to see past the shorter side of most merges, whose ticks are lower.
+const TICK_WINDOW: u64 = 4096;
+
+/// Appends `entries` with rising ticks. The caller holds the project's lock.
+pub(crate) fn append(disk: &Disk, place: &Place, entries: Vec<Entry>, now: Timestamp) -> Result<Vec<Record>> {
+    let (mut tick, mut texts) = (0, BTreeMap::new());
+    for (agent, path) in ledgers(disk, place) {
+        let tail = tail(disk, &path, TICK_WINDOW)?;
+        tick = tick.max(ledger::highest_tick(&tail));
+        // A line that a crash cut off must not swallow the next one.
+        let cut_off = tail.last().is_some_and(|&byte| byte != b'\n');
+        texts.insert(agent, if cut_off { vec![b'\n'] } else { Vec::new() });
+    }
+    let ts = Timestamp::from_second(now.as_second()).unwrap_or(now);
+    let number = |(entry, step): (Entry, u64)| Record { tick: tick.saturating_add(step), ts, entry };
+    let records: Vec<_> = entries.into_iter().zip(1..).map(number).collect();
+    for record in &records {
+        texts.entry(record.entry.agent.clone()).or_default().extend(json_line(record));
+    }
+    for (agent, text) in texts.iter().filter(|(_, text)| text.len() > 1) {
+        let path = place.ledger(agent);
+        let file = File::options().append(true).create(true).open(&path);
+        file.and_then(|mut file| file.write_all(text)).map_err(failed("write", &path))?;
+    }
+    Ok(records)
+}
+
+/// The latest events of all agents, at most `count`, in the order of their ticks.
+pub(crate) fn latest(disk: &Disk, place: &Place, count: usize) -> Result<Vec<Record>> {
+    const LONG_LINE: u64 = 1024;
+    let mut records = Vec::new();
+    for path in ledgers(disk, place).values() {
+        let tail = tail(disk, path, (count as u64).saturating_mul(LONG_LINE))?;
+        records.extend(ledger::lines::<Record>(&tail));
+    }
+    records.sort_by_key(|record| (record.tick, record.ts));
+    Ok(records.split_off(records.len().saturating_sub(count)))
+}
+
+/// The state of the run of `work`.
+pub(crate) fn summary(disk: &Disk, work: &Work) -> Result<Summary> {
+    let (mut entries, mut agents) = (0, BTreeMap::new());
+    for (agent, path) in ledgers(disk, &work.place) {
+        let tail = tail(disk, &path, TICK_WINDOW)?;
+        if let Some(last) = ledger::lines::<Entry>(&tail).next_back() {
+            entries += count_events(&path).map_err(failed("read", &path))?;
+            agents.insert(agent, last.event);
+        }
+    }
+    let phases = &work.plan.phases;
+    let running = phases.iter().find(|phase| phase.status == Status::InProgress);
+    Ok(Summary {
+        entries,
+        complete: phases.iter().filter(|phase| phase.status == Status::Complete).count(),
+        total: phases.len(),
+        in_progress: running.and_then(|phase| work.text.content.lines().nth(phase.line - 1)).map(one_line),
+        agents,
+    })
+}
+
+fn count_events(path: &Utf8Path) -> io::Result<usize> {
+    let (mut reader, mut line, mut count) =
+        (BufReader::with_capacity(1 << 16, File::open(path)?), Vec::new(), 0);
+    while reader.by_ref().take(1 << 20).read_until(b'\n', &mut line)? > 0 {
+        count += usize::from(line.trim_ascii_end().ends_with(b"}"));
+        line.clear();
+    }
+    Ok(count)
+}

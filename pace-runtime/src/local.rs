@@ -1,0 +1,161 @@
+//! The state in `.pace/local`: the lock, the sessions, the board and the log.
+
+use std::fs::{self, File, TryLockError};
+use std::io::Write;
+use std::time::{Duration, Instant};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use pace_core::layout::{LOCAL, PACE};
+use pace_core::log::LogEntry;
+use pace_core::site::Site;
+use pace_core::text::digest;
+use pace_core::world::{Directory, Node};
+use pace_core::{Error, ErrorKind, Result};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::disk::Bare;
+use crate::files::{self, Durability, failed};
+
+const LOG: &str = "log.jsonl";
+const OLDER_LOG: &str = "log.1.jsonl";
+/// The log is rotated at this size, so it never takes more than twice this.
+const LOG_LIMIT: u64 = 256 << 10;
+
+/// The directory of a project's local state. Worktrees share the main checkout's, so that sessions and
+/// claims are seen from all of them, unless a sandbox has forced one to keep its own.
+pub(crate) fn dir(site: &Site) -> Utf8PathBuf {
+    let own = site.root.join(LOCAL);
+    site.home.as_ref().filter(|_| Bare.node(&own).is_none()).map_or(own, |home| home.join(LOCAL))
+}
+
+/// A project's local state, locked for as long as this lives. The system frees the lock if the process dies.
+pub(crate) struct Local {
+    pub dir: Utf8PathBuf,
+    _lock: Option<File>,
+}
+
+impl Local {
+    /// Locks the state against everyone else, waiting at most `patience`.
+    pub fn exclusive(site: &Site, patience: Duration) -> Result<Self> {
+        let shared = dir(site);
+        let (file, dir) = match open_lock(&shared) {
+            Ok(file) => (file, shared),
+            Err(_) if site.home.is_some() => (open_lock(&site.root.join(LOCAL))?, site.root.join(LOCAL)),
+            Err(error) => return Err(error),
+        };
+        wait(patience, &dir, || file.try_lock())?;
+        Ok(Self { dir, _lock: Some(file) })
+    }
+
+    /// Locks the state against writers where that can be done at once and without creating anything.
+    pub fn shared(site: &Site) -> Self {
+        let dir = dir(site);
+        let path = dir.join("lock");
+        let file = (Bare.node(&path) == Some(Node::File)).then(|| File::open(&path).ok()).flatten();
+        let lock = file.filter(|file| wait(Duration::from_secs(1), &dir, || file.try_lock_shared()).is_ok());
+        Self { dir, _lock: lock }
+    }
+
+    pub fn board_file(&self) -> Utf8PathBuf {
+        self.dir.join("board.json")
+    }
+
+    pub fn session_file(&self, id: &str) -> Utf8PathBuf {
+        let plain = id.len() <= 80
+            && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'_');
+        self.dir.join(format!("session-{}.json", if plain { id.to_owned() } else { digest([id]) }))
+    }
+
+    /// Appends to the log.
+    pub fn log(&self, entry: &LogEntry) -> Result<()> {
+        let path = self.dir.join(LOG);
+        if files::ordinary_size(&path, fs::symlink_metadata(&path))?.is_some_and(|size| size > LOG_LIMIT) {
+            fs::rename(&path, self.dir.join(OLDER_LOG)).map_err(failed("rotate", &path))?;
+        }
+        let file = File::options().append(true).create(true).open(&path);
+        file.and_then(|mut file| file.write_all(&json_line(entry))).map_err(failed("write", &path))
+    }
+
+    /// The log, oldest first.
+    pub fn read_log(&self) -> Result<Vec<LogEntry>> {
+        let mut entries = Vec::new();
+        for name in [OLDER_LOG, LOG] {
+            entries.extend(pace_core::ledger::lines::<LogEntry>(&read_own(&self.dir.join(name))?));
+        }
+        Ok(entries)
+    }
+}
+
+fn read_own(path: &Utf8Path) -> Result<Vec<u8>> {
+    let size = files::ordinary_size(path, fs::symlink_metadata(path))?;
+    size.map_or(Ok(Vec::new()), |size| files::read_sized(path, size))
+}
+
+/// `value` as one line of JSON.
+pub(crate) fn json_line(value: &impl Serialize) -> Vec<u8> {
+    let mut line = serde_json::to_vec(value).expect("pace's records have only string keys");
+    line.push(b'\n');
+    line
+}
+
+fn open_lock(dir: &Utf8Path) -> Result<File> {
+    for dir in dir.ancestors().take_while(|dir| dir.ends_with(LOCAL) || dir.ends_with(PACE)) {
+        if Bare.node(dir).is_some_and(|node| node != Node::Dir) {
+            return Err(Error::invalid("is not a directory of the project's own", "Remove it.").in_file(dir));
+        }
+    }
+    let path = dir.join("lock");
+    if files::ordinary_size(&path, fs::symlink_metadata(&path))?.is_none() {
+        files::replace(&dir.join(".gitignore"), b"*\n", Durability::Cached)?;
+    }
+    File::options().append(true).read(true).create(true).open(&path).map_err(failed("write", &path))
+}
+
+fn wait(patience: Duration, dir: &Utf8Path, try_lock: impl Fn() -> Result<(), TryLockError>) -> Result<()> {
+    let (start, mut pause) = (Instant::now(), Duration::from_micros(100));
+    loop {
+        match try_lock() {
+            Ok(()) => return Ok(()),
+            Err(TryLockError::Error(error)) => return Err(failed("lock", dir)(error)),
+            Err(TryLockError::WouldBlock) if start.elapsed() > patience => {
+                let cause = format!("another pace has held {dir}/lock for {} s", patience.as_secs());
+                return Err(Error::new(ErrorKind::Io, cause, "Resume or end that process, then try again."));
+            }
+            Err(TryLockError::WouldBlock) => std::thread::sleep(pause),
+        }
+        pause = (pause * 2).min(Duration::from_millis(4));
+    }
+}
+
+/// A state file as it was read, to write it back only if it changed.
+pub(crate) struct Stored {
+    path: Utf8PathBuf,
+    bytes: Vec<u8>,
+}
+
+impl Stored {
+    /// Reads a state file. One that is missing or damaged gives a blank state: nothing lasting is in it.
+    pub fn load<T: DeserializeOwned + Default>(path: Utf8PathBuf) -> Result<(Self, T)> {
+        let bytes = read_own(&path)?;
+        let state = serde_json::from_slice(&bytes).unwrap_or_default();
+        Ok((Self { path, bytes }, state))
+    }
+
+    pub fn save<T: Serialize + Default + PartialEq>(&self, state: &T) -> Result<()> {
+        const PAGE: usize = 4096;
+        let mut bytes = json_line(state);
+        if bytes.trim_ascii_end() == self.bytes.trim_ascii_end()
+            || self.bytes.is_empty() && *state == T::default()
+        {
+            return Ok(());
+        }
+        if bytes.len().max(self.bytes.len()) > PAGE {
+            return files::replace(&self.path, &bytes, Durability::Cached);
+        }
+        // One write within a page is all or nothing, and costs a tenth of a rename. Spaces cover the old end.
+        bytes.resize(bytes.len().max(self.bytes.len()), b' ');
+        let file = File::options().write(true).create(true).truncate(false).open(&self.path);
+        file.and_then(|mut file| file.write_all(&bytes)).map_err(failed("write", &self.path))
+    }
+}

@@ -1,0 +1,106 @@
+//! The handle through which every front end works.
+
+use std::path::Path;
+use std::time::Duration;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use pace_core::scene::{Actor, Caller, Scene};
+use pace_core::site::{Activation, Site};
+use pace_core::{Error, Result};
+
+use crate::disk::{self, Disk};
+use crate::{env, files, transaction};
+
+/// How long a command waits for another to finish.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(10);
+
+/// A project, as seen from one directory by one caller. It keeps nothing in memory: every call reads the
+/// files afresh, so it can be cloned, shared between threads and kept for as long as is convenient.
+#[derive(Debug, Clone)]
+pub struct Project {
+    pub(crate) dir: Utf8PathBuf,
+    pub(crate) caller: Caller,
+}
+
+impl Project {
+    /// The project at or above `dir`, which need not be set up yet. The session and the plan are taken from
+    /// the host's variables, `PACE_SESSION` and `PLAN_ID`.
+    pub fn open(dir: impl AsRef<Path>) -> Result<Self> {
+        Ok(Self { dir: files::real_dir(dir.as_ref())?, caller: env::caller() })
+    }
+
+    /// The same, bound to the plan `id`. If that names nothing, calls fail; they never take another plan.
+    pub fn with_plan(mut self, id: impl Into<String>) -> Self {
+        self.caller.plan = Some(id.into());
+        self
+    }
+
+    /// The same, acting for the session `id`.
+    pub fn with_session(mut self, id: impl Into<String>) -> Self {
+        self.caller.session = Some(id.into());
+        self
+    }
+
+    /// The same, run from a terminal: by a person, unless this is an agent's shell.
+    pub fn at_terminal(mut self) -> Self {
+        if self.caller.actor == Actor::Script {
+            self.caller.actor = Actor::Person;
+        }
+        self
+    }
+
+    /// Who is taken to be acting.
+    pub fn actor(&self) -> Actor {
+        self.caller.actor
+    }
+
+    /// The directory that it was opened from.
+    pub fn dir(&self) -> &Utf8Path {
+        &self.dir
+    }
+
+    /// The project's root, and how far pace acts there.
+    pub fn site(&self) -> Site {
+        disk::locate(&self.dir)
+    }
+
+    /// The way from the top of the git repository to the project's root.
+    pub fn root_in_repository(&self) -> Utf8PathBuf {
+        let root = self.site().root;
+        let top = crate::git::Checkout::containing(&root).map(|checkout| checkout.top);
+        top.and_then(|top| root.strip_prefix(top).ok().map(Into::into)).unwrap_or_default()
+    }
+
+    pub(crate) fn disk(&self, writable: bool) -> Result<Disk> {
+        Disk::open(self.site(), writable)
+    }
+
+    /// Decides on the project as it is, and changes nothing.
+    pub(crate) fn read<T>(&self, decide: impl FnOnce(&mut Scene) -> Result<T>) -> Result<T> {
+        transaction::read(&self.disk(false)?, &self.caller, decide)
+    }
+
+    /// Decides under the lock and makes the changes. A directory without pace is left untouched.
+    pub(crate) fn write<T>(&self, decide: impl FnOnce(&mut Scene) -> Result<T>) -> Result<T> {
+        transaction::write(&self.existing()?, &self.caller, PATIENCE, decide)
+    }
+
+    /// As [`write`](Self::write), for what may be the first thing that pace makes in a directory.
+    pub(crate) fn create<T>(&self, decide: impl Fn(&mut Scene) -> Result<T>) -> Result<T> {
+        let disk = self.disk(true)?;
+        if disk.site.activation == Activation::Absent {
+            transaction::read(&disk, &self.caller, &decide)?;
+        }
+        transaction::write(&disk, &self.caller, PATIENCE, decide)
+    }
+
+    /// The project's files, for writing, if there is a project.
+    pub(crate) fn existing(&self) -> Result<Disk> {
+        let disk = self.disk(true)?;
+        if disk.site.activation == Activation::Absent {
+            let cause = format!("there is no pace project or plan at or above {}", self.dir);
+            return Err(Error::not_found(cause, "Run `pace init` in the project's root."));
+        }
+        Ok(disk)
+    }
+}
