@@ -1,0 +1,126 @@
+//! The channels by which a person approves.
+
+use serde_json::json;
+
+use crate::rig::Rig;
+
+fn drafted() -> Rig {
+    let rig = Rig::project();
+    rig.pace("new Feature --goal 'Make it good.' --phase One").ok();
+    rig.pace("add Two --files src --verify 'test -f src/two'").ok();
+    rig.pace("start 1").ok();
+    rig
+}
+
+#[test]
+fn the_dialog_shows_the_scope_and_later_only_what_changed() {
+    let rig = drafted();
+    let agent = rig.agent("a");
+    agent.write("src/a", "x").refused_by("unapproved");
+    agent.stop().quiet();
+    agent.prompt("Ask me properly.");
+    insta::assert_snapshot!(agent.shell("pace approve").dialog.unwrap(), @r"
+    pace: do you approve this?
+    Plan: Feature
+    Goal: Make it good.
+      Phase 1: One
+        check: grep -q good src/app.txt
+      Phase 2: Two
+        files: src
+        check: test -f src/two
+    ");
+    agent.run("pace add 'A task' --to 1 && pace done 1.1");
+    agent.write("src/a", "x").allowed();
+    agent.shell("pace approve").quiet().ran().says("Nothing waits");
+
+    agent.edit(&rig.plan(), "test -f src/two", "test -s src/two");
+    agent.write("src/a", "y").allowed();
+    insta::assert_snapshot!(agent.shell("pace approve").dialog.unwrap(), @r"
+    pace: do you approve this?
+    Plan: Feature
+      Phase 2: Two (its check was `test -f src/two`)
+        files: src
+        check: test -s src/two
+    ");
+}
+
+#[test]
+fn a_declined_dialog_approves_nothing_even_by_a_later_call() {
+    let rig = drafted();
+    let agent = rig.agent("a");
+    agent.accepts.set(false);
+    assert!(agent.shell("pace approve").dialog.is_some());
+    agent.event(
+        "PostToolUse",
+        json!({ "tool_name": "Bash", "tool_input": { "command": "pace approve" }, "tool_use_id": "another" }),
+    );
+    agent.write("src/a", "x").refused_by("unapproved");
+}
+
+#[test]
+fn only_what_the_dialog_showed_is_approved() {
+    let rig = drafted();
+    let agent = rig.agent("a");
+    agent.shell("pace add Three && pace approve").refused_by("unapproved");
+    agent.run("pace approve && pace add Three");
+    let awaiting = &rig.pace("status --json").json()["plan"]["awaiting"];
+    assert_eq!((awaiting.as_array().unwrap().len(), &awaiting[0]["title"]), (1, &json!("Three")));
+}
+
+#[test]
+fn the_typed_command_approves_and_the_same_words_as_a_prompt_do_not() {
+    let rig = drafted();
+    let agent = rig.agent("a");
+    rig.pace("approve").exits(1).says("Only a person");
+    for words in ["/pace:approve", "approve", "yes"] {
+        agent.prompt(words);
+        agent.write("src/a", "x").refused_by("unapproved");
+    }
+    let typed = agent
+        .event("UserPromptExpansion", json!({ "command_name": "pace:approve", "command_source": "plugin" }));
+    assert!(typed.notice.contains("Phase 2: Two"), "{typed:?}");
+    agent.write("src/a", "x").allowed();
+}
+
+#[test]
+fn accepting_the_hosts_plan_makes_an_approved_plan() {
+    let rig = Rig::project();
+    let agent = rig.agent("a");
+    let plan = json!({ "plan": "# Add a parser\n\n1. Write the test\n2. Write the parser\n" });
+    assert!(agent.tool("ExitPlanMode", plan, || None).context.contains("`pace start 1`"));
+    agent.run("pace start 1");
+    agent.write("src/a", "x").allowed();
+}
+
+#[test]
+fn a_plan_accepted_by_clearing_the_context_is_kept_unapproved() {
+    let rig = Rig::project();
+    let first = rig.agent("a");
+    let plan = json!({ "plan": "# Add a parser\n\n1. Write the test\n2. Write the parser\n" });
+    first.event("PreToolUse", json!({ "tool_name": "ExitPlanMode", "tool_input": plan, "tool_use_id": "1" }));
+    first.event("SessionEnd", json!({ "reason": "clear" }));
+    let brief = rig.unstarted("b").start("clear").context;
+    assert!(brief.contains("Write the test") && brief.contains("`pace approve`"), "{brief}");
+}
+
+#[test]
+fn an_unattended_run_needs_no_approval() {
+    let mut rig = drafted();
+    rig.env.insert("PACE_APPROVAL".into(), "off".into());
+    let agent = rig.agent("a");
+    agent.write("src/app.txt", "good").allowed();
+    agent.run("pace done 1 && pace skip 2 'not needed'");
+    assert_eq!(rig.verdict(), 0);
+}
+
+#[test]
+fn a_persons_own_skip_and_abandon_need_no_second_yes() {
+    let rig = Rig::planned();
+    rig.write("src/app.txt", "good");
+    rig.pace("done 1").ok();
+    rig.person("skip 2 'not needed'").ok();
+    assert_eq!(rig.verdict(), 0);
+    rig.pace("add Three").ok();
+    rig.person("close --abandon").ok().says("abandoned");
+    rig.pace("check-complete").exits(1).says("abandoned");
+}

@@ -1,0 +1,17 @@
+//! Scenarios through the real `pace` program, each in a throw-away home and project.
+
+#![cfg(unix)]
+
+mod agent;
+mod rig;
+
+mod approval;
+mod bad_input;
+mod context;
+mod durability;
+mod evidence;
+mod gate;
+mod ordinary_days;
+mod plans;
+mod pull_request;
+mod shortcuts;

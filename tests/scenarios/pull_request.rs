@@ -1,0 +1,99 @@
+//! `check-complete` in CI.
+
+use crate::rig::Rig;
+
+/// A plan on main, and a branch that has completed its first phase.
+fn branch() -> Rig {
+    let rig = Rig::planned();
+    rig.commit();
+    rig.sh("git checkout -qb feature").ok();
+    rig.write("src/app.txt", "good");
+    rig.pace("done 1").ok();
+    rig.commit();
+    rig
+}
+
+const RECIPE: &str = "check-complete --since main --run";
+
+#[test]
+fn the_recipe_judges_the_branchs_phases_in_a_fresh_clone_and_writes_nothing() {
+    let mut rig = branch();
+    rig.sh("git clone -q . ../ci && git -C ../ci branch -q main origin/main").ok();
+    rig.root = rig.root.with_file_name("ci");
+    let before = rig.files();
+    rig.pace(RECIPE).ok().says("ALL PHASES COMPLETE (1/1)");
+    assert_eq!(rig.files(), before);
+    rig.pace("check-complete").exits(1);
+}
+
+#[test]
+fn a_branch_that_moved_no_phase_passes() {
+    let rig = Rig::planned();
+    rig.commit();
+    rig.write("README.md", "docs");
+    rig.pace(RECIPE).ok();
+}
+
+#[test]
+fn a_started_phase_fails_the_branch() {
+    let rig = branch();
+    rig.pace("start 2").ok();
+    rig.pace(RECIPE).exits(1).says("phase 2 \"Two\" is in_progress");
+}
+
+#[test]
+fn running_trusts_no_recorded_result() {
+    let rig = Rig::planned();
+    rig.pace("settings verify 'test -f build/only-here'").ok();
+    rig.commit();
+    rig.write("build/only-here", "");
+    rig.sh("git checkout -qb feature && pace done 1 && rm -r build").ok();
+    rig.pace("check-complete --since main").ok();
+    rig.pace(RECIPE).exits(1).says("failed");
+}
+
+#[test]
+fn a_closed_plan_counts_unless_it_was_abandoned() {
+    let rig = branch();
+    rig.sh("pace done 2 && pace close").ok();
+    rig.pace(RECIPE).ok().says("(2/2)");
+    rig.write("src/app.txt", "broken afterwards");
+    rig.pace(RECIPE).exits(1);
+
+    let rig = branch();
+    rig.pace("start 2").ok();
+    rig.person("close --abandon").ok();
+    rig.pace(RECIPE).ok().says("(0/0)");
+}
+
+#[test]
+fn an_unknown_base_is_an_error() {
+    branch().pace("check-complete --since no-such-branch").exits(2).says("no-such-branch");
+}
+
+#[test]
+fn the_formats() {
+    let rig = branch();
+    let line = rig.read(rig.plan()).lines().position(|line| line.contains("Phase 2: Two")).unwrap() + 1;
+    let annotation = format!("::error file={},line={line},title=pace::", rig.plan());
+    rig.pace("check-complete --format github").exits(1).says(&annotation);
+    let json = rig.pace("check-complete --format json").exits(1).json();
+    assert_eq!(json, rig.pace("check-complete --json").json());
+    assert_eq!(
+        (&json["verdict"], &json["total"], &json["complete"]),
+        (&"incomplete".into(), &2.into(), &1.into())
+    );
+    assert_eq!(json["phases"][1]["line"], line);
+}
+
+#[test]
+fn any_other_markdown_is_judged_by_its_text_alone() {
+    let rig = Rig::planned();
+    rig.write("docs/a.md", "## Phase 1: Bake ✅\n");
+    rig.write("docs/b.md", "Only prose.\n");
+    rig.pace("check-complete docs/a.md").ok().says("ALL PHASES COMPLETE (1/1)");
+    rig.pace("check-complete docs/b.md").exits(3);
+    rig.pace("check-complete docs/c.md").exits(2);
+    rig.write(rig.plan(), rig.read(rig.plan()).replace("pending", "complete"));
+    rig.pace(&format!("check-complete {}", rig.plan())).exits(1).says("has not run");
+}
