@@ -378,6 +378,9 @@ fn a_command_past_the_limits_is_opaque_and_keeps_what_came_first() {
     ];
     let mut commands: Vec<_> = nested.iter().map(|opener| opener.repeat(5_000)).collect();
     commands.push(format!("{}:{}", "case a in a) ".repeat(40), " ;; esac".repeat(40)));
+    let cases = format!("{}:{}", "case a in a) ".repeat(13), " esac".repeat(13));
+    commands.push(format!("$({cases}) ").repeat(200));
+    commands.push(format!("{}(", "if a; then f() ( while a < <( for a in b; do ".repeat(4)));
     commands.push("f() { f; f; }; f".into());
     commands.push(format!("a=xx; {}", "a=$a$a; ".repeat(64)));
     commands.push(format!("{}:{}", "for i in {1..200}; do ".repeat(6), "; done".repeat(6)));

@@ -91,7 +91,7 @@ fn what_checks_leave_behind_does_not_show() {
 fn tracked_files_count_in_every_form_of_index() {
     for (init, after) in [
         ("", ":"),
-        ("", "git update-index --index-version 4"),
+        ("", "touch build/k; git add -f build/k; git update-index --index-version 4"),
         ("", "touch new; git add -N new"),
         ("", "git update-index --split-index; echo 2 > src/a; git add src/a"),
         ("--object-format=sha256", ":"),
@@ -99,6 +99,9 @@ fn tracked_files_count_in_every_form_of_index() {
         let scratch = Scratch::new(&format!("git init -q {init}; {FILES}; {IN_GIT}; {after}"));
         check(&scratch, true, &["echo 2 > build/kept"]);
         check(&scratch, false, &["echo 2 > build/other"]);
+        let ignored =
+            ["build/kept", "build/other"].map(|path| is_ignored(&scratch.root, &scratch.root.join(path)));
+        assert_eq!(ignored, [false, true], "{after}");
     }
 }
 

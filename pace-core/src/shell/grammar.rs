@@ -4,9 +4,10 @@ use brush_parser::{ParserOptions, SourcePosition, SourceSpan, Token, ast, parse_
 
 use super::lexer::{Piece, Word, name_length};
 
-/// The grammar may try a construct twice at each level, so a token costs two to the power of its depth.
-/// A script that costs more than this is read as a flat list of commands.
-const MAX_COST: usize = 1 << 18;
+/// A script whose blocks nest deeper than this is read as a flat list of commands.
+const MAX_BLOCKS: usize = 24;
+/// The same for `case`, whose last branch the grammar may parse twice at each level.
+const MAX_CASES: usize = 4;
 /// What the grammar sees of an ordinary word.
 const ANY_WORD: &str = "_";
 const PIPES: [&str; 2] = ["|", "|&"];
@@ -72,7 +73,7 @@ pub struct Tokens {
     parentheses: usize,
     /// How often the grammar may have taken an `esac` for a pattern, and gone deeper.
     doubts: usize,
-    cost: usize,
+    too_deep: bool,
 }
 
 impl Tokens {
@@ -110,8 +111,7 @@ impl Tokens {
                 if self.back(1) == "(" {
                     self.operator("\n");
                 }
-                self.open.push(")");
-                (self.parentheses, self.place) = (self.parentheses + 1, Place::Command);
+                (self.parentheses, self.place) = (self.parentheses + 1, self.enter(")", Place::Command));
             }
             (_, ")") => {
                 self.close(")");
@@ -160,7 +160,7 @@ impl Tokens {
 
     pub fn parse(self) -> Script {
         let parse = |tokens: &[Token]| parse_tokens(tokens, &ParserOptions::default()).ok();
-        if let Some(program) = (self.cost <= MAX_COST).then(|| parse(&self.tokens)).flatten() {
+        if let Some(program) = (!self.too_deep).then(|| parse(&self.tokens)).flatten() {
             return Script { lists: program.complete_commands, flattened: false, words: self.words };
         }
         let is_pipe = |token: &Token| PIPES.contains(&token.to_str());
@@ -178,6 +178,8 @@ impl Tokens {
 
     fn enter(&mut self, closer: &'static str, next: Place) -> Place {
         self.open.push(closer);
+        let cases = || self.open.iter().filter(|open| **open == "esac").count() + self.doubts;
+        self.too_deep = self.too_deep || self.open.len() > MAX_BLOCKS || cases() > MAX_CASES;
         next
     }
 
@@ -195,7 +197,6 @@ impl Tokens {
         let span = SourceSpan { start: position(self.len()), end: position(self.len() + 1) };
         self.tokens.push(kind(text.to_owned(), span));
         self.words.push(word);
-        self.cost = self.cost.saturating_add(1 << (self.open.len() + self.doubts).min(30));
     }
 }
 

@@ -11,7 +11,7 @@ use crate::patch::unescape;
 /// How deep `$(…)`, `${…}` and arithmetic may nest.
 const MAX_NESTING: usize = 16;
 /// How many tokens and parts of words are read.
-const MAX_PARTS: usize = 200_000;
+pub const MAX_PARTS: usize = 200_000;
 /// Longest first.
 const OPERATORS: [&str; 24] = [
     "<<<", "<<-", "&>>", ";;&", "&&", "||", ";;", ";&", "|&", "&>", "<<", ">>", "<&", ">&", "<>", ">|", "&",

@@ -27,12 +27,11 @@ struct Streams {
 impl Shell<'_> {
     /// Follows shell text.
     pub fn source(&mut self, text: &str, stdin: &str) -> String {
-        if !self.spend(text.len()) {
+        if !self.spend(text.len() + 64 * text.len().min(lexer::MAX_PARTS)) {
             return UNKNOWN.into();
         }
         let (script, complete) = lexer::script(text);
         self.found.opaque |= !complete;
-        self.spend(script.weight());
         self.script(&Rc::new(script), stdin)
     }
 

@@ -66,7 +66,9 @@ pub fn is_ignored(root: &Utf8Path, path: &Utf8Path) -> bool {
         Ok(true) => parent.enter_unlisted(name).is_none_or(|dir| dir.ignored),
         Err(_) => parent.ignores(&child, false) || parent.ignores(&child, true),
     };
-    ignored && parent.tracks(&child, true).is_ok_and(|tracked| !tracked)
+    ignored
+        && (parent.repository.surely_lacks(&child)
+            || parent.tracks(&child, true).is_ok_and(|tracked| !tracked))
 }
 
 /// Whether a file or directory of this name never counts.

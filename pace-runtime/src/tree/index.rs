@@ -1,6 +1,7 @@
 //! The paths and object ids in git's index, versions 2 to 4 (see gitformat-index).
 
 use std::fs;
+use std::io::{self, Read};
 use std::ops::Range;
 
 use bstr::ByteSlice;
@@ -8,6 +9,7 @@ use camino::Utf8Path;
 
 /// The times, inode, mode, owner and size that start an entry.
 const STAT_BYTES: usize = 40;
+const WINDOW_BYTES: usize = 64 << 10;
 const EXTENDED: u16 = 0x4000;
 const SKIP_WORKTREE: u16 = 0x4000;
 
@@ -97,6 +99,30 @@ impl Index {
     fn path(&self, entry: &Entry) -> &[u8] {
         &self.bytes[entry.path.clone()]
     }
+}
+
+/// Whether the index surely has no path that contains `text`. On a large one this is far quicker than reading it.
+pub fn lacks(git_dir: &Utf8Path, text: &[u8]) -> io::Result<bool> {
+    let is_split = fs::read_dir(git_dir)?
+        .flatten()
+        .any(|file| file.file_name().as_encoded_bytes().starts_with(b"sharedindex"));
+    let path = git_dir.join("index");
+    if is_split || !path.is_file() {
+        return Ok(false);
+    }
+    let (mut file, mut window) = (fs::File::open(path)?, Vec::with_capacity(WINDOW_BYTES + text.len()));
+    (&mut file).take(8).read_to_end(&mut window)?;
+    // Version 4 does not spell paths out.
+    if !matches!(window[..], [.., 2 | 3]) {
+        return Ok(false);
+    }
+    while (&mut file).take(WINDOW_BYTES as u64).read_to_end(&mut window)? > 0 {
+        if memchr::memmem::find(&window, text).is_some() {
+            return Ok(false);
+        }
+        window.drain(..window.len().saturating_sub(text.len()));
+    }
+    Ok(true)
 }
 
 fn flags(bytes: &mut &[u8]) -> Option<u16> {

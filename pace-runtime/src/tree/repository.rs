@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use pace_core::{Error, Result};
 
-use super::index::Index;
+use super::index::{self, Index};
 use crate::git::{Checkout, read_bytes, read_text};
 
 /// The repository that some files belong to, or the lack of one.
@@ -54,6 +54,13 @@ impl Repository {
                 "Run `git status` there to see why.",
             )
         })
+    }
+
+    /// Whether a quick look shows that nothing at or under `path` is tracked.
+    pub fn surely_lacks(&self, path: &[u8]) -> bool {
+        self.checkout
+            .as_ref()
+            .is_none_or(|it| index::lacks(&it.git_dir, &path[self.prefix..]).unwrap_or(false))
     }
 
     /// The user's ignore rules, then the repository's own. What they hide is never committed, so a clone lacks it.
