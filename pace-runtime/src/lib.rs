@@ -11,9 +11,11 @@ pub mod hosts;
 mod ledger;
 mod local;
 mod project;
+mod request;
 mod transaction;
 pub mod tree;
 
 pub use api::*;
 pub use hook::{PAYLOAD_LIMIT, hook};
 pub use project::Project;
+pub use request::Request;
