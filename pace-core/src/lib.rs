@@ -1,5 +1,7 @@
 //! The model and the rules of pace. Nothing here touches a file, a clock, the environment or a process.
 
+#![deny(clippy::disallowed_methods, clippy::disallowed_types, clippy::print_stdout, clippy::print_stderr)]
+
 pub mod active;
 pub mod approval;
 pub mod board;

@@ -11,6 +11,7 @@ mod context;
 mod durability;
 mod evidence;
 mod gate;
+mod model;
 mod ordinary_days;
 mod plans;
 mod pull_request;

@@ -1,5 +1,7 @@
 //! OpenAI's Codex CLI. One stray key in a reply makes it run the tool.
 
+#![deny(clippy::disallowed_methods, clippy::disallowed_types, clippy::print_stdout, clippy::print_stderr)]
+
 use pace_adapter::{Answer, Env, Host, Object, Profile, payload, thrown_switches, tools};
 use pace_core::Result;
 use pace_core::event::{

@@ -1,5 +1,7 @@
 //! What the host adapters have in common. An adapter translates; it holds no rule and does no I/O.
 
+#![deny(clippy::disallowed_methods, clippy::disallowed_types, clippy::print_stdout, clippy::print_stderr)]
+
 mod json;
 mod paths;
 pub mod payload;

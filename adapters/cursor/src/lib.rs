@@ -1,5 +1,7 @@
 //! Cursor's editor and `cursor-agent`. Written from its documentation and its SDK's hook engine.
 
+#![deny(clippy::disallowed_methods, clippy::disallowed_types, clippy::print_stdout, clippy::print_stderr)]
+
 use pace_adapter::reply::Reply;
 use pace_adapter::{Answer, Env, Host, Object, Profile, payload, tools};
 use pace_core::Result;

@@ -1,0 +1,8 @@
+- id: check-complete
+  name: pace check-complete
+  description: The phases that this commit starts or completes are complete, approved and checked.
+  entry: pace check-complete
+  args: [--since, HEAD]
+  language: python
+  always_run: true
+  pass_filenames: false
