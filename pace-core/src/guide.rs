@@ -60,6 +60,13 @@ fn when_idle(scene: &Scene, work: &Work) -> String {
         (None, None) if work.plan.is_finished() => {
             "The plan is finished: `pace close` archives it, and `pace add \"title\"` extends it.".into()
         }
-        (None, None) => "Run `pace check-complete` to see what is left.".into(),
+        (None, None) => match work.plan.phases.iter().find(|phase| is_hollow(phase)) {
+            Some(phase) => format!("Phase {0} is marked complete but has open tasks: run `pace start {0}`.", phase.id),
+            None => "No phase can start: `pace add \"title\"` adds one, and `pace check-complete` shows what is wrong.".into(),
+        },
     }
+}
+
+fn is_hollow(phase: &Phase) -> bool {
+    phase.status == Status::Complete && phase.open_tasks().next().is_some()
 }

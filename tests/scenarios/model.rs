@@ -128,7 +128,7 @@ fn no_day_gives_a_false_complete_loses_a_write_or_ends_in_a_trap() {
         cases,
         rng_seed: RngSeed::Fixed(7),
         failure_persistence: None,
-        max_shrink_iters: 60,
+        max_shrink_iters: 20,
         ..Config::default()
     };
     let days = (any::<bool>(), proptest::collection::vec((0..2usize, step()), 1..40));
