@@ -129,6 +129,7 @@ impl Work {
 
 /// One thing that a person is asked to agree to.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "ApprovalItem"))]
 pub struct Item {
     /// What sort of thing.
     pub matter: Matter,
@@ -195,6 +196,7 @@ impl Item {
 
 /// All that waits for a person in one plan.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "ApprovalRequest"))]
 pub struct Request {
     /// The plan's id.
     pub plan: String,

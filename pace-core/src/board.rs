@@ -26,10 +26,12 @@ pub struct Board {
 
 /// Who has a piece of work, and since when they have been quiet.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Lease {
     /// The session; `None` until one takes it up.
     pub holder: Option<String>,
     /// The holder's last activity.
+    #[cfg_attr(feature = "schema", schemars(with = "crate::schema::Time"))]
     pub renewed: Timestamp,
 }
 
@@ -52,6 +54,7 @@ impl Lease {
 
 /// Small work, with no plan files and a budget.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Fix {
     /// What it is for.
     pub title: String,

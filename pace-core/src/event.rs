@@ -5,13 +5,16 @@ use serde::{Deserialize, Serialize};
 
 /// One thing that happened in an agent's session.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Event {
     /// The host's id for the session. A subagent has its parent's, where the host tells.
     pub session: String,
     /// Which subagent or teammate acts; `None` for the main agent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub subagent: Option<String>,
-    /// The directory that relative paths start from.
+    /// The directory that relative paths start from; the project's, if left out.
+    #[serde(default)]
+    #[cfg_attr(feature = "schema", schemars(with = "crate::schema::Path"))]
     pub cwd: Utf8PathBuf,
     /// What happened.
     #[serde(flatten)]
@@ -20,6 +23,7 @@ pub struct Event {
 
 /// What happened.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum EventKind {
     /// The model has a new or rebuilt context.
@@ -73,6 +77,7 @@ pub enum EventKind {
     /// One of the host's settings files has changed.
     ConfigChanged {
         /// The file.
+        #[cfg_attr(feature = "schema", schemars(with = "crate::schema::Path"))]
         path: Utf8PathBuf,
     },
     /// The session is over.
@@ -85,6 +90,7 @@ pub enum EventKind {
 
 /// How a session's context came to be.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Start {
     /// A new conversation.
@@ -100,6 +106,7 @@ pub enum Start {
 
 /// Why an agent stops.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum StopCause {
     /// It has nothing more to say.
@@ -113,6 +120,7 @@ pub enum StopCause {
 
 /// A tool call, by what it does.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Tool {
     /// Creates, changes or removes files.
@@ -126,6 +134,7 @@ pub enum Tool {
         command: String,
         /// Where it runs, if not in the event's directory.
         #[serde(default)]
+        #[cfg_attr(feature = "schema", schemars(with = "Option<crate::schema::Path>"))]
         dir: Option<Utf8PathBuf>,
     },
     /// Reads a file.
@@ -156,8 +165,10 @@ pub enum Tool {
 
 /// One file that a tool writes.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct FileWrite {
     /// Absolute, or relative to the event's directory.
+    #[cfg_attr(feature = "schema", schemars(with = "crate::schema::Path"))]
     pub path: Utf8PathBuf,
     /// What becomes of it.
     #[serde(default)]
@@ -166,6 +177,7 @@ pub struct FileWrite {
 
 /// What a write does to a file.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Change {
     /// Replaces all of it.
@@ -208,6 +220,7 @@ impl Change {
 
 /// Text that an edit takes out, and what it puts in its place.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Splice {
     /// The text taken out; empty for an addition.
     pub old: String,
@@ -217,6 +230,7 @@ pub struct Splice {
 
 /// One item of the host's to-do list.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Todo {
     /// The host's id for it, where it has one.
     #[serde(default)]
@@ -231,6 +245,7 @@ pub struct Todo {
 
 /// The state of a to-do item.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum TodoState {
     /// Not finished.
@@ -243,6 +258,7 @@ pub enum TodoState {
 
 /// How a tool call ended.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ToolResult {
     /// It worked, or the host does not say.
@@ -312,6 +328,7 @@ pub enum CompactionSignal {
 
 /// pace's answer to an event. The default says nothing at all.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Outcome {
     /// Whether the agent may go on.
     #[serde(flatten)]
@@ -338,6 +355,7 @@ impl Outcome {
 
 /// Whether the agent may go on.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "ruling", rename_all = "snake_case")]
 pub enum Ruling {
     /// No objection. This is never a permission: the host's own prompts still apply.

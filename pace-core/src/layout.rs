@@ -40,6 +40,7 @@ impl Role {
 
 /// A way of laying out a plan's files.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Layout {
     /// Three files in a directory of their own under `.planning/`.
@@ -61,10 +62,12 @@ impl Layout {
 
 /// Where one plan is.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Place {
     /// The name by which commands select it.
     pub id: String,
     /// The directory of its files.
+    #[cfg_attr(feature = "schema", schemars(with = "crate::schema::Path"))]
     pub dir: Utf8PathBuf,
     /// How they are laid out.
     pub layout: Layout,

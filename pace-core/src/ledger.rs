@@ -20,6 +20,7 @@ pub const SUMMARY_LIMIT: usize = 2000;
 
 /// An event, before the ledger numbers and dates it.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Entry {
     /// Who it is about, and so which file it goes to.
@@ -67,10 +68,12 @@ pub fn agent_name(name: &str) -> Result<String> {
 
 /// One line of a ledger.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Record {
     /// Rises across all of a plan's ledgers. It may repeat after a merge.
     pub tick: u64,
     /// When, to the second.
+    #[cfg_attr(feature = "schema", schemars(with = "crate::schema::Time"))]
     pub ts: Timestamp,
     /// What.
     #[serde(flatten)]
@@ -94,6 +97,7 @@ pub fn highest_tick(ledger: &[u8]) -> u64 {
 
 /// The state of a run. It has no times or free text, so it stays the same while nothing happens.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Summary {
     /// Events in all ledgers.
     pub entries: usize,

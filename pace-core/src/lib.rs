@@ -28,6 +28,8 @@ pub mod recall;
 pub mod resolve;
 pub mod rules;
 pub mod scene;
+#[cfg(feature = "schema")]
+pub mod schema;
 pub mod session;
 pub mod shell;
 pub mod site;

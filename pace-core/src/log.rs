@@ -5,8 +5,10 @@ use serde::{Deserialize, Serialize};
 
 /// One line of the log.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct LogEntry {
     /// When.
+    #[cfg_attr(feature = "schema", schemars(with = "crate::schema::Time"))]
     pub ts: Timestamp,
     /// In which session.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -22,6 +24,7 @@ pub struct LogEntry {
 
 /// The sorts of logged event.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum LogKind {
     /// A tool call or settings change was refused.

@@ -18,8 +18,10 @@ use crate::work::Work;
 
 /// Where the caller's work stands.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Overview {
     /// The project's root.
+    #[cfg_attr(feature = "schema", schemars(with = "crate::schema::Path"))]
     pub root: Utf8PathBuf,
     /// How far pace acts there.
     pub activation: Activation,
@@ -33,6 +35,7 @@ pub struct Overview {
 
 /// One plan in full.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct PlanView {
     /// Its id.
     pub id: String,
@@ -41,6 +44,7 @@ pub struct PlanView {
     /// Its goal.
     pub goal: Option<String>,
     /// Its plan file, from the project's root.
+    #[cfg_attr(feature = "schema", schemars(with = "crate::schema::Path"))]
     pub file: Utf8PathBuf,
     /// Why it was chosen.
     pub why: Why,
@@ -60,6 +64,7 @@ pub struct PlanView {
 
 /// One phase, with what the ledger and the board know of it.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct PhaseView {
     /// What the plan says.
     #[serde(flatten)]
@@ -74,6 +79,7 @@ pub struct PhaseView {
 
 /// One plan in a list.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct PlanLine {
     /// Its id.
     pub id: String,

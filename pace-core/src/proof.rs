@@ -10,6 +10,7 @@ use crate::plan::Verdict;
 
 /// What a ledger event proves.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Proof {
     /// A person agreed to something.
@@ -29,6 +30,7 @@ pub enum Proof {
 
 /// What a person may be asked to agree to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Matter {
     /// Doing a phase, with its title and check.
@@ -45,6 +47,7 @@ pub enum Matter {
 
 /// A person's agreement to one matter.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Approval {
     /// What was agreed.
     pub matter: Matter,
@@ -65,6 +68,7 @@ pub struct Approval {
 
 /// The way by which an approval came.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Channel {
     /// The person's own terminal.
@@ -83,6 +87,7 @@ pub enum Channel {
 
 /// One run of a check.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Evidence {
     /// The command.
     pub command: String,
@@ -103,6 +108,7 @@ impl Evidence {
 
 /// How a plan was closed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Closing {
     /// Its verdict then. Anything but complete means that it was abandoned.
     pub verdict: Verdict,

@@ -14,6 +14,7 @@ use crate::{Error, Result};
 
 /// Why a plan was chosen.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Why {
     /// `--plan` or `PLAN_ID` names it.

@@ -91,9 +91,11 @@ pub struct Holds {
 
 /// The files and edits that a piece of work has used.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Spend {
     /// The files, from the project's root.
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<crate::schema::Path>"))]
     pub files: BTreeSet<Utf8PathBuf>,
     /// The tool calls that changed them.
     pub edits: usize,

@@ -8,6 +8,7 @@ use crate::world::{Directory, Node};
 
 /// How far pace acts in a project.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Activation {
     /// No sign of pace or of a plan: it refuses nothing and creates nothing.

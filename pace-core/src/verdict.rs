@@ -19,6 +19,7 @@ pub type Fingerprint<'a> = &'a dyn Fn() -> Result<String>;
 
 /// What stands behind a complete phase.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Standing {
     /// Its check has passed on this tree.
@@ -77,6 +78,7 @@ impl fmt::Display for Standing {
 
 /// The answer of check-complete.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Judgement {
     /// The verdict.
     pub verdict: Verdict,
@@ -92,6 +94,7 @@ pub struct Judgement {
 
 /// One phase in a judgement.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct JudgedPhase {
     /// Its id.
     pub id: String,

@@ -1,5 +1,6 @@
 //! From a host's event to pace's answer: finds the projects concerned, and asks the engine in each.
 
+use std::borrow::Cow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
@@ -27,6 +28,10 @@ const PATIENCE: Duration = Duration::from_secs(3);
 /// Answers a host's raw payload with the text that the host expects. It never fails: when pace cannot do its
 /// job, the agent goes on, the person is told, and the log has the cause.
 pub fn hook(payload: &[u8], host: Option<&str>) -> String {
+    answer_payload(payload, host, None)
+}
+
+fn answer_payload(payload: &[u8], host: Option<&str>, project: Option<&Project>) -> String {
     let delivery = match hosts::receive(payload, host, &env::var) {
         Ok(delivery) if payload.len() <= PAYLOAD_LIMIT => delivery,
         _ if env::is_disabled() => return String::new(),
@@ -37,7 +42,9 @@ pub fn hook(payload: &[u8], host: Option<&str>) -> String {
     };
     let Some(event) = &delivery.event else { return delivery.reply(&Outcome::default()) };
     let arrival = Delivery { payload: mark(payload), by_plugin: env::var("CLAUDE_PLUGIN_ROOT").is_some() };
-    let visit = Visit { event, host: delivery.traits, delivery: Some(arrival), plan: env::var("PLAN_ID") };
+    let event = &*project.map_or(Cow::Borrowed(event), |project| project.rebase(event));
+    let plan = project.map_or_else(|| env::var("PLAN_ID"), |project| project.caller.plan.clone());
+    let visit = Visit { event, host: delivery.traits, delivery: Some(arrival), plan };
     let crashed = |_| {
         Err(Error::new(
             ErrorKind::Invalid,
@@ -78,10 +85,20 @@ fn is_live(site: &Site) -> bool {
 impl Project {
     /// Answers an event from a harness of your own. A relative `cwd` starts from this project's directory.
     pub fn handle(&self, event: &Event) -> Result<Outcome> {
-        let rebased =
-            event.cwd.is_relative().then(|| Event { cwd: self.dir.join(&event.cwd), ..event.clone() });
-        let event = rebased.as_ref().unwrap_or(event);
+        let event = &*self.rebase(event);
         Visit { event, host: HostTraits::HARNESS, delivery: None, plan: self.caller.plan.clone() }.answer()
+    }
+
+    /// As [`hook`], with this project's plan, and its directory for a payload that names none.
+    pub fn hook(&self, payload: &[u8], host: Option<&str>) -> String {
+        answer_payload(payload, host, Some(self))
+    }
+
+    fn rebase<'a>(&self, event: &'a Event) -> Cow<'a, Event> {
+        match event.cwd.is_relative() {
+            true => Cow::Owned(Event { cwd: self.dir.join(&event.cwd), ..event.clone() }),
+            false => Cow::Borrowed(event),
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use pace_core::event::ApprovalChannel;
 use pace_core::scene::{Actor, Caller, Scene};
 use pace_core::site::{Activation, Site};
 use pace_core::{Error, Result};
@@ -27,6 +28,17 @@ impl Project {
     /// the host's variables, `PACE_SESSION` and `PLAN_ID`.
     pub fn open(dir: impl AsRef<Path>) -> Result<Self> {
         Ok(Self { dir: files::real_dir(dir.as_ref())?, caller: env::caller() })
+    }
+
+    /// As [`open`](Self::open), for a program that embeds pace and may name the plan and the agent's session.
+    pub fn embedded(dir: impl AsRef<Path>, plan: Option<String>, session: Option<String>) -> Result<Self> {
+        let mut project = Self::open(dir)?;
+        project.caller.plan = plan.or(project.caller.plan);
+        if session.is_some() {
+            project.caller.session = session;
+            project.caller.actor = Actor::Agent(ApprovalChannel::Harness);
+        }
+        Ok(project)
     }
 
     /// The same, bound to the plan `id`. If that names nothing, calls fail; they never take another plan.

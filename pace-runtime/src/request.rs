@@ -1,25 +1,28 @@
 //! Every command as JSON: the one way in for the C ABI and Python.
 //!
-//! A new command is one entry in the table below. Its result is the value that the CLI prints for `--json`.
+//! A new command is one entry in the table below. Its result is the value that the CLI prints for `--json`, and
+//! its type derives `JsonSchema` under the feature `schema`. `tests/run regenerate` then rewrites the schemas
+//! and the Python classes.
 
-use camino::Utf8PathBuf;
+use pace_adapter::{Object, tools};
 use pace_core::config::Config;
-use pace_core::event::{Event, Outcome};
+use pace_core::event::{Event, Outcome, Tool};
 use pace_core::ledger::{Entry, Record, Summary};
 use pace_core::log::LogEntry;
 use pace_core::ops::{Asked, Finish, NewPlan, Receipt};
 use pace_core::overview::{Overview, PlanLine};
-use pace_core::plan::{NewPhase, Plan};
+use pace_core::plan::{NewPhase, Plan, Template};
 use pace_core::rules::{RULES, Rule};
 use pace_core::text::{Text, excerpt};
 use pace_core::verdict::Judgement;
 use pace_core::{Error, Result, approval};
 use serde::Deserialize;
+use serde_json::{Map, Value};
 
 use crate::check::Watcher;
 use crate::{Appended, CheckOptions, Completion, Initialized, PAYLOAD_LIMIT, Project, Resolved, env, hosts};
 
-/// Makes the enum and its dispatch from one table, so that they cannot disagree.
+/// Makes the enum, its dispatch and the list of result schemas from one table, so that they cannot disagree.
 /// An entry reads `Name { arguments } -> Result = expression;`.
 macro_rules! requests {
     (|$project:ident, $watcher:ident| $(
@@ -28,6 +31,7 @@ macro_rules! requests {
     )*) => {
         /// One command and its arguments.
         #[derive(Debug, Deserialize)]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
         #[serde(tag = "command", rename_all = "snake_case", deny_unknown_fields)]
         #[allow(missing_docs, reason = "a variant's comment covers its arguments")]
         pub enum Request {
@@ -43,6 +47,12 @@ macro_rules! requests {
                 };
                 Ok(json.expect("pace's results have only string keys"))
             }
+
+            /// The schema of each command's result, in the order of the variants.
+            #[cfg(feature = "schema")]
+            pub fn results(generator: &mut schemars::SchemaGenerator) -> Vec<schemars::Schema> {
+                vec![$(generator.subschema_for::<$result>()),*]
+            }
         }
     };
 }
@@ -52,54 +62,80 @@ requests! { |project, watcher|
     ParsePlan { text: String } -> Plan = Plan::parse(&Text::decode(text.as_bytes())?.content);
     /// Judges a plan by its text alone. Needs no project.
     CheckText { text: String } -> Judgement = Judgement::of_text(&Text::decode(text.as_bytes())?.content, None)?;
-    /// Every rule. Needs no project.
+    /// Lists the rules. Needs no project.
     Rules {} -> &[&Rule] = RULES;
-    /// The rule with this name. Needs no project.
+    /// Explains the rule that a refusal named. Needs no project.
     Explain { rule: String } -> &Rule = Rule::named(&rule)?;
-    /// The event that a host's raw payload stands for, if pace has a use for it. Needs no project.
+
+    /// Gives the event that a host's raw payload stands for, if pace has a use for it. Needs no project.
     ReadPayload { payload: String, host: Option<String> } -> Option<Event> =
         hosts::receive(payload.as_bytes(), host.as_deref(), &env::var).map_err(|lost| lost.error)?.event;
-
+    /// Tells what a tool call does, where its name and input make that plain. Needs no project.
+    ReadTool { name: String, input: Map<String, Value> } -> Tool = {
+        let input = Value::Object(input).to_string();
+        Object::parse(&input).map_or(Tool::Other, |input| tools::unfamiliar(&name, &input))
+    };
+    /// Tells which files a patch writes. Needs no project.
+    ReadPatch { patch: String } -> Tool = tools::patch(&patch);
     /// Answers one event of an agent's session.
     Handle { event: Event } -> Outcome = project?.handle(&event)?;
 
-    /// Turns the rules on in the directory. `verify` sets the project's check.
-    Init { verify: Option<String>, #[serde(default)] dry_run: bool } -> Initialized =
-        project?.init(verify.as_deref(), dry_run)?;
-    /// Every setting as it applies here.
+    /// Turns the rules on in the directory.
+    Init {
+        /// The project's check. By default, the one that its manifest suggests.
+        verify: Option<String>,
+        /// Change nothing.
+        #[serde(default)] dry_run: bool,
+    } -> Initialized = project?.init(verify.as_deref(), dry_run)?;
+    /// Gives every setting as it applies here.
     Settings {} -> Config = project?.settings()?;
     /// Sets one setting. A rule's level is `rules.NAME`.
     Set { key: String, value: String } -> Config = project?.set(&key, &value)?;
     /// Makes an unapproved plan of any Markdown plan.
-    Import { file: Utf8PathBuf } -> Receipt = project?.import(&file)?;
+    Import { file: String } -> Receipt = project?.import(file.as_str().into())?;
 
-    /// Makes a plan.
-    New { plan: NewPlan } -> Receipt = project?.new_plan(&plan)?;
+    /// Makes a plan, for work that is more than a small fix.
+    New {
+        title: String,
+        /// What it is for, in a sentence.
+        goal: Option<String>,
+        /// Its phases. With none, it gets the template's.
+        #[serde(default)] phases: Vec<NewPhase>,
+        #[serde(default)] template: Template,
+    } -> Receipt = project?.new_plan(&NewPlan { title, goal, phases, template })?;
     /// Opens a fix: small work that needs no plan and no approval.
     Fix { title: String } -> Receipt = project?.fix(&title)?;
     /// Turns the open fix into a plan.
     Upgrade { title: Option<String> } -> Receipt = project?.upgrade(title.as_deref())?;
-    /// Adds a phase.
+    /// Adds a phase to the plan.
     AddPhase { phase: NewPhase } -> Receipt = project?.add_phase(&phase)?;
-    /// Adds a task to a phase.
+    /// Adds a task to the phase with the id `phase`.
     AddTask { phase: String, text: String } -> Receipt = project?.add_task(&phase, &text)?;
-    /// Starts a phase or task; with no id, the next that is ready.
+    /// Starts a phase such as "2" or a task such as "2.1"; with no id, the next that is ready.
     Start { id: Option<String> } -> Receipt = project?.start(id.as_deref())?;
     /// Runs the check, and completes the fix or phase if it passes; or ticks a task.
-    Done { id: Option<String>, #[serde(default)] all: bool, note: Option<String>, unchecked: Option<String> }
-        -> Completion = project?.done(&Finish { id, all, note, unchecked }, watcher)?;
+    Done {
+        /// A phase such as "2", or a task such as "2.1". By default, the work in hand.
+        id: Option<String>,
+        /// Tick the phase's open tasks too.
+        #[serde(default)] all: bool,
+        /// A line for the journal.
+        note: Option<String>,
+        /// Why a check that was already failing is left out. A person has to approve that.
+        unchecked: Option<String>,
+    } -> Completion = project?.done(&Finish { id, all, note, unchecked }, watcher)?;
     /// Runs each check that has not passed on the tree as it is.
     Verify {} -> Completion = project?.verify(watcher)?;
-    /// Blocks a phase on a question; with no id, the one in hand.
+    /// Blocks a phase on a question for the person; with no id, the one in hand.
     Block { question: String, id: Option<String> } -> Receipt = project?.block(&question, id.as_deref())?;
-    /// Sets a phase or task aside.
+    /// Sets a phase or task aside. For a phase, a person has to approve that.
     Skip { id: String, reason: String } -> Receipt = project?.skip(&id, &reason)?;
-    /// Switches to another plan.
+    /// Switches to the plan with this id.
     Use { id: String } -> Receipt = project?.use_plan(&id)?;
     /// Archives the plan. One that is not complete needs `abandon`, a reason, and a person's approval.
     Close { abandon: Option<String> } -> Receipt = project?.close(abandon.as_deref())?;
 
-    /// What waits for a person's approval.
+    /// Gives what waits for a person's approval.
     PendingApproval {} -> approval::Request = project?.pending_approval()?;
     /// Asks for approval, as an agent does. This records none.
     RequestApproval {} -> Asked = project?.request_approval()?;
@@ -108,30 +144,46 @@ requests! { |project, watcher|
         let project = project?;
         project.approve(&request.map_or_else(|| project.pending_approval(), Ok)?)?
     };
-    /// An approval request in the words that a person is shown. Needs no project.
+    /// Puts an approval request in the words that a person is shown. Needs no project.
     Describe { request: approval::Request } -> String = request.to_string();
 
-    /// Where the work stands.
+    /// Shows where the work stands, and what comes next.
     Status {} -> Overview = project?.status()?;
-    /// The open plans, and the closed ones too if `all`.
+    /// Lists the open plans, and the closed ones too if `all`.
     List { #[serde(default)] all: bool } -> Vec<PlanLine> = project?.list(all)?;
-    /// The latest refusals, holds, warnings, fixes and failures, oldest first.
+    /// Gives the latest refusals, holds, warnings, fixes and failures, oldest first.
     Log { count: usize } -> Vec<LogEntry> = project?.log(count)?;
 
-    /// Gives the verdict, and writes nothing.
+    /// Says whether the plan is complete, and what is left. Writes nothing.
     CheckComplete {
-        file: Option<Utf8PathBuf>, #[serde(default)] run: bool, #[serde(default)] all: bool, since: Option<String>,
-    } -> Judgement = project?.check_complete(&CheckOptions { file, run, all, since }, watcher)?;
-    /// The plan that commands here act on, if there is one.
+        /// Judge this plan file, or the plan in this directory.
+        file: Option<String>,
+        /// Run the checks, and trust no recorded result.
+        #[serde(default)] run: bool,
+        /// Judge every open plan.
+        #[serde(default)] all: bool,
+        /// Judge only the phases started or completed since the merge base with this revision.
+        since: Option<String>,
+    } -> Judgement =
+        project?.check_complete(&CheckOptions { file: file.map(Into::into), run, all, since }, watcher)?;
+    /// Gives the plan that commands here act on, if there is one.
     ResolvePlanDir {} -> Option<Resolved> = project?.resolve_plan_dir()?;
     /// Appends an event to the plan's ledger.
     LedgerAppend {
-        event: String, summary: String,
-        #[serde(default)] agent: String, #[serde(default)] phase: String, #[serde(default)] files: Vec<String>,
+        /// progress, phase_complete, error, gate_block, attest or note.
+        event: String,
+        /// What happened.
+        summary: String,
+        /// Whose ledger it goes to. By default, `main`.
+        #[serde(default)] agent: String,
+        /// The phase that it concerns.
+        #[serde(default)] phase: String,
+        /// The files that it concerns.
+        #[serde(default)] files: Vec<String>,
     } -> Appended = project?.ledger_append(Entry { agent, phase, event, summary, files, proof: None })?;
-    /// The state of the plan's run.
+    /// Gives the state of the plan's run.
     LedgerSummary {} -> Summary = project?.ledger_summary()?;
-    /// The plan's latest events, oldest first.
+    /// Gives the plan's latest events, oldest first.
     LedgerShow { count: usize } -> Vec<Record> = project?.ledger(count)?;
 }
 

@@ -25,6 +25,7 @@ pub fn request(scene: &Scene, work: &Work) -> Result<Request> {
 
 /// What came of asking.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Asked {
     /// What was asked.
     #[serde(flatten)]

@@ -31,6 +31,7 @@ use crate::{Error, Result, journal};
 
 /// What a command did.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Receipt {
     /// The plan concerned; `None` for a fix.
     pub plan: Option<String>,

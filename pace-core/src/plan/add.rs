@@ -18,7 +18,8 @@ const STATUS_KEY: &str = "- **Status:** ";
 
 /// A phase that is yet to be written.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
 pub struct NewPhase {
     /// What the phase is called.
     pub title: String,

@@ -9,6 +9,7 @@ use crate::text::excerpt;
 
 /// Whether a plan is finished.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     /// Nothing is left to do.
@@ -21,6 +22,7 @@ pub enum Verdict {
 
 /// Why a plan is not complete.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Reason {
     /// The line of the plan that shows it, from 1.
     pub line: Option<usize>,

@@ -33,6 +33,7 @@ pub use render::{Template, render};
 
 /// How far a phase or a task has come.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     /// Not started.
@@ -76,6 +77,7 @@ impl fmt::Display for Status {
 
 /// One item of a phase, or of a flat checklist.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Task {
     /// Its position: `2.1` in phase 2, `3` in a flat checklist, `2.1.1` when nested under `2.1`.
     pub id: String,
@@ -89,6 +91,7 @@ pub struct Task {
 
 /// One stage of a plan.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Phase {
     /// As written (`2`, `A`, `4.5`), or else its position. Unique: a second phase 1 is `1@2`.
     pub id: String,
@@ -119,6 +122,7 @@ impl Phase {
 
 /// What a plan file says, above its archive marker.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Plan {
     /// The top heading, without `Task Plan:`.
     pub title: Option<String>,

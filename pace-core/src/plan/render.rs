@@ -10,6 +10,7 @@ use crate::text::{excerpt, one_line};
 
 /// The kind of work that a new plan is laid out for.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Template {
     /// Building something.

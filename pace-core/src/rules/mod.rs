@@ -40,6 +40,7 @@ pub static RULES: &[&Rule] = &[
 
 /// One thing that pace watches for.
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Rule {
     /// Its name in messages and settings.
     pub name: &'static str,
@@ -66,6 +67,7 @@ impl Rule {
 
 /// The name of a rule that exists.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct RuleName(pub &'static str);
 
 impl<'de> Deserialize<'de> for RuleName {

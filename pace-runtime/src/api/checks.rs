@@ -21,6 +21,7 @@ use crate::project::PATIENCE;
 
 /// One check, run.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct CheckRun {
     /// What is recorded of it.
     #[serde(flatten)]
@@ -32,11 +33,13 @@ pub struct CheckRun {
     /// The end of its output.
     pub tail: String,
     /// The file with its output, in local state.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<pace_core::schema::Path>"))]
     pub log: Option<Utf8PathBuf>,
 }
 
 /// What came of `done` or `verify`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Completion {
     /// Every check that ran passed.
     pub passed: bool,

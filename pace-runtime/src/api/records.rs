@@ -14,6 +14,7 @@ use crate::{Project, ledger, transaction};
 
 /// The chosen plan.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Resolved {
     /// Where it is.
     #[serde(flatten)]
@@ -24,8 +25,10 @@ pub struct Resolved {
 
 /// An event that was appended.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Appended {
     /// The ledger that it went to.
+    #[cfg_attr(feature = "schema", schemars(with = "pace_core::schema::Path"))]
     pub file: Utf8PathBuf,
     /// The event.
     #[serde(flatten)]

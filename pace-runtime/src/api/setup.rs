@@ -14,14 +14,17 @@ use crate::{Project, transaction};
 
 /// What `init` did, or would do.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Initialized {
     /// The project's root.
+    #[cfg_attr(feature = "schema", schemars(with = "pace_core::schema::Path"))]
     pub root: Utf8PathBuf,
     /// The project's check.
     pub verify: Option<String>,
     /// The manifest that suggested it, if it was not given or set already.
     pub proposed_from: Option<&'static str>,
     /// The files written, from the root.
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<pace_core::schema::Path>"))]
     pub written: Vec<Utf8PathBuf>,
 }
 
