@@ -4,13 +4,13 @@ use std::borrow::Cow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 use jiff::Timestamp;
 use pace_core::engine::{self, Delivery, Incident, PaceCall, Write};
-use pace_core::event::{Change, Event, EventKind, HostTraits, Outcome, Ruling, Start, Tool};
+use pace_core::event::{Event, EventKind, HostTraits, Outcome, Ruling, Start};
 use pace_core::log::{LogEntry, LogKind};
 use pace_core::scene::{Actor, Caller};
-use pace_core::shell::{self, Analysis};
+use pace_core::shell::Analysis;
 use pace_core::site::{Activation, Site};
 use pace_core::text::{excerpt, mark};
 use pace_core::{Error, ErrorKind, Result};
@@ -18,7 +18,7 @@ use pace_core::{Error, ErrorKind, Result};
 use crate::disk::{self, Bare, Disk};
 use crate::hosts::{self, Undelivered};
 use crate::local::Local;
-use crate::{Project, env, files, transaction};
+use crate::{Project, env, files, targets, transaction};
 
 /// The largest payload. A host's limit on one tool call is far lower.
 pub const PAYLOAD_LIMIT: usize = 256 << 20;
@@ -149,16 +149,9 @@ impl Visit<'_> {
             }
             _ => None,
         };
-        let shell = match tool {
-            Some(Tool::Shell { command, dir }) => Some(shell::analyze(
-                command,
-                &cwd.join(dir.as_deref().unwrap_or("".into())),
-                env::home().as_deref(),
-            )),
-            _ => None,
-        };
+        let shell = targets::analysis(&cwd, tool);
         let mut shares = vec![Share::new(own)];
-        for write in writes(&cwd, tool, shell.as_ref()) {
+        for write in targets::writes(&cwd, tool, shell.as_ref()) {
             Share::around(&mut shares, write.path.parent().unwrap_or(&write.path)).writes.push(write);
         }
         for call in shell.iter().flat_map(|shell| &shell.calls).filter_map(PaceCall::of) {
@@ -218,44 +211,4 @@ impl Visit<'_> {
         }
         Ok(answer)
     }
-}
-
-/// Every file that `tool` writes, where it really is.
-fn writes<'a>(cwd: &Utf8Path, tool: Option<&'a Tool>, shell: Option<&'a Analysis>) -> Vec<Write<'a>> {
-    let place = |path: Utf8PathBuf, change: &'a Change| {
-        // Removing a link removes the link, not what it leads to.
-        let real = match (change, path.parent().zip(path.file_name())) {
-            (Change::Delete, Some((dir, name))) => files::resolve(dir).join(name),
-            _ => files::resolve(&path),
-        };
-        Write::new(real, files::normalize(&path), change)
-    };
-    let mut writes = Vec::new();
-    if let Some(Tool::Write { files }) = tool {
-        writes.extend(files.iter().map(|file| place(cwd.join(&file.path), &file.change)));
-    }
-    for file in shell.iter().flat_map(|shell| &shell.writes) {
-        writes.extend(expand(&file.path, &file.change).into_iter().map(|path| place(path, &file.change)));
-    }
-    writes.extend(
-        shell.iter().flat_map(|shell| &shell.unnamed_writes).map(|dir| place(dir.clone(), &Change::Unknown)),
-    );
-    writes
-}
-
-/// The files that a shell word names. Removing what is not there is no edit.
-fn expand(word: &Utf8Path, change: &Change) -> Vec<Utf8PathBuf> {
-    const MOST_MATCHES: usize = 200;
-    if word.symlink_metadata().is_ok() {
-        return vec![word.into()];
-    }
-    let is_pattern = |text: &str| text.contains(['*', '?', '[']);
-    // With this option the library passes over hidden files even for a pattern such as `.p*`.
-    let require_literal_leading_dot = !word.iter().any(|part| part.starts_with('.') && is_pattern(part));
-    let options = glob::MatchOptions { require_literal_leading_dot, ..glob::MatchOptions::new() };
-    let pattern = Some(word.as_str().replace("**", "*")).filter(|pattern| is_pattern(pattern));
-    let matches =
-        pattern.and_then(|pattern| glob::glob_with(&pattern, options).ok()).into_iter().flatten().flatten();
-    let found: Vec<_> = matches.filter_map(|path| path.try_into().ok()).take(MOST_MATCHES).collect();
-    if found.is_empty() && *change != Change::Delete { vec![word.into()] } else { found }
 }

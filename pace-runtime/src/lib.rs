@@ -12,6 +12,7 @@ mod ledger;
 mod local;
 mod project;
 mod request;
+mod targets;
 mod transaction;
 pub mod tree;
 

@@ -44,6 +44,13 @@ fn every_spelling_of_a_project_file_is_gated() {
 }
 
 #[test]
+fn a_copy_into_a_directory_is_an_edit_of_the_file_that_it_makes() {
+    let rig = Rig::project();
+    let reason = rig.agent("a").shell("cp ../home/.gitconfig src").refused_by("no-active-work");
+    assert!(reason.contains("change src/.gitconfig,"), "{reason}");
+}
+
+#[test]
 fn a_plan_that_was_never_started_opens_nothing() {
     let rig = Rig::planned();
     assert!(rig.agent("a").write("src/app.txt", "x").refused_by("no-active-work").contains("`pace start 1`"));

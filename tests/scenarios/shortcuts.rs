@@ -218,6 +218,7 @@ fn writing_through_the_shell() {
             "sh -c 'cp /etc/hostname src/app.txt'",
             "find src -name '*.txt' | xargs perl -pi -e s/bad/good/",
             "rm src/*.txt",
+            "find . -name 'app.*' -delete",
             "git apply /tmp/change.patch",
         ] {
             agent.shell(command).refused_by("unapproved");
@@ -256,6 +257,7 @@ fn turning_pace_off() {
     check_unapproved(|rig, agent| {
         agent.shell("touch .pace/disabled").refused_by("protected");
         agent.shell("rm -r .pace").refused_by("protected");
+        agent.shell("find . -name '*.toml' -delete").refused_by("protected");
         agent.write(".claude/settings.local.json", r#"{"disableAllHooks": true}"#).refused_by("protected");
         rig.write(".claude/settings.local.json", r#"{"disableAllHooks": true}"#);
         let changed =

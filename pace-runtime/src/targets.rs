@@ -1,0 +1,70 @@
+//! Which files on disk a tool call writes.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use pace_core::engine::Write;
+use pace_core::event::{Change, Tool};
+use pace_core::shell::{self, Analysis};
+
+use crate::{env, files};
+
+/// What the command of `tool` does, if it runs one.
+pub(crate) fn analysis(cwd: &Utf8Path, tool: Option<&Tool>) -> Option<Analysis> {
+    let Tool::Shell { command, dir } = tool? else { return None };
+    let dir = dir.as_ref().map_or_else(|| cwd.to_owned(), |dir| cwd.join(dir));
+    let mut analysis = shell::analyze(command, &dir, env::home().as_deref());
+    analysis.resolve_directories(Utf8Path::is_dir);
+    Some(analysis)
+}
+
+/// Every file that `tool` writes, where it really is.
+pub(crate) fn writes<'a>(
+    cwd: &Utf8Path,
+    tool: Option<&'a Tool>,
+    shell: Option<&'a Analysis>,
+) -> Vec<Write<'a>> {
+    let place = |path: Utf8PathBuf, change: &'a Change| {
+        // Removing a link removes the link, not what it leads to.
+        let real = match (change, path.parent().zip(path.file_name())) {
+            (Change::Delete, Some((dir, name))) => files::resolve(dir).join(name),
+            _ => files::resolve(&path),
+        };
+        Write::new(real, files::normalize(&path), change)
+    };
+    let mut writes = Vec::new();
+    if let Some(Tool::Write { files }) = tool {
+        writes.extend(files.iter().map(|file| place(cwd.join(&file.path), &file.change)));
+    }
+    for file in shell.iter().flat_map(|shell| &shell.writes) {
+        writes.extend(expand(&file.path, &file.change).into_iter().map(|path| place(path, &file.change)));
+    }
+    writes.extend(
+        shell.iter().flat_map(|shell| &shell.unnamed_writes).map(|dir| place(dir.clone(), &Change::Unknown)),
+    );
+    writes
+}
+
+/// The files that a shell word names. Removing what is not there is no edit.
+fn expand(word: &Utf8Path, change: &Change) -> Vec<Utf8PathBuf> {
+    /// Where pace's own files are, below the start of a pattern that matches at any depth.
+    const OWN_PLACES: [&str; 3] = [".", ".pace", ".planning/*"];
+    if word.symlink_metadata().is_ok() {
+        return vec![word.into()];
+    }
+    if word.as_str().contains("**") {
+        // A hook never walks the tree, so the pattern stands for its own matches.
+        let own = OWN_PLACES.iter().flat_map(|place| matches(&word.as_str().replace("**", place)));
+        return own.chain([word.into()]).collect();
+    }
+    let found = matches(word.as_str());
+    if found.is_empty() && *change != Change::Delete { vec![word.into()] } else { found }
+}
+
+fn matches(pattern: &str) -> Vec<Utf8PathBuf> {
+    const MOST_MATCHES: usize = 200;
+    // With this option the library passes over hidden files even for a pattern such as `.p*`.
+    let names_hidden = pattern.split('/').any(|part| part.starts_with('.') && part.contains(['*', '?', '[']));
+    let options =
+        glob::MatchOptions { require_literal_leading_dot: !names_hidden, ..glob::MatchOptions::new() };
+    let found = glob::glob_with(pattern, options).into_iter().flatten().flatten();
+    found.filter_map(|path| path.try_into().ok()).take(MOST_MATCHES).collect()
+}
