@@ -193,6 +193,7 @@ impl Visit<'_> {
                 remote: !first,
                 redelivered: false,
             };
+            let heard = self.delivery.map(|_| crate::local::heard_file(&site, host.name));
             let outcome = transaction::write(&Disk::open(site, true)?, &caller, PATIENCE, |scene| {
                 if first {
                     scene.session.elsewhere.extend(others.iter().cloned());
@@ -208,6 +209,7 @@ impl Visit<'_> {
                 engine::decide(scene, incident)
             })?;
             answer = answer.and(outcome);
+            heard.inspect(|file| crate::local::touch(file));
         }
         Ok(answer)
     }

@@ -3,11 +3,13 @@
 mod api;
 pub mod check;
 mod disk;
+pub mod doctor;
 mod env;
 pub mod files;
 pub mod git;
 mod hook;
 pub mod hosts;
+pub mod install;
 mod ledger;
 mod local;
 mod project;

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io::Write;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use pace_core::layout::{LOCAL, PACE};
@@ -27,6 +27,17 @@ const LOG_LIMIT: u64 = 256 << 10;
 pub(crate) fn dir(site: &Site) -> Utf8PathBuf {
     let own = site.root.join(LOCAL);
     site.home.as_ref().filter(|_| Bare.node(&own).is_none()).map_or(own, |home| home.join(LOCAL))
+}
+
+/// The empty file whose time is that of the last event from `host`.
+pub(crate) fn heard_file(site: &Site, host: &str) -> Utf8PathBuf {
+    dir(site).join(format!("heard-{host}"))
+}
+
+/// Sets the time of `file` to now. Only `doctor` reads it, so a failure is no reason to fail a hook.
+pub(crate) fn touch(file: &Utf8Path) {
+    let opened = File::options().write(true).open(file).or_else(|_| File::create_new(file));
+    let _ = opened.and_then(|file| file.set_modified(SystemTime::now()));
 }
 
 /// A project's local state, locked for as long as this lives. The system frees the lock if the process dies.

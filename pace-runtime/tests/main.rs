@@ -11,5 +11,6 @@ mod git;
 #[cfg(unix)]
 mod scratch;
 
+mod install;
 #[cfg(unix)]
 mod tree;

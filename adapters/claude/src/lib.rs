@@ -2,12 +2,12 @@
 
 #![deny(clippy::disallowed_methods, clippy::disallowed_types, clippy::print_stdout, clippy::print_stderr)]
 
-use pace_adapter::{Answer, Env, Host, Object, Profile, payload, thrown_switches, tools};
+use pace_adapter::{Answer, Env, Host, Object, Profile, Setup, payload, thrown_switches, tools};
 use pace_core::Result;
 use pace_core::event::{
     ApprovalChannel, Change, CompactionSignal, Event, EventKind, HostTraits, StopCause, Tool, ToolResult,
 };
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// The adapter.
 pub struct Claude;
@@ -31,9 +31,43 @@ const PROFILE: Profile = Profile {
     programs: &["claude", "claude-code"],
     resume_arguments: &["--resume", "-r", "--continue", "-c", "--session-id"],
     session_variable: Some("CLAUDE_CODE_SESSION_ID"),
-    shell_variable: "CLAUDECODE",
+    // Not `CLAUDECODE`, which the editor extensions also set in a person's own terminal.
+    shell_variable: "CLAUDE_CODE_CHILD_SESSION",
     settings_files: &[".claude/settings.json", ".claude/settings.local.json"],
     comments: false,
+    setup: Setup {
+        signs: &["CLAUDE.md"],
+        home: ".claude",
+        home_variable: Some("CLAUDE_CONFIG_DIR"),
+        personal_file: ".claude/settings.local.json",
+        shared_file: ".claude/settings.json",
+        user_file: "settings.json",
+        events: &[
+            "SessionStart",
+            "UserPromptSubmit",
+            "UserPromptExpansion",
+            "PreToolUse",
+            "PostToolUse",
+            "PostToolUseFailure",
+            "Stop",
+            "SubagentStart",
+            "ConfigChange",
+            "SessionEnd",
+        ],
+        version: None,
+        skills_home: ".claude",
+        commands: &[
+            ("commands/pace/approve.md", include_str!("../commands/approve.md")),
+            ("commands/pace/doctor.md", include_str!("../commands/doctor.md")),
+            ("commands/pace/plan.md", include_str!("../commands/plan.md")),
+            ("commands/pace/recap.md", include_str!("../commands/recap.md")),
+            ("commands/pace/status.md", include_str!("../commands/status.md")),
+        ],
+        needs_instructions: false,
+        plugin_file: Some("plugins/installed_plugins.json"),
+        trust_file: None,
+        trust_step: "Start a new Claude Code session here.",
+    },
 };
 
 impl Host for Claude {
@@ -88,6 +122,15 @@ impl Host for Claude {
             [ATTENDED, "CLAUDE_CODE_SIMPLE"].into_iter().filter(|name| !settings["env"][name].is_null());
         found.extend(forged.map(|name| format!("`env` sets {name}")));
         found
+    }
+
+    fn sample_write(&self, project: &str, file: &str) -> Value {
+        json!({"hook_event_name": "PreToolUse", "session_id": "sample", "cwd": project,
+            "tool_name": "Write", "tool_input": {"file_path": file, "content": ""}})
+    }
+
+    fn permission(&self, subcommand: &str) -> Option<String> {
+        Some(format!("Bash(pace {subcommand} *)"))
     }
 }
 

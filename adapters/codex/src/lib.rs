@@ -2,12 +2,14 @@
 
 #![deny(clippy::disallowed_methods, clippy::disallowed_types, clippy::print_stdout, clippy::print_stderr)]
 
-use pace_adapter::{Answer, Env, Host, Object, Profile, payload, thrown_switches, tools};
+use pace_adapter::{
+    Answer, Env, Host, Object, Profile, Registration, Setup, payload, thrown_switches, tools,
+};
 use pace_core::Result;
 use pace_core::event::{
     ApprovalChannel, CompactionSignal, Event, EventKind, HostTraits, StopCause, Tool, ToolResult,
 };
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// The adapter.
 pub struct Codex;
@@ -29,6 +31,30 @@ const PROFILE: Profile = Profile {
     shell_variable: "CODEX_THREAD_ID",
     settings_files: &[".codex/hooks.json", ".codex/config.toml"],
     comments: false,
+    setup: Setup {
+        signs: &[],
+        home: ".codex",
+        home_variable: Some("CODEX_HOME"),
+        personal_file: ".codex/hooks.json",
+        shared_file: ".codex/hooks.json",
+        user_file: "hooks.json",
+        events: &[
+            "SessionStart",
+            "UserPromptSubmit",
+            "PreToolUse",
+            "PostToolUse",
+            "Stop",
+            "SubagentStart",
+            "SessionEnd",
+        ],
+        version: None,
+        skills_home: ".agents",
+        commands: &[],
+        needs_instructions: true,
+        plugin_file: None,
+        trust_file: Some("config.toml"),
+        trust_step: "Start Codex here, trust the project, then trust pace's hooks with /hooks.",
+    },
 };
 
 impl Host for Codex {
@@ -72,12 +98,27 @@ impl Host for Codex {
             let strays = keys.filter(|key| !matches!(key.as_str(), "hooks" | "description"));
             return strays.map(|key| format!("the key `{key}` makes Codex ignore the file")).collect();
         }
-        let mut found =
-            thrown_switches(settings, &[("/features/hooks", false), ("/features/codex_hooks", false)]);
-        let handlers = settings["hooks"]["state"].as_object().into_iter().flatten();
-        let disabled = handlers.filter(|(_, state)| state["enabled"] == false);
-        found.extend(disabled.map(|(handler, _)| format!("the hook `{handler}` is disabled")));
-        found
+        thrown_switches(settings, &[("/features/hooks", false), ("/features/codex_hooks", false)])
+    }
+
+    fn sample_write(&self, project: &str, file: &str) -> Value {
+        let patch = format!("*** Begin Patch\n*** Add File: {file}\n+\n*** End Patch\n");
+        json!({"hook_event_name": "PreToolUse", "session_id": "sample", "turn_id": "1", "cwd": project,
+            "tool_name": "apply_patch", "tool_input": {"command": patch}})
+    }
+
+    fn trusts(&self, store: &Value, hooks: &Registration) -> bool {
+        // A key reads `<file>:pre_tool_use:0:0`. Whether its hash is still current only Codex can tell.
+        let states = store["hooks"]["state"].as_object().into_iter().flatten();
+        let hashed =
+            states.filter(|(_, state)| state["trusted_hash"].is_string() && state["enabled"] != false);
+        let keys: Vec<_> =
+            hashed.filter_map(|(key, _)| Some(key.strip_prefix(hooks.file)?.replace('_', ""))).collect();
+        let mut projects = store["projects"].as_object().into_iter().flatten();
+        projects.any(|(folder, project)| project["trust_level"] == "trusted" && hooks.is_within(folder))
+            && hooks.handlers.iter().all(|(event, group, index)| {
+                keys.contains(&format!(":{event}:{group}:{index}").to_lowercase())
+            })
     }
 }
 

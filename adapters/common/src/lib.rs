@@ -6,15 +6,17 @@ mod json;
 mod paths;
 pub mod payload;
 pub mod reply;
+pub mod setup;
 pub mod tools;
 
 use pace_core::Result;
 use pace_core::event::{Event, HostTraits};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub use json::{Json, Object};
 pub use paths::portable;
 pub use reply::Answer;
+pub use setup::{Registration, Setup};
 
 /// Looks up a variable in the environment of the hook or command.
 pub type Env<'a> = &'a dyn Fn(&str) -> Option<String>;
@@ -35,6 +37,24 @@ pub trait Host: Sync {
 
     /// Why one of its settings files, with this content, keeps hooks from running.
     fn obstacles(&self, file: &str, settings: &Value) -> Vec<String>;
+
+    /// A payload like the one that it sends before it writes `file` in `project`.
+    fn sample_write(&self, project: &str, file: &str) -> Value;
+
+    /// The element of a hooks file's list for `event` that runs `command`.
+    fn entry(&self, _event: &str, command: &str) -> Value {
+        json!({"hooks": [setup::handler(command)]})
+    }
+
+    /// The element of `permissions.allow` that lets the agent run `pace <subcommand>` unasked.
+    fn permission(&self, _subcommand: &str) -> Option<String> {
+        None
+    }
+
+    /// Whether the content of its trust file covers `hooks`.
+    fn trusts(&self, _store: &Value, _hooks: &Registration) -> bool {
+        true
+    }
 }
 
 /// The fixed facts about a host.
@@ -56,6 +76,8 @@ pub struct Profile {
     pub settings_files: &'static [&'static str],
     /// Its JSON settings may have comments.
     pub comments: bool,
+    /// What to install.
+    pub setup: Setup,
 }
 
 /// Those of `switches` (a JSON pointer, and the value that silences hooks) that `settings` has thrown.

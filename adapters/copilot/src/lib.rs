@@ -2,12 +2,14 @@
 
 #![deny(clippy::disallowed_methods, clippy::disallowed_types, clippy::print_stdout, clippy::print_stderr)]
 
-use pace_adapter::{Answer, Env, Host, Json, Object, Profile, payload, thrown_switches, tools};
+use pace_adapter::{
+    Answer, Env, Host, Json, Object, Profile, Registration, Setup, payload, setup, thrown_switches, tools,
+};
 use pace_core::Result;
 use pace_core::event::{
     ApprovalChannel, CompactionSignal, Event, EventKind, HostTraits, StopCause, Tool, ToolResult,
 };
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// The adapter.
 pub struct Copilot;
@@ -48,6 +50,32 @@ const PROFILE: Profile = Profile {
         ".copilot/settings.json",
     ],
     comments: true,
+    setup: Setup {
+        signs: &[".github/copilot-instructions.md", ".github/hooks"],
+        home: ".copilot",
+        home_variable: Some("COPILOT_HOME"),
+        personal_file: ".github/hooks/pace.json",
+        shared_file: ".github/hooks/pace.json",
+        user_file: "hooks/pace.json",
+        events: &[
+            "SessionStart",
+            "UserPromptSubmit",
+            "PreToolUse",
+            "PostToolUse",
+            "PostToolUseFailure",
+            "Stop",
+            "SubagentStart",
+            "PreCompact",
+            "SessionEnd",
+        ],
+        version: Some(1),
+        skills_home: ".agents",
+        commands: &[],
+        needs_instructions: false,
+        plugin_file: None,
+        trust_file: Some("config.json"),
+        trust_step: "Start Copilot CLI here and trust the folder for future sessions.",
+    },
 };
 
 impl Host for Copilot {
@@ -97,6 +125,20 @@ impl Host for Copilot {
 
     fn obstacles(&self, _file: &str, settings: &Value) -> Vec<String> {
         thrown_switches(settings, &[("/disableAllHooks", true)])
+    }
+
+    fn sample_write(&self, project: &str, file: &str) -> Value {
+        json!({"hook_event_name": "PreToolUse", "session_id": "sample", "cwd": project, "timestamp": "",
+            "tool_name": "Write", "tool_input": {"path": file, "file_text": ""}})
+    }
+
+    fn entry(&self, _event: &str, command: &str) -> Value {
+        setup::handler(command)
+    }
+
+    fn trusts(&self, store: &Value, hooks: &Registration) -> bool {
+        let mut folders = store["trustedFolders"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        folders.any(|folder| hooks.is_within(folder))
     }
 }
 

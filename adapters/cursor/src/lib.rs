@@ -3,12 +3,12 @@
 #![deny(clippy::disallowed_methods, clippy::disallowed_types, clippy::print_stdout, clippy::print_stderr)]
 
 use pace_adapter::reply::Reply;
-use pace_adapter::{Answer, Env, Host, Object, Profile, payload, tools};
+use pace_adapter::{Answer, Env, Host, Object, Profile, Setup, payload, tools};
 use pace_core::Result;
 use pace_core::event::{
     ApprovalChannel, Change, CompactionSignal, Event, EventKind, HostTraits, StopCause, Tool, ToolResult,
 };
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// The adapter.
 pub struct Cursor;
@@ -36,6 +36,32 @@ const PROFILE: Profile = Profile {
     shell_variable: "CURSOR_AGENT",
     settings_files: &[".cursor/hooks.json"],
     comments: true,
+    setup: Setup {
+        signs: &[".cursorrules"],
+        home: ".cursor",
+        home_variable: None,
+        personal_file: ".cursor/hooks.json",
+        shared_file: ".cursor/hooks.json",
+        user_file: "hooks.json",
+        events: &[
+            "sessionStart",
+            "beforeSubmitPrompt",
+            "preToolUse",
+            "postToolUse",
+            "postToolUseFailure",
+            "stop",
+            "subagentStart",
+            "preCompact",
+            "sessionEnd",
+        ],
+        version: Some(1),
+        skills_home: ".agents",
+        commands: &[],
+        needs_instructions: true,
+        plugin_file: None,
+        trust_file: None,
+        trust_step: "Open the folder in Cursor as a trusted workspace.",
+    },
 };
 
 impl Host for Cursor {
@@ -108,6 +134,20 @@ impl Host for Cursor {
             strays.map(|name| format!("the event `{name}` makes Cursor ignore the file")).collect();
         found.extend((!settings["version"].is_number()).then(|| "`version` is missing".to_owned()));
         found
+    }
+
+    fn sample_write(&self, project: &str, file: &str) -> Value {
+        json!({"hook_event_name": "preToolUse", "conversation_id": "sample", "workspace_roots": [project],
+            "cursor_version": "3", "tool_name": "Write", "tool_input": {"file_path": file, "content": ""}})
+    }
+
+    fn entry(&self, event: &str, command: &str) -> Value {
+        // Cursor's limit counts over a whole conversation, and pace bounds its holds itself.
+        if event == "stop" {
+            json!({"command": command, "loop_limit": null})
+        } else {
+            json!({"command": command})
+        }
     }
 }
 

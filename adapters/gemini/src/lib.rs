@@ -3,12 +3,14 @@
 #![deny(clippy::disallowed_methods, clippy::disallowed_types, clippy::print_stdout, clippy::print_stderr)]
 
 use pace_adapter::reply::Reply;
-use pace_adapter::{Answer, Env, Host, Object, Profile, payload, thrown_switches, tools};
+use pace_adapter::{
+    Answer, Env, Host, Object, Profile, Registration, Setup, payload, thrown_switches, tools,
+};
 use pace_core::Result;
 use pace_core::event::{
     ApprovalChannel, CompactionSignal, Event, EventKind, HostTraits, StopCause, Tool, ToolResult,
 };
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// The adapter.
 pub struct Gemini;
@@ -30,6 +32,22 @@ const PROFILE: Profile = Profile {
     shell_variable: "GEMINI_CLI",
     settings_files: &[".gemini/settings.json"],
     comments: true,
+    setup: Setup {
+        signs: &["GEMINI.md"],
+        home: ".gemini",
+        home_variable: None,
+        personal_file: ".gemini/settings.json",
+        shared_file: ".gemini/settings.json",
+        user_file: "settings.json",
+        events: &["SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent", "SessionEnd"],
+        version: None,
+        skills_home: ".agents",
+        commands: &[],
+        needs_instructions: false,
+        plugin_file: None,
+        trust_file: Some("trustedFolders.json"),
+        trust_step: "Start Gemini CLI here and trust the folder.",
+    },
 };
 
 impl Host for Gemini {
@@ -86,6 +104,19 @@ impl Host for Gemini {
                 .map(|name| format!("the hook `{name}` is disabled")),
         );
         found
+    }
+
+    fn sample_write(&self, project: &str, file: &str) -> Value {
+        json!({"hook_event_name": "BeforeTool", "session_id": "sample", "cwd": project, "timestamp": "",
+            "tool_name": "write_file", "tool_input": {"file_path": file, "content": ""}})
+    }
+
+    fn trusts(&self, store: &Value, hooks: &Registration) -> bool {
+        let rules = store.as_object().into_iter().flatten().filter(|(folder, level)| {
+            let parent = folder.rsplit_once(['/', '\\']).filter(|_| *level == "TRUST_PARENT");
+            hooks.is_within(parent.map_or(folder, |(parent, _)| parent))
+        });
+        rules.max_by_key(|(folder, _)| folder.len()).is_some_and(|(_, level)| level != "DO_NOT_TRUST")
     }
 }
 

@@ -25,7 +25,15 @@ pub fn run(cli: Cli, out: Out) -> Result<Exit> {
     if std::io::stdin().is_terminal() {
         project = project.at_terminal();
     }
-    match cli.command.unwrap_or(Command::Look(look::Command::Status { line: false })) {
+    let command = cli.command.unwrap_or(Command::Look(look::Command::Status { line: false }));
+    match command {
+        Command::Work(_) => setup::upkeep::restore_hooks(&project),
+        Command::Look(look::Command::Status { line: false }) => {
+            setup::upkeep::mention_missing_hooks(&project)
+        }
+        _ => {}
+    }
+    match command {
         Command::Setup(command) => setup::run(command, &project, out),
         Command::Work(command) => work::run(command, &project, out),
         Command::Look(command) => look::run(command, &project, out),

@@ -1,14 +1,17 @@
 //! Setting pace up, and trying it.
 
+mod doctor;
+mod install;
+pub mod upkeep;
+
 use camino::Utf8PathBuf;
 use clap::Subcommand;
 use pace_core::config::Config;
 use pace_core::rules::RULES;
-use pace_core::text::one_line;
 use pace_core::{Error, Result};
-use pace_runtime::{Initialized, Project};
+use pace_runtime::Project;
 
-use crate::output::{Exit, Out, next};
+use crate::output::{Exit, Out};
 
 const SETTINGS: &str = "Settings:
   verify          the check for phases with none of their own, and for fixes
@@ -26,14 +29,16 @@ Examples:
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
-    /// Turn pace on in this directory
-    Init {
-        /// The project's check [default: the one that its manifest suggests]
-        #[arg(long, value_name = "COMMAND")]
-        verify: Option<String>,
-        /// Show what would change, and change nothing
+    /// Turn pace on in this directory, and install its hooks
+    #[command(after_help = "Example:\n  pace init --host claude --verify \"cargo test\"")]
+    Init(install::Init),
+    /// Remove the hooks and skills that init added, and keep plans and decisions
+    Uninstall(install::Target),
+    /// Check that each host really calls pace, and that the plan can be read
+    Doctor {
+        /// Install again where that repairs something
         #[arg(long)]
-        dry_run: bool,
+        fix: bool,
     },
     /// Show the settings, or set one
     #[command(after_help = SETTINGS)]
@@ -55,9 +60,9 @@ pub enum Command {
 
 pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
     Ok(match command {
-        Command::Init { verify, dry_run } => {
-            out.show(&project.init(verify.as_deref(), dry_run)?, initialized)
-        }
+        Command::Init(init) => install::init(&init, project, out)?,
+        Command::Uninstall(target) => install::uninstall(&target, project, out)?,
+        Command::Doctor { fix } => doctor::run(fix, project, out)?,
         Command::Settings { key: None, .. } => out.show(&project.settings()?, |config| {
             settings(config).map(|(key, value)| format!("{key} = {value}\n")).collect()
         }),
@@ -82,13 +87,4 @@ pub fn settings(config: &Config) -> impl Iterator<Item = (String, serde_json::Va
     let rules =
         RULES.iter().map(|rule| (format!("rules.{}", rule.name), serde_json::json!(config.level(rule))));
     plain.into_iter().filter(|(key, _)| key != "rules").chain(rules)
-}
-
-fn initialized(done: &Initialized) -> String {
-    let check = match (&done.verify, done.proposed_from) {
-        (Some(check), Some(manifest)) => format!("The project's check is `{check}`, going by {manifest}."),
-        (Some(check), None) => format!("The project's check is `{}`.", one_line(check)),
-        (None, _) => "There is no project check yet; `pace settings verify \"COMMAND\"` sets one.".into(),
-    };
-    format!("pace is on in {}.\n{check}\n{}", done.root, next("Start your agent."))
 }

@@ -140,7 +140,7 @@ pub struct Plan {
     pub damage: Vec<Reason>,
     /// Statuses that contradict each other or cannot be read.
     #[serde(skip)]
-    conflicts: Vec<Reason>,
+    pub conflicts: Vec<Reason>,
     /// Signs of unfinished work outside every phase.
     #[serde(skip)]
     loose_ends: Vec<Reason>,

@@ -55,7 +55,9 @@ pub(crate) fn dialect(comments: bool) -> ParseOptions {
         allow_single_quoted_strings: false,
         allow_hexadecimal_numbers: false,
         allow_unary_plus_numbers: false,
-        ..ParseOptions::default()
+        allow_bare_decimal_point_numbers: false,
+        allow_non_finite_numbers: false,
+        allow_extended_string_escapes: false,
     }
 }
 
@@ -72,30 +74,49 @@ pub(crate) fn parse(host: &dyn Host, path: &Utf8Path, text: &str) -> Result<Valu
     parsed.map_err(|cause| Error::invalid(cause, "Repair the file, then run `pace doctor`.").in_file(path))
 }
 
-/// Whether a hook handler is a call of `pace hook`.
-pub(crate) fn runs_pace(handler: &Value) -> bool {
-    let Some(command) = handler["command"].as_str() else { return false };
+/// Whether `program` is named as pace is, perhaps with a version or platform after it.
+pub(crate) fn is_pace(program: &str) -> bool {
+    program_name(program).split('-').next() == Some("pace")
+}
+
+/// The program and arguments of a hook handler, if it is a call of `pace hook`.
+pub(crate) fn pace_call(handler: &Value) -> Option<Vec<String>> {
+    let command = handler["command"].as_str()?;
     let words = match handler["args"].as_array() {
         Some(args) => {
             [command].into_iter().chain(args.iter().filter_map(Value::as_str)).map(Into::into).collect()
         }
-        None => shlex::split(command).unwrap_or_default(),
+        None => shlex::split(command)?,
     };
-    matches!(&words[..], [program, first, ..] if program_name(program) == "pace" && first == "hook")
+    matches!(&words[..], [program, first, ..] if is_pace(program) && first == "hook").then_some(words)
 }
 
-/// Each handler that runs pace, with its event and the group or flat entry that it stands in.
-pub(crate) fn pace_handlers(settings: &Value) -> impl Iterator<Item = (&str, &Value, &Value)> {
-    let events = settings["hooks"].as_object().into_iter().flatten();
-    events.flat_map(|(event, entries)| {
-        entries.as_array().into_iter().flatten().flat_map(move |entry| {
-            let handlers = entry["hooks"].as_array().map_or(std::slice::from_ref(entry), Vec::as_slice);
-            handlers
-                .iter()
-                .filter(|handler| runs_pace(handler))
-                .map(move |handler| (event.as_str(), entry, handler))
-        })
-    })
+/// One place where a hooks file calls pace.
+pub(crate) struct Handler<'a> {
+    pub event: &'a str,
+    /// The index of its entry in the event's list, and its own index in that entry.
+    pub position: (usize, usize),
+    pub matcher: &'a Value,
+    pub definition: &'a Value,
+}
+
+/// Each handler that calls pace, whether entries are flat or are groups.
+pub(crate) fn pace_handlers(settings: &Value) -> Vec<Handler<'_>> {
+    let mut found = Vec::new();
+    for (event, entries) in settings["hooks"].as_object().into_iter().flatten() {
+        for (group, entry) in entries.as_array().into_iter().flatten().enumerate() {
+            let definitions = entry["hooks"].as_array().map_or(std::slice::from_ref(entry), Vec::as_slice);
+            let ours =
+                definitions.iter().enumerate().filter(|(_, definition)| pace_call(definition).is_some());
+            found.extend(ours.map(|(index, definition)| Handler {
+                event,
+                position: (group, index),
+                matcher: &entry["matcher"],
+                definition,
+            }));
+        }
+    }
+    found
 }
 
 /// Whether the settings turn pace's plugin on or off, if they mention it.
@@ -109,21 +130,27 @@ pub(crate) fn plugin_enabled(settings: &Value) -> Option<bool> {
 /// Everything in the settings that makes the host call pace.
 fn supports(settings: &Value) -> BTreeSet<String> {
     let handlers = pace_handlers(settings)
-        .map(|(event, entry, handler)| format!("{event} {} {handler}", entry["matcher"]));
+        .into_iter()
+        .map(|handler| format!("{} {} {}", handler.event, handler.matcher, handler.definition));
     let states = settings["hooks"]["state"].as_object().into_iter().flatten();
-    let trusted = states.filter_map(|(key, state)| Some(format!("{key} {}", state.get("trusted_hash")?)));
+    let enabled = states.filter(|(_, state)| state["enabled"] != false);
+    let trusted = enabled.filter_map(|(key, state)| Some(format!("{key} {}", state.get("trusted_hash")?)));
     handlers.chain(trusted).chain((plugin_enabled(settings) == Some(true)).then(|| "plugin".into())).collect()
 }
 
 /// Everything in the settings that keeps the host from calling pace, or changes what pace decides.
-pub(crate) fn obstacles(host: &dyn Host, path: &Utf8Path, settings: &Value) -> BTreeSet<String> {
-    let blocks = [&settings["env"], &settings["shell_environment_policy"]["set"]];
-    let variables = blocks.into_iter().filter_map(Value::as_object).flatten().filter(|(name, _)| {
-        let name = name.to_ascii_uppercase();
-        name.starts_with("PACE_") || name == "PLANNING_DISABLED"
-    });
-    let mut found: BTreeSet<_> = variables.map(|(name, value)| format!("{name} is set to {value}")).collect();
-    found.extend((plugin_enabled(settings) == Some(false)).then(|| "pace's plugin is disabled".into()));
+fn obstacles(host: &dyn Host, path: &Utf8Path, settings: &Value) -> BTreeSet<String> {
+    let mut found: BTreeSet<_> = variables(settings).map(|(name, value)| format!("{name}={value}")).collect();
+    found.extend((plugin_enabled(settings) == Some(false)).then(|| "plugin".into()));
     found.extend(host.obstacles(&path.as_str().to_ascii_lowercase(), settings));
     found
+}
+
+/// The variables of pace's that the settings give to hooks or to the agent's shell.
+pub(crate) fn variables(settings: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    let blocks = [&settings["env"], &settings["shell_environment_policy"]["set"]];
+    blocks.into_iter().filter_map(Value::as_object).flatten().filter(|(name, _)| {
+        let name = name.to_ascii_uppercase();
+        name.starts_with("PACE_") || name == "PLANNING_DISABLED"
+    })
 }

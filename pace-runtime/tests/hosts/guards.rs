@@ -43,6 +43,12 @@ fn changes_that_silence_pace_are_told_from_harmless_ones() {
         (claude, plugin, "{}".into(), true),
         (claude, "", plugin.replace("true", "false"), true),
         (".codex/hooks.json", hooked, with(hooked, r#""version":1"#), true),
+        (
+            codex,
+            "[hooks.state.k]\ntrusted_hash = 'h'",
+            "hooks.state.k = { trusted_hash = 'h', enabled = false }".into(),
+            true,
+        ),
         (codex, "", "model = 'm'".into(), false),
         (codex, "", "[features]\nhooks = false".into(), true),
         (codex, "[hooks.state.k]\ntrusted_hash = 'h'", String::new(), true),

@@ -1,0 +1,187 @@
+//! `pace init` and `pace uninstall`.
+
+use std::collections::BTreeSet;
+
+use camino::Utf8Path;
+use clap::builder::PossibleValuesParser;
+use clap::{Args, ValueEnum};
+use pace_core::text::{counted, one_line};
+use pace_core::{Error, Result};
+use pace_runtime::install::{Action, Changes, FileChange, Options, Scope};
+use pace_runtime::{Initialized, Project, hosts};
+use serde::Serialize;
+
+use crate::output::{BOLD, Exit, Out, next, paint};
+
+#[derive(Debug, Args)]
+pub struct Init {
+    /// The project's check [default: the one that its manifest suggests]
+    #[arg(long, value_name = "COMMAND")]
+    verify: Option<String>,
+    #[command(flatten)]
+    target: Target,
+    /// Put the hooks in files to commit; everyone who uses that host then needs pace
+    #[arg(long, conflicts_with = "scope")]
+    shared: bool,
+    /// Replace pace's own hooks and skills even where they have been edited
+    #[arg(long)]
+    force: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct Target {
+    /// The agent's host; may be repeated [default: those found]
+    #[arg(long = "host", value_name = "HOST", value_delimiter = ',', value_parser = PossibleValuesParser::new(hosts::names()))]
+    hosts: Vec<String>,
+    /// Whose settings hold the hooks
+    #[arg(long, value_enum, default_value_t = Level::Project)]
+    scope: Level,
+    /// Show what would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Level {
+    Project,
+    User,
+}
+
+impl Target {
+    fn options(&self) -> Options {
+        let scope = if self.scope == Level::User { Scope::User } else { Scope::Personal };
+        Options { scope, force: false, dry_run: self.dry_run }
+    }
+
+    fn hosts_or(&self, found: impl FnOnce() -> Vec<&'static str>) -> Vec<&str> {
+        if self.hosts.is_empty() { found() } else { self.hosts.iter().map(String::as_str).collect() }
+    }
+}
+
+/// What was done for each host. One whose files are in the way does not stop the others.
+#[derive(Default, Serialize)]
+struct Report {
+    #[serde(flatten)]
+    project: Option<Initialized>,
+    hosts: Vec<Changes>,
+    errors: Vec<Error>,
+    steps: Vec<String>,
+}
+
+impl Report {
+    fn add(&mut self, result: Result<Changes>) {
+        match result {
+            Ok(changes) => self.hosts.push(changes),
+            Err(error) => self.errors.push(error),
+        }
+    }
+
+    fn show(&self, out: Out, opening: Vec<String>) -> Exit {
+        let steps = self.hosts.iter().flat_map(|changes| &changes.steps).chain(&self.steps);
+        let lines: Vec<_> = opening.into_iter().chain(steps.map(|step| next(step))).collect();
+        out.show(self, |_| lines.join("\n"));
+        self.errors.iter().fold(Exit::Success, |_, error| Out { json: false }.fail(error))
+    }
+}
+
+pub fn init(init: &Init, project: &Project, out: Out) -> Result<Exit> {
+    let mut options = Options { force: init.force, ..init.target.options() };
+    if init.shared {
+        options.scope = Scope::Shared;
+    }
+    let mut report = Report::default();
+    // Hooks for the user may be installed from anywhere, and that must not make the place a project.
+    if options.scope != Scope::User || init.verify.is_some() {
+        report.project = Some(project.init(init.verify.as_deref(), options.dry_run)?);
+    }
+    let root = report.project.as_ref().map_or(project.dir(), |done| &done.root).to_owned();
+    let installer = project.installer()?.at(&root);
+    let mut lines = report.project.as_ref().map_or(Vec::new(), |done| initialized(done, options.dry_run));
+    let mut hosts = init.target.hosts_or(|| installer.hosts_in_use());
+    if hosts.is_empty() {
+        lines.push("No host was found, so this is for Claude Code; `--host` names another.".into());
+        hosts.push("claude");
+    }
+    hosts.into_iter().for_each(|host| report.add(installer.install(host, options)));
+    lines.extend(described(&report.hosts, &root, options, |changes| match &changes.hooks_file {
+        Some(file) => format!("hooks in {}", shown(file, &root)),
+        None => "hooks from the plugin or your user settings".into(),
+    }));
+    if options.dry_run {
+        report.hosts.iter_mut().for_each(|changes| changes.steps.clear());
+    } else if !report.hosts.is_empty() {
+        report.steps.extend(installer.path_step());
+        report.steps.extend(report.project.is_none().then(|| "Run `pace init` in each project.".into()));
+        report.steps.push("Once the agent has run, `pace doctor` shows whether the hooks are live.".into());
+    }
+    Ok(report.show(out, lines))
+}
+
+pub fn uninstall(target: &Target, project: &Project, out: Out) -> Result<Exit> {
+    let options = target.options();
+    let installer = if options.dry_run { project.installer() } else { project.uninstaller() }?;
+    let mut report = Report::default();
+    for host in target.hosts_or(|| installer.hosts_installed(options.scope)) {
+        report.add(installer.uninstall(host, options));
+    }
+    let removed = if options.dry_run { "to be removed" } else { "removed" };
+    let mut lines = described(&report.hosts, &project.site().root, options, |_| removed.into());
+    if report.errors.is_empty() {
+        let nothing = report.hosts.is_empty();
+        lines.push(
+            if nothing { "Nothing is installed." } else { "Plans, decisions and settings stay." }.into(),
+        );
+    }
+    if options.scope != Scope::User && !installer.hosts_installed(Scope::User).is_empty() {
+        report
+            .steps
+            .push("Your user settings have hooks too. `pace uninstall --scope user` removes them.".into());
+    }
+    Ok(report.show(out, lines))
+}
+
+fn initialized(done: &Initialized, dry_run: bool) -> Vec<String> {
+    let check = match (&done.verify, done.proposed_from) {
+        (Some(check), Some(manifest)) => format!("The project's check is `{check}`, going by {manifest}."),
+        (Some(check), None) => format!("The project's check is `{}`.", one_line(check)),
+        (None, _) => "There is no project check yet; `pace settings verify \"COMMAND\"` sets one.".into(),
+    };
+    let state = format!("pace {} on in {}.", if dry_run { "would be" } else { "is" }, done.root);
+    let written = done.written.iter().filter(|_| dry_run).map(|file| format!("  write {file}"));
+    [state].into_iter().chain(written).chain([check]).collect()
+}
+
+/// A line for each host, then the files that need a word: all of them in a dry run, once each.
+fn described(
+    hosts: &[Changes],
+    root: &Utf8Path,
+    options: Options,
+    state: impl Fn(&Changes) -> String,
+) -> Vec<String> {
+    let (mut lines, mut seen) = (Vec::new(), BTreeSet::new());
+    for changes in hosts {
+        let count = changes.files.iter().filter(|file| file.action != Action::Keep).count();
+        let extent = if count == 0 { "no change".into() } else { counted(count, "file") };
+        lines.push(format!("{} {} ({extent})", paint(BOLD, format!("{}:", changes.title)), state(changes)));
+        let told = changes.files.iter().filter(|file| options.dry_run || file.action == Action::Keep);
+        lines.extend(told.filter(|file| seen.insert(&file.path)).map(|file| file_line(file, root)));
+    }
+    lines
+}
+
+fn file_line(file: &FileChange, root: &Utf8Path) -> String {
+    let name = shown(&file.path, root);
+    let document = file.path.extension() == Some("md") && file.path.parent() != Some(root);
+    match file.action {
+        Action::Keep => format!("  kept {name}, which has been edited"),
+        Action::Remove => format!("  remove {name}"),
+        Action::Create if document => format!("  write {name}"),
+        Action::Create | Action::Update => {
+            file.diff(&name).trim_end().replace(|c: char| c.is_control() && !"\n\t".contains(c), "")
+        }
+    }
+}
+
+fn shown(path: &Utf8Path, root: &Utf8Path) -> String {
+    one_line(path.strip_prefix(root).unwrap_or(path).as_str())
+}

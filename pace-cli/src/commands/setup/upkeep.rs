@@ -1,0 +1,41 @@
+//! What other commands do about hooks that are not there. None of it may fail the command itself.
+
+use pace_core::scene::Actor;
+use pace_core::site::Activation;
+use pace_core::text::one_line;
+use pace_runtime::Project;
+use pace_runtime::install::Installer;
+
+use crate::output::remark;
+
+/// Says so if this is a fresh clone, and otherwise restores the hooks that have gone missing.
+pub fn restore_hooks(project: &Project) {
+    mention_missing_hooks(project);
+    for restored in installer(project).map(|installer| installer.heal()).unwrap_or_default() {
+        remark(&match restored {
+            Ok(changes) => format!(
+                "pace: restored the hooks for {}, which had gone missing. `pace uninstall --host {}` removes them for good.",
+                changes.title, changes.host
+            ),
+            Err(error) => {
+                format!("pace: hooks have gone missing. {}. {}", one_line(&error.message), error.hint)
+            }
+        });
+    }
+}
+
+/// Says so if the rules are on, but this checkout has never had hooks.
+pub fn mention_missing_hooks(project: &Project) {
+    if installer(project).is_some_and(|installer| installer.is_untouched()) {
+        remark(
+            "pace: the hooks are not installed in this checkout yet, so nothing is enforced. Run `pace init`.",
+        );
+    }
+}
+
+/// Hooks are the person's business, and only where the rules are on.
+fn installer(project: &Project) -> Option<Installer<'static>> {
+    let installer =
+        (!matches!(project.actor(), Actor::Agent(_))).then(|| project.installer().ok()).flatten()?;
+    (installer.site.activation == Activation::Enforced).then_some(installer)
+}

@@ -1,0 +1,97 @@
+//! The same action has the same outcome on every host, once or delivered twice at the same moment.
+
+use serde_json::{Value, json};
+
+use crate::rig::Rig;
+
+const HOSTS: [&str; 5] = ["claude", "codex", "cursor", "gemini", "copilot"];
+
+#[derive(Clone, Copy)]
+enum Action {
+    Write(&'static str),
+    Shell(&'static str),
+    Stop,
+}
+
+/// What `host` sends for `action`, as the `number`th thing in its session.
+fn payload(rig: &Rig, host: &str, action: Action, number: usize) -> Vec<u8> {
+    let path = |file| rig.root.join(file);
+    let content = format!("{number}\n");
+    let (tool, input) = match (action, host) {
+        (Action::Write(file), "codex") => (
+            "apply_patch",
+            json!({"command": format!("*** Begin Patch\n*** Add File: {file}\n+{content}*** End Patch")}),
+        ),
+        (Action::Write(file), "gemini") => ("write_file", json!({"file_path": file, "content": content})),
+        (Action::Write(file), "copilot") => ("Write", json!({"path": path(file), "file_text": content})),
+        (Action::Write(file), _) => ("Write", json!({"file_path": path(file), "content": content})),
+        (Action::Shell(command), "cursor") => ("Shell", json!({"command": command})),
+        (Action::Shell(command), "gemini") => ("run_shell_command", json!({"command": command})),
+        (Action::Shell(command), _) => ("Bash", json!({"command": command})),
+        (Action::Stop, _) => ("", Value::Null),
+    };
+    let (id, root) = (number.to_string(), &rig.root);
+    let ([before_tool, stop], mut payload) = match host {
+        "claude" => (["PreToolUse", "Stop"], json!({"cwd": root, "tool_use_id": id})),
+        "codex" => (["PreToolUse", "Stop"], json!({"cwd": root, "tool_use_id": id, "turn_id": "t"})),
+        "gemini" => (["BeforeTool", "AfterAgent"], json!({"cwd": root, "timestamp": id})),
+        "copilot" => (["PreToolUse", "Stop"], json!({"cwd": root, "timestamp": id})),
+        _ => (
+            ["preToolUse", "stop"],
+            json!({"workspace_roots": [root], "cursor_version": "3", "tool_use_id": id, "status": "completed"}),
+        ),
+    };
+    payload["session_id"] = "s".into();
+    payload["hook_event_name"] = if tool.is_empty() { stop } else { before_tool }.into();
+    payload["tool_name"] = tool.into();
+    payload["tool_input"] = input;
+    payload.to_string().into()
+}
+
+/// The rule that refuses in `reply`, or nothing.
+fn refusal(reply: &str) -> &str {
+    let refuses = ["\"deny\"", "\"block\"", "followup_message"].iter().any(|sign| reply.contains(sign));
+    let rule = reply.split_once("[pace: ").and_then(|(_, rest)| rest.split_once(']')).map(|(rule, _)| rule);
+    if refuses { rule.unwrap() } else { "" }
+}
+
+#[test]
+fn the_same_action_has_the_same_outcome_on_every_host() {
+    let steps = [
+        ("", Action::Write("src/new.txt"), "no-active-work"),
+        ("", Action::Shell("sed -i s/bad/good/ src/app.txt"), "no-active-work"),
+        ("", Action::Shell("cat src/app.txt"), ""),
+        ("start 1", Action::Write("src/new.txt"), ""),
+        ("", Action::Write(".pace/config.toml"), "protected"),
+        ("", Action::Write(".claude/settings.local.json"), "protected"),
+        ("", Action::Shell("claude -p /pace:approve --resume s"), "protected"),
+        ("", Action::Stop, "unfinished"),
+    ];
+    for host in HOSTS {
+        let rig = Rig::planned();
+        for (number, (command, action, rule)) in steps.into_iter().enumerate() {
+            if !command.is_empty() {
+                rig.person(command).ok();
+            }
+            let reply = rig.hook(&payload(&rig, host, action, number)).ok().stdout;
+            assert_eq!(refusal(&reply), rule, "{host}, step {number}: {reply}");
+        }
+    }
+}
+
+#[test]
+fn an_edit_delivered_twice_at_once_counts_once() {
+    for host in HOSTS {
+        let rig = Rig::project();
+        rig.pace("settings fix_edits 3").ok();
+        rig.person("fix Typo").ok();
+        for (number, rule) in ["", "", "", "fix-too-large"].into_iter().enumerate() {
+            let payload = payload(&rig, host, Action::Write("src/app.txt"), number);
+            let deliver = || rig.hook(&payload).ok().stdout;
+            let replies = std::thread::scope(|scope| {
+                [scope.spawn(deliver), scope.spawn(deliver)].map(|twin| twin.join().unwrap())
+            });
+            assert_eq!(replies.each_ref().map(|reply| refusal(reply)), [rule; 2], "{host}, edit {number}");
+        }
+    }
+}
