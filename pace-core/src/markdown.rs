@@ -99,6 +99,19 @@ impl<'a> Outline<'a> {
         end
     }
 
+    /// Where the line of `block` ends, or the line under it if that is a heading's underline or a header's rule.
+    pub fn head_end(&self, block: &Block) -> usize {
+        let end = self.line_end(block.start);
+        let is_underlined = matches!(block.kind, Kind::Heading(_))
+            && !before(&self.source[block.start..], block.text).contains('#');
+        let next = end + if self.source[end..].starts_with("\r\n") { 2 } else { 1 };
+        if is_underlined || block.kind == Kind::Header {
+            self.line_end(next.min(self.source.len()))
+        } else {
+            end
+        }
+    }
+
     /// The offset of the line ending at or after `offset`.
     pub fn line_end(&self, offset: usize) -> usize {
         memchr::memchr2(b'\n', b'\r', &self.source.as_bytes()[offset..])
@@ -153,10 +166,7 @@ fn append(source: &str, names: &[&str], kinds: &[Kind], line: &str, first: &str)
     let lead = outline.lead(heading);
     let last = lead.iter().rev().filter(|block| kinds.contains(&block.kind)).min_by_key(|block| block.indent);
     match last {
-        Some(header) if header.kind == Kind::Header => {
-            let rule = outline.line_end(header.start) + newline_of(source).len();
-            outline.insert(outline.line_end(rule.min(source.len())), line)
-        }
+        Some(header) if header.kind == Kind::Header => outline.insert(outline.head_end(header), line),
         Some(block) => outline.insert(outline.end_of(block), line),
         None => outline.insert(outline.end_before(heading + 1 + lead.len()), &format!("\n{first}")),
     }

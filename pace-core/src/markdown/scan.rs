@@ -34,8 +34,12 @@ pub(super) fn scan(source: &str) -> Outline<'_> {
                 fences.push(range);
             }
             Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)) => scanner.indented_tasks(range),
-            Event::Start(Tag::HtmlBlock) if says(text, "archive") => {
-                scanner.outline.end = scanner.line_start(range.start);
+            // The marker holds even as the end of a comment that lacks its own.
+            Event::Start(Tag::HtmlBlock)
+                if let Some(marker) = text.lines().last().filter(|line| says(line, "archive")) =>
+            {
+                scanner.comment(range.clone());
+                scanner.outline.end = scanner.line_start(super::offset_in(source, marker));
                 scanner.outline.closed |= source[range.end..].lines().any(|line| says(line, "pwf:closed"));
                 break;
             }
@@ -150,7 +154,7 @@ impl Scanner<'_, '_> {
         self.outline.closed |= says(text, "pwf:closed");
         // A comment that lacks its own end runs to the end of the next one.
         let inside = text.trim_start().get(4..).unwrap_or_default();
-        let unclosed = inside.split_once("<!--").map(|(first, _)| first);
+        let unclosed = inside.rsplit_once("<!--").map(|(first, _)| first);
         if unclosed.or((!text.contains("-->")).then_some(inside)).is_some_and(hides_work) {
             self.damage(range.start, COMMENT);
         }
@@ -198,10 +202,8 @@ fn body_start(source: &str) -> usize {
 /// `<details>` or a line such as `[x]: done` cannot swallow the text after it.
 fn mask(source: &str, body: usize) -> String {
     let bytes = source.as_bytes();
-    let mut masked: Vec<u8> = bytes
-        .iter()
-        .map(|&byte| if matches!(byte, b'[' | b']' | b'_' | b'&' | b'\\') { b'x' } else { byte })
-        .collect();
+    let is_markup = |byte| matches!(byte, b'[' | b']' | b'_' | b'&' | b'\\');
+    let mut masked: Vec<u8> = bytes.iter().map(|&byte| if is_markup(byte) { b'x' } else { byte }).collect();
     for at in memchr::memchr3_iter(b'*', b'<', b'\r', bytes) {
         let previous = if at > body { bytes[at - 1] } else { b'\n' };
         let next = &bytes[at + 1..];

@@ -227,6 +227,7 @@ impl Reading<'_> {
     /// A section after a table of phases, for the tasks and fields that a row cannot hold.
     fn details(&self, row: &Listing, id: &str, phase: &NewPhase) -> Change {
         let end = row.blocks.end + self.outline.lead(row.blocks.start).len();
+        let id = id.split('@').next().unwrap_or(id);
         let heading = format!("\n### Phase {id}: {}", write_title(&phase.title, true));
         self.outline.insertion(self.outline.end_before(end), &phase.under(heading, "", None))
     }

@@ -27,14 +27,15 @@ impl<'a> Item<'a> {
     /// The task that a list item, or a line that starts with a box, is.
     fn read(block: &Block<'a>, index: usize) -> Option<Self> {
         let (claim, text) = match block.kind {
+            // Bold or code at the start of an item is a key.
+            _ if block.text.starts_with(['*', '`']) => return None,
             Kind::Item => entry::mark(block.text)?,
             _ => Claim::checkbox(block.text)?,
         };
         let is_doubtful = claim.form != Form::Box && !block.text.starts_with(['[', '【']);
-        // These bullets list what not to do, and bold or code at the start of one is a key.
+        // These bullets list what not to do.
         if is_doubtful
-            && (block.text.starts_with(['❌', '✗', '✘', '🚫', '🛑', '*', '`'])
-                || field::status_value(text).is_some())
+            && (block.text.starts_with(['❌', '✗', '✘', '🚫', '🛑']) || field::status_value(text).is_some())
         {
             return None;
         }

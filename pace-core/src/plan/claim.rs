@@ -2,7 +2,8 @@
 
 use super::Status;
 use super::vocabulary::{
-    BLOCKED, COMPLETE, HEDGE, HERE, IN_PROGRESS, LANGUAGES, LINK, NEGATION, PARTLY, PENDING, SKIPPED, WHOLLY,
+    BLOCKED, COMPLETE, CONDITION, HEDGE, HERE, IN_PROGRESS, LANGUAGES, LINK, NEGATION, PARTLY, PENDING,
+    SKIPPED, WHOLLY,
 };
 use super::words::{Found, Words, word_starts};
 use crate::markdown::before;
@@ -135,7 +136,11 @@ impl<'a> Claim<'a> {
             };
             let is_set_off = claim.tail.trim_start().starts_with(['(', '（', '[']);
             let has_emoji = claim.span.chars().any(|c| emoji_status(c).is_some());
-            has_emoji || !is_bare_count && (!goes_on || is_set_off || LINK.starts(tail) || HEDGE.starts(tail))
+            // "Done in #12" is a status, and "Complete in-app purchases" is not.
+            let is_dated = |rest: &str| rest.starts_with(' ') && rest.contains(|c: char| c.is_ascii_digit());
+            let is_linked =
+                LINK.strip(tail).is_some_and(|rest| claim.status != Status::Complete || is_dated(rest));
+            has_emoji || !is_bare_count && (!goes_on || is_set_off || is_linked || HEDGE.starts(tail))
         })
     }
 
@@ -204,6 +209,12 @@ fn status_word(text: &str) -> Option<(Status, Found<'_>)> {
     found
         .min_by_key(|(_, found)| found.rest.len())
         .filter(|(status, found)| !(status.is_settled() && found.rest.starts_with(char::is_alphabetic)))
+        .filter(|(_, found)| {
+            !found
+                .rest
+                .strip_prefix('-')
+                .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_lowercase()))
+        })
 }
 
 /// A status word with what qualifies it: "not done", "mostly complete", "2 of 5 complete", "80%".
@@ -246,16 +257,19 @@ fn count(text: &str) -> Option<(bool, &str)> {
 
 /// Whether the text after a "complete" says that it is not: "complete, except…", "done (3/5)", "✅ ready to start".
 fn takes_back(tail: &str, form: Form) -> bool {
-    let doubts =
-        |text: &str| phrase(text).map_or_else(|| HEDGE.starts(text), |(status, _)| !status.is_settled());
-    let words = tail.trim_start_matches(|c: char| !c.is_alphanumeric());
+    let is_part = |text| {
+        let stands_alone = |rest: &str| rest.is_empty() || rest.starts_with(is_closer);
+        count(text)
+            .is_some_and(|(whole, rest)| !whole && (stands_alone(rest) || COMPLETE.starts(rest.trim_start())))
+    };
+    let doubts = |text| (HEDGE.starts(text) || PARTLY.starts(text) || is_part(text)) && !SKIPPED.starts(text);
     let is_choice = tail.trim_start().starts_with(['/', '|', '→']);
-    let clauses = || words.split([',', ';', '，', '；']).skip(1).map(str::trim_start);
+    let clauses = tail.split([',', ';', '，', '；']).skip(is_choice.into());
+    let is_open = |text| phrase(text).is_some_and(|(status, _)| !status.is_settled());
     tail.starts_with(['?', '？'])
-        || !is_choice && doubts(words)
-        || clauses().any(doubts)
-        || form == Form::Emoji
-            && word_starts(words).any(|rest| phrase(rest).is_some_and(|found| !found.0.is_settled()))
+        || CONDITION.starts(tail.trim_start())
+        || clauses.map(|clause| clause.trim_start_matches(|c: char| !c.is_alphanumeric())).any(doubts)
+        || form == Form::Emoji && word_starts(tail).any(is_open)
 }
 
 fn emoji_status(c: char) -> Option<Status> {

@@ -6,8 +6,8 @@ use std::ops::Range;
 
 pub use super::add::{add_phase, add_task};
 use super::claim::{Claim, Form};
-pub use super::pointers::refresh_pointers;
 use super::reading::{NOTE, Reading};
+pub use super::refresh::refresh_pointers;
 use super::survey::Listing;
 use super::{Phase, Plan, Status, Task, literal};
 use crate::markdown::{Block, Kind, escape, splice};
@@ -36,7 +36,7 @@ pub fn set_status(source: &str, phase_id: &str, status: Status, note: Option<&st
             for claim in listing.claims() {
                 let tail = match &tail {
                     Some(tail) if claim.form == Form::Value && listing.kind == Kind::Row => {
-                        Some(tail.replace('|', "¦"))
+                        Some(tail.replace('|', "\\|"))
                     }
                     Some(tail) if claim.form == Form::Value => Some(tail.clone()),
                     _ => drops.then(String::new),
@@ -53,11 +53,7 @@ pub fn set_status(source: &str, phase_id: &str, status: Status, note: Option<&st
     });
     let reads_back = |result: &String| {
         let new = Plan::parse(result);
-        let has_note = |phase: &Phase| {
-            note.is_none()
-                || phase.note.as_ref().map(|n| n.replace('¦', "|"))
-                    == note.as_ref().map(|n| n.replace('¦', "|"))
-        };
+        let has_note = |phase: &Phase| note.is_none() || phase.note == note;
         keeps(&reading.plan, &new, Some(index))
             && new.phases.len() == reading.plan.phases.len()
             && new.phases.get(index).is_some_and(|phase| {
@@ -123,9 +119,13 @@ impl<'a> Reading<'a> {
         let (end, indent) = match (last, listing.kind) {
             (Some(task), _) => (outline.end_of(task), self.margin(task).to_owned()),
             (None, Kind::Item) => (outline.line_end(name.start), self.nested_margin(name)),
-            (None, _) => (outline.line_end(name.start), String::new()),
+            (None, _) => (outline.head_end(name), String::new()),
         };
-        outline.insertion(end, &format!("{indent}{line}"))
+        // Text straight after a list item would become part of it.
+        let follows = outline.blocks.get(listing.blocks.start + 1).filter(|next| next.line == name.line + 1);
+        let runs_on =
+            last.is_none() && listing.is_heading() && follows.is_some_and(|next| next.kind != Kind::Item);
+        outline.insertion(end, &format!("{indent}{line}{}", if runs_on { "\n" } else { "" }))
     }
 
     /// What a block's line starts with, before any list marker.

@@ -83,13 +83,15 @@ impl<'a> Entry<'a> {
 
     /// The title as text.
     pub fn title_text(&self) -> String {
-        let mut title = literal::read(self.title);
+        let mut title = std::borrow::Cow::from(self.title);
         for (mark, is_open) in [("**", self.is_bold), ("~~", self.is_struck)] {
+            let inside = title.strip_suffix(mark).filter(|_| title.starts_with(OPEN));
             if is_open {
-                title = title.replacen(mark, "", 1).trim_end_matches(is_separator).into();
+                let bare = inside.map_or_else(|| title.replacen(mark, "", 1), String::from);
+                title = bare.trim_end_matches(is_separator).to_owned().into();
             }
         }
-        title
+        literal::read(&title)
     }
 }
 
@@ -109,14 +111,6 @@ fn leading<'a>(mut text: &'a str, claims: &mut Vec<Claim<'a>>) -> &'a str {
         let rest = if let Some((claim, rest)) = mark(text) {
             claims.push(claim);
             Some(rest)
-        } else if let Some(claim) = text
-            .starts_with(is_icon)
-            .then(|| Claim::read(text))
-            .flatten()
-            .filter(|claim| claim.form == Form::Word && claim.tail.is_empty())
-        {
-            claims.push(claim);
-            Some(claim.tail)
         } else {
             let code = text
                 .strip_prefix('`')
@@ -131,28 +125,28 @@ fn leading<'a>(mut text: &'a str, claims: &mut Vec<Claim<'a>>) -> &'a str {
     }
 }
 
+/// The status that all of `text` is, when an icon leads it: "📋 Planned", "☐ not started (needs a key)".
+fn whole_status(text: &str) -> Option<Claim<'_>> {
+    let claim = (text.len() <= REACH && text.starts_with(is_icon)).then(|| Claim::read(text))??;
+    let remark = claim.tail.trim_start();
+    let is_whole = remark.is_empty() || remark.starts_with(['(', '（']) && remark.ends_with([')', '）']);
+    (claim.form == Form::Word && is_whole).then_some(claim)
+}
+
 /// The box, emoji or bracketed status that `text` starts with, and the text after it.
 pub(super) fn mark(text: &str) -> Option<(Claim<'_>, &str)> {
-    Claim::checkbox(text)
-        .or_else(|| bracketed(text).filter(|(claim, rest)| claim.tail.is_empty() && !rest.starts_with('(')))
-        .or_else(|| {
-            let (emoji, rest) = Claim::emoji(text)?;
-            // With a status word beside it, as in "✅ DONE: Bake", the two are one status.
-            let both = Claim::read(near(text)).filter(|claim| {
-                claim.form == Form::Word
-                    && !claim.tail.trim_start().starts_with(char::is_alphabetic)
-                    && Claim::apart(before(text, claim.tail)).is_some()
-                    && claim
-                        .tail
-                        .trim_start()
-                        .chars()
-                        .next()
-                        .is_none_or(|c| is_separator(c) || "(（".contains(c))
-            });
-            Some(both.map_or((emoji, rest), |claim| {
-                (Claim { tail: &claim.tail[..0], ..claim }, &text[before(text, claim.tail).len()..])
-            }))
-        })
+    let whole = || whole_status(text).map(|claim| (claim, after(text, claim.tail)));
+    let brackets = || bracketed(text).filter(|(claim, rest)| claim.tail.is_empty() && !rest.starts_with('('));
+    let emoji = || {
+        let alone = Claim::emoji(text)?;
+        // With a status word beside it, as in "✅ DONE: Bake", the two are one status.
+        let both = Claim::read(near(text))
+            .filter(|claim| claim.form == Form::Word && claim.tail.trim_start().starts_with(is_separator));
+        Some(both.map_or(alone, |claim| {
+            (Claim { tail: &claim.tail[..0], ..claim }, after(text, &claim.tail[..0]))
+        }))
+    };
+    Claim::checkbox(text).or_else(brackets).or_else(whole).or_else(emoji)
 }
 
 /// The status in the brackets, backticks or bold that `text` starts with, and the text after them.
@@ -169,7 +163,8 @@ fn bracketed(text: &str) -> Option<(Claim<'_>, &str)> {
 fn trailing<'a>(text: &'a str, may_be_status: bool, claims: &mut Vec<Claim<'a>>) -> &'a str {
     let quoted =
         if text.starts_with(OPEN) { text.rfind(CLOSE).map_or(0, |at| at + CLOSE.len_utf8()) } else { 0 };
-    let has_lower_case = text.contains(char::is_lowercase) || !text.is_ascii();
+    // Capitals stand out as a status only among other letters, and only where no box gives one.
+    let may_shout = claims.is_empty() && (text.contains(char::is_lowercase) || !text.is_ascii());
     let (mut title, mut at) = (None, quoted);
     let (mut previous, mut is_set_off) = (' ', may_be_status && quoted == 0);
     while let Some(c) = text[at..].chars().next() {
@@ -178,12 +173,15 @@ fn trailing<'a>(text: &'a str, may_be_status: bool, claims: &mut Vec<Claim<'a>>)
         let found = if matches!(c, '[' | '(' | '（' | '【' | '`' | '*') {
             let checkbox = || Claim::checkbox(rest).filter(|(_, rest)| previous == ' ' && rest.is_empty());
             let ends = |(_, rest): &(Claim, &str)| !rest.trim_start().starts_with(char::is_alphanumeric);
-            bracketed(rest).filter(|_| !previous.is_ascii_alphanumeric()).filter(ends).or_else(checkbox)
+            bracketed(rest)
+                .filter(|_| !(c.is_ascii() && previous.is_ascii_alphanumeric()))
+                .filter(ends)
+                .or_else(checkbox)
         } else if is_icon(c) {
             plain(near(rest))
         } else if c.is_alphanumeric() && is_set_off {
             plain(super::field::status_value(near(rest)).unwrap_or(near(rest)))
-        } else if previous == ' ' && has_lower_case && at > 0 && is_capitals(rest) {
+        } else if previous == ' ' && may_shout && at > 0 && is_capitals(rest) && !rest.starts_with("TODO") {
             plain(near(rest)).filter(|(claim, rest)| {
                 is_capitals(claim.word) && !rest.trim_start().starts_with(char::is_alphabetic)
             })

@@ -34,24 +34,29 @@ pub(super) struct Field<'a> {
 
 impl<'a> Field<'a> {
     pub fn read(text: &'a str) -> Option<Self> {
-        let field = KEYS.iter().find_map(|&(key, words)| Some(Self { key, value: value_of(words, text)? }));
+        let name = undecorated(text);
+        let field =
+            KEYS.iter().find_map(|&(key, words)| Some(Self { key, value: value_after(text, name, words)? }));
         field.or_else(|| {
-            let progress = value_of(&PROGRESS, text).filter(|value| Claim::apart(value).is_some());
+            let progress = value_after(text, name, &PROGRESS).filter(|value| Claim::apart(value).is_some());
             // As in "**Owner:** Backend | **Status:** done".
-            let later = || text.split(['|', '·']).skip(1).find_map(status_value);
-            let value = progress.filter(|_| !text.to_lowercase().contains("done:")).or_else(later)?;
-            Some(Self { key: Key::Status, value })
+            let mut others = text.split('|').skip(1).filter(|_| !text.starts_with(literal::OPEN));
+            Some(Self { key: Key::Status, value: progress.or_else(|| others.find_map(status_value))? })
         })
     }
 }
 
 /// The value in `text`, if it is a status line.
 pub(super) fn status_value(text: &str) -> Option<&str> {
-    value_of(&STATUS, text)
+    value_after(text, undecorated(text), &STATUS)
 }
 
-fn value_of<'a>(keys: &Words, text: &'a str) -> Option<&'a str> {
-    let key = text.trim_start_matches(|c| matches!(c, '*' | '_' | ' ') || is_icon(c));
+fn undecorated(text: &str) -> &str {
+    text.trim_start_matches(|c| matches!(c, '*' | '_' | ' ') || is_icon(c))
+}
+
+/// The value in `text`, if `key`, which is `text` without its decoration, starts with one of `keys` and a colon.
+fn value_after<'a>(text: &'a str, key: &'a str, keys: &Words) -> Option<&'a str> {
     let after_key = keys.strip(key)?;
     let colon = after_key.trim_start_matches(['*', '_', ' ', '\u{a0}', '\u{202f}']);
     let value = colon.strip_prefix([':', '：'])?;

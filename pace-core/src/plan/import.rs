@@ -9,7 +9,7 @@ use super::entry::{self, Entry};
 use super::field::{Field, Key};
 use super::label::Rank;
 use super::topic::{Topic, name_of};
-use super::vocabulary::BACKGROUND;
+use super::vocabulary::{BACKGROUND, CHANGES, PHASES, WORK};
 use super::{NewPhase, Plan};
 use crate::markdown::{Block, Kind, Outline};
 use crate::text::excerpt;
@@ -45,7 +45,9 @@ pub fn from_markdown(text: &str, fallback_title: &str) -> Result<Draft> {
     }
     let title = plan.title.filter(|title| !title.is_empty()).unwrap_or_else(|| fallback_title.into());
     let mut steps = steps(blocks);
-    if steps.is_empty() {
+    // Phases that are list items or rows win over the sections that hold them.
+    let is_listed = |line: usize| !is_heading(&blocks[blocks.partition_point(|block| block.line < line)]);
+    if plan.phases.iter().all(|phase| is_listed(phase.line)) && !plan.phases.is_empty() {
         steps =
             plan.phases.iter().map(|phase| blocks.partition_point(|block| block.line < phase.line)).collect();
     }
@@ -53,7 +55,7 @@ pub fn from_markdown(text: &str, fallback_title: &str) -> Result<Draft> {
     let mut phases: Vec<_> = steps.iter().map(|&index| phase(blocks, index)).collect();
     for (phase, known) in phases.iter_mut().zip(&steps) {
         if blocks[*known].kind == Kind::Row {
-            let row = plan.phases.iter().find(|row| row.line == blocks[*known].line);
+            let row = plan.phases.get(plan.phases.partition_point(|row| row.line < blocks[*known].line));
             phase.title = row.map_or_else(String::new, |row| row.title.clone());
         }
         // The phases are numbered afresh.
@@ -61,44 +63,48 @@ pub fn from_markdown(text: &str, fallback_title: &str) -> Result<Draft> {
         phase.depends_on = phase.depends_on.iter().filter_map(renumbered).collect();
     }
     if phases.is_empty() {
-        let tasks = work_items(blocks).into_iter().map(|index| text_of(&blocks[index])).collect();
+        let items = outermost(blocks, 0..blocks.len(), |index| blocks[index].kind == Kind::Item);
+        let tasks = items.into_iter().map(|index| text_of(&blocks[index])).collect();
         phases.push(NewPhase { title: title.clone(), tasks, ..NewPhase::default() });
     }
     Ok(Draft { title, goal: plan.goal.or_else(|| introduction(blocks)), phases })
 }
 
-/// The blocks that name phases, by the first of these that the text has.
+/// The blocks that name phases, by the first of these ways that finds any.
 fn steps(blocks: &[Block]) -> Vec<usize> {
+    let all = || 0..blocks.len();
+    let headings = |range| outermost(blocks, range, |index| is_heading(&blocks[index]));
+    let numbered = |range| outermost(blocks, range, |index| blocks[index].is_numbered);
     let ranked = |rank| {
-        outermost(blocks, 0..blocks.len(), |index| {
+        outermost(blocks, all(), |index| {
             is_heading(&blocks[index]) && read(&blocks[index]).rank() == Some(rank)
         })
     };
-    let numbered = || {
-        let items = work_items(blocks).into_iter();
-        items.filter(|&index| blocks[index].is_numbered).collect()
+    let in_sections = || {
+        // In pm's form the tasks are numbered within plain sections, which are the phases.
+        let steps = ranked(Rank::Step);
+        if steps.iter().any(|&index| read(&blocks[index]).id().contains('.')) {
+            headings(all())
+        } else {
+            steps
+        }
     };
-    let is_container = |index: usize| {
-        let holds_sections = blocks[index + 1..blocks[index].next].iter().any(is_heading);
-        let lists_steps = blocks[index + 1..blocks[index].next].iter().any(|block| block.is_numbered);
-        names_work(blocks[index].text) && (holds_sections || lists_steps)
+    let announced = || {
+        let sections =
+            outermost(blocks, all(), |index| is_heading(&blocks[index]) && names_work(blocks[index].text));
+        let inside = |index: usize| {
+            let range = index + 1..blocks[index].next;
+            Some(headings(range.clone())).filter(|found| !found.is_empty()).unwrap_or_else(|| numbered(range))
+        };
+        sections.into_iter().flat_map(inside).collect()
     };
-    let sections =
-        || outermost(blocks, 0..blocks.len(), |index| is_heading(&blocks[index]) && !is_container(index));
-    let ways: [&dyn Fn() -> Vec<usize>; 5] = [
+    let ways: [&dyn Fn() -> Vec<usize>; 6] = [
         &|| ranked(Rank::Phase),
-        &|| {
-            // In pm's form the tasks are numbered within plain sections, which are the phases.
-            let steps = ranked(Rank::Step);
-            if steps.iter().any(|&index| read(&blocks[index]).id().contains('.')) {
-                sections()
-            } else {
-                steps
-            }
-        },
+        &in_sections,
+        &announced,
         &|| ranked(Rank::Number),
-        &sections,
-        &numbered,
+        &|| headings(all()),
+        &|| numbered(all()),
     ];
     ways.iter().map(|way| way()).find(|steps| !steps.is_empty()).unwrap_or_default()
 }
@@ -123,10 +129,6 @@ fn outermost(blocks: &[Block], range: Range<usize>, wanted: impl Fn(usize) -> bo
     found
 }
 
-fn work_items(blocks: &[Block]) -> Vec<usize> {
-    outermost(blocks, 0..blocks.len(), |index| blocks[index].kind == Kind::Item)
-}
-
 fn phase(blocks: &[Block], index: usize) -> NewPhase {
     let inside = index + 1..blocks[index].next;
     let body = Body::read(blocks, inside.clone());
@@ -146,10 +148,7 @@ fn phase(blocks: &[Block], index: usize) -> NewPhase {
             && Field::read(blocks[at].text).is_none()
             && listed_files.binary_search(&at).is_err()
     };
-    let is_part = |at: usize| {
-        is_heading(&blocks[at]) && !names_work(blocks[at].text)
-            || is_heading(&blocks[at]) && read(&blocks[at]).label.is_some()
-    };
+    let is_part = |at: usize| is_heading(&blocks[at]) && !names_work(blocks[at].text);
     let ways: [&dyn Fn(usize) -> bool; 3] = [&is_part, &is_step, &is_point];
     let tasks = ways.iter().map(|way| outermost(blocks, inside.clone(), way)).find(|tasks| !tasks.is_empty());
     let mut files = body.files;
@@ -220,6 +219,5 @@ fn is_background(blocks: &[Block], index: usize) -> bool {
 
 /// Whether a heading only announces the work: Steps, Implementation, Changes.
 fn names_work(heading: &str) -> bool {
-    matches!(Topic::of(heading), Topic::Phases | Topic::Work)
-        || super::vocabulary::CHANGES.ends(name_of(heading))
+    [&PHASES, &WORK, &CHANGES].iter().any(|words| words.is(name_of(heading)))
 }

@@ -62,19 +62,21 @@ impl<'a> Label<'a> {
         let start = text.strip_prefix(['第', '제']).map_or(text, str::trim_start);
         let (id, rest) = id(start)?;
         let id_text = before(start, rest);
-        if let Some((rank, rest)) =
-            unit(rest.trim_start()).filter(|(_, rest)| !rest.starts_with(char::is_numeric))
-        {
+        // "3 Phase Plan" counts phases, and "V3 阶段" is a list of them.
+        let is_ordinal = |rest: &str| {
+            start.len() < text.len()
+                || !id_text.starts_with(|c: char| c.is_ascii_uppercase() && id_text.len() <= 2)
+                    && (!rest.trim_start().starts_with(char::is_alphanumeric)
+                        || before(text, rest).ends_with("단계"))
+        };
+        if let Some((rank, rest)) = unit(rest.trim_start()).filter(|(_, rest)| is_ordinal(rest)) {
             return Some(Self { rank, id, text: before(text, rest), id_text });
         }
         let has_digit = id_text.contains(|c: char| c.is_ascii_digit());
+        let starts_title =
+            rest.starts_with(' ') && (id.contains('.') || !rest.trim_start().starts_with(char::is_lowercase));
         let is_set_off = rest.starts_with(['.', ')', ':', '：', '、', '）'])
-            || has_digit
-                && (rest.is_empty()
-                    || rest.starts_with(' ')
-                        && (id.contains('.')
-                            || rest.starts_with([' '])
-                                && !rest.trim_start().starts_with(char::is_lowercase)));
+            || has_digit && (rest.is_empty() || starts_title);
         (is_set_off && start.len() == text.len() && !id.contains('-')).then_some(Self {
             rank: Rank::Number,
             id,
@@ -94,10 +96,9 @@ pub(super) fn id(text: &str) -> Option<(Cow<'_, str>, &str)> {
     let bytes = text.as_bytes();
     let continues = |at: usize| match (bytes[at], bytes.get(at + 1)) {
         (b'.', Some(next)) => {
-            at > 0 && next.is_ascii_digit()
-                || at > 0
-                    && next.is_ascii_alphabetic()
-                    && !bytes.get(at + 2).is_some_and(u8::is_ascii_alphabetic)
+            let starts_word =
+                next.is_ascii_alphabetic() && bytes.get(at + 2).is_some_and(u8::is_ascii_alphabetic);
+            at > 0 && next.is_ascii_alphanumeric() && !starts_word
         }
         (b'-' | b'@', Some(next)) => at > 0 && next.is_ascii_digit(),
         (byte, _) => byte.is_ascii_alphanumeric(),
@@ -123,8 +124,8 @@ pub(super) fn id(text: &str) -> Option<(Cow<'_, str>, &str)> {
 fn numeral(text: &str) -> Option<(String, &str)> {
     const DIGITS: [&str; 4] = ["零一二三四五六七八九", "０１２３４５６７８９", "٠١٢٣٤٥٦٧٨٩", "⓪①②③④⑤⑥⑦⑧⑨"];
     let digit = |c| DIGITS.iter().find_map(|digits| digits.chars().position(|digit| digit == c));
-    let rest =
-        text.trim_start_matches(|c: char| !c.is_ascii() && (digit(c).is_some() || c == '十' || c == '点'));
+    let rest = text[..text.floor_char_boundary(24)]
+        .trim_start_matches(|c: char| !c.is_ascii() && (digit(c).is_some() || c == '十' || c == '点'));
     let numeral = before(text, rest).trim_end_matches('点');
     let mut id = String::new();
     for (at, c) in numeral.char_indices() {

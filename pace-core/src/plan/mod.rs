@@ -16,6 +16,7 @@ mod label;
 mod literal;
 mod pointers;
 mod reading;
+mod refresh;
 mod render;
 mod survey;
 mod table;

@@ -1,27 +1,25 @@
 //! What a plan says about itself outside its phases: goal, current phase, next step and overall status.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use super::claim::{Claim, Form, deciding};
 use super::entry::{self, Entry};
 use super::field::{Field, Key};
 use super::label::{self, Label, Rank};
-use super::reading::{self, Reading};
 use super::survey::Gap;
 use super::topic::Topic;
 use super::vocabulary::{HERE, NOTHING};
 use super::words::word_starts;
 use super::{Plan, Reason, Status, literal};
-use crate::markdown::{Block, Kind, Outline, splice};
+use crate::markdown::{Block, Kind, Outline, cells};
 use crate::text::excerpt;
 
-const FINISHED: &str = "All phases complete";
-const NOTHING_LEFT: &str = "Nothing is left to do.";
-const VERBS: [&str; 3] = ["Start", "Finish", "Unblock"];
+const MISSING: &str = "names a phase that has no status anywhere";
 
 /// Where a pointer is written.
 #[derive(Debug, Clone, Copy)]
-enum Slot<'a> {
+pub(super) enum Slot<'a> {
     Text(&'a str),
     /// A section with nothing to replace, by the index of its heading.
     Under(usize),
@@ -30,16 +28,18 @@ enum Slot<'a> {
 #[derive(Debug, Default)]
 pub(super) struct Pointers<'a> {
     pub goal: Option<String>,
-    current: Option<Slot<'a>>,
-    next: Option<Slot<'a>>,
+    pub current: Option<Slot<'a>>,
+    pub next: Option<Slot<'a>>,
     /// The first item of a Next Step section that is a list, which is read but never replaced.
     listed_next: Option<&'a str>,
     /// A line such as "Currently in Phase 3" in a Status section.
     here: Option<&'a str>,
     /// Statuses of the whole plan.
-    statements: Vec<Claim<'a>>,
+    pub statements: Vec<Claim<'a>>,
     /// Lines that show open work in a section that is not a phase.
     strays: Vec<&'a str>,
+    /// Lines outside the phases that name one as a list of phases would, each with the id.
+    mentions: Vec<(&'a str, Cow<'a, str>)>,
 }
 
 impl<'a> Pointers<'a> {
@@ -52,6 +52,9 @@ impl<'a> Pointers<'a> {
             }
             for block in blocks.iter().filter(|block| !matches!(block.kind, Kind::Header | Kind::Row)) {
                 pointers.line(block, gap.topic);
+            }
+            if !gap.topic.is_about_the_plan() {
+                pointers.mentions.extend(blocks.iter().filter_map(mention));
             }
         }
         pointers
@@ -135,7 +138,10 @@ impl<'a> Pointers<'a> {
         if word_starts(text).next().is_some_and(|words| HERE.starts(words)) && named_phase(text).is_some() {
             self.here = Some(text);
         } else {
-            self.statements.extend(status_in(text));
+            // "Done: the parser" heads a list, and "Phase 1 complete" says nothing of the rest.
+            let is_whole = |claim: &Claim| Claim::read(text).is_some() && claim.form == Form::Word;
+            let claim = status_in(text).filter(|claim| !claim.tail.starts_with([':', '：']));
+            self.statements.extend(claim.filter(|claim| !claim.status.is_settled() || is_whole(claim)));
         }
     }
 
@@ -148,7 +154,7 @@ impl<'a> Pointers<'a> {
         }
     }
 
-    fn current_text(&self) -> Option<&'a str> {
+    pub fn current_text(&self) -> Option<&'a str> {
         match self.current? {
             Slot::Text(text) => Some(text),
             Slot::Under(_) => None,
@@ -177,116 +183,44 @@ impl<'a> Pointers<'a> {
             open.map(|claim| reason(claim.span, "says that the plan is unfinished")).collect();
         if !self.statements.iter().any(|claim| claim.status == Status::Complete) {
             reasons.extend(self.strays.iter().map(|text| reason(text, "is open work outside every phase")));
+            if !self.mentions.is_empty() && !plan.phases.is_empty() {
+                // A phase 2 is there as long as its part 2a or 2.1 is.
+                let stem = |id: &str| {
+                    id.split(|c: char| !c.is_ascii_digit())
+                        .next()
+                        .filter(|stem| !stem.is_empty())
+                        .unwrap_or(id)
+                        .to_owned()
+                };
+                let known: BTreeSet<_> = plan.phases.iter().map(|phase| stem(&phase.id)).collect();
+                let missing = self.mentions.iter().filter(|(_, id)| !known.contains(&stem(id)));
+                reasons.extend(missing.map(|(text, _)| reason(text, MISSING)));
+            }
         }
         if let Some(text) = current.or(self.here).filter(|_| !plan.phases.is_empty())
             && self.started_phase().is_some_and(|id| plan.phase(&id).is_none() && !id.contains('-'))
         {
-            reasons.push(reason(text, "names a phase that the plan lacks"));
+            reasons.push(reason(text, MISSING));
         }
         reasons
     }
 }
 
-/// `source` with its Current Phase, Next Step and overall status made true, where it has them.
-pub fn refresh_pointers(source: &str) -> String {
-    let reading = Reading::of(source);
-    let Reading { outline, plan, pointers, .. } = &reading;
-    if !plan.damage.is_empty() || plan.phases.is_empty() && plan.tasks.is_empty() {
-        return source.into();
-    }
-    let mut changes = Vec::new();
-    for (slot, text) in [(pointers.current, current_phase(&reading)), (pointers.next, next_step(&reading))] {
-        match slot.zip(text) {
-            Some((Slot::Text(old), new)) => changes.push((outline.range_of(old), new)),
-            Some((Slot::Under(heading), new)) => {
-                let gap = if outline.lead(heading).is_empty() { "" } else { "\n" };
-                changes.push(
-                    outline
-                        .insertion(outline.line_end(outline.blocks[heading].start), &format!("{new}{gap}")),
-                );
-            }
-            None => {}
-        }
-    }
-    // Only the last statement is rewritten: earlier ones may belong to earlier rounds of work.
-    let status = if plan.work_is_done() { Status::Complete } else { Status::InProgress };
-    if let Some(claim) =
-        pointers.statements.last().filter(|claim| claim.status.is_settled() != status.is_settled())
-    {
-        changes.push((outline.range_of(claim.span), claim.restated(status)));
-    }
-    let refreshed = splice(source, changes);
-    let work = |plan: &Plan| (plan.phases.len(), plan.all_tasks().count(), plan.work_is_done());
-    if refreshed == source || work(&Plan::parse(&refreshed)) == work(plan) {
-        refreshed
-    } else {
-        source.into()
-    }
-}
-
-/// What Current Phase should say, unless it is true already.
-fn current_phase(reading: &Reading) -> Option<String> {
-    let Reading { plan, pointers, listings, .. } = reading;
-    let old = pointers.current_text();
-    let said = old.and_then(status_in).map(|claim| claim.status);
-    let Some(phase) = plan.current() else {
-        let is_true = plan.phases.is_empty() || said.is_some_and(Status::is_settled);
-        return (!is_true).then(|| FINISHED.into());
+/// The text and id of a list item, row or bold line that starts as `Phase 3: Deploy` does.
+fn mention<'a>(block: &Block<'a>) -> Option<(&'a str, Cow<'a, str>)> {
+    let text = match block.kind {
+        Kind::Row => cells(block.text).next()?,
+        Kind::Item => block.text,
+        Kind::Line if block.text.starts_with('*') => block.text,
+        _ => return None,
     };
-    if old.and_then(named_phase).is_some_and(|id| id == phase.id)
-        && said.is_none_or(|said| said == phase.status)
-    {
-        return None;
-    }
-    let copies = &listings[plan.phases.iter().position(|other| other.id == phase.id)?];
-    let label = copies[0].entry.label.as_ref().filter(|label| label.rank != Rank::Number);
-    let name = label.map_or_else(|| format!("Phase {}", phase.id), |label| label.with_id(&phase.id));
-    // Pointing at a phase that states no status would start it.
-    Some(if reading::status(copies, true) == phase.status { name } else { name + " (not started)" })
-}
-
-/// What Next Step should say, unless what it says is as good.
-fn next_step(reading: &Reading) -> Option<String> {
-    let plan = &reading.plan;
-    let old = plan.next_step.as_deref();
-    let phase = plan.current();
-    let task = match phase {
-        Some(phase) => phase.open_tasks().next().filter(|_| phase.status != Status::Blocked),
-        None => plan
-            .phases
-            .iter()
-            .filter(|phase| phase.status == Status::Complete)
-            .flat_map(|phase| &phase.tasks)
-            .chain(&plan.tasks)
-            .find(|task| !task.status.is_settled()),
-    };
-    let new = match (task.filter(|task| !task.text.is_empty()), phase) {
-        (Some(task), _) => task.text.clone(),
-        (None, None) => NOTHING_LEFT.into(),
-        (None, Some(phase)) => {
-            let is_ours = |old: &str| {
-                old == NOTHING_LEFT
-                    || VERBS
-                        .iter()
-                        .any(|verb| old.strip_prefix(verb).is_some_and(|rest| rest.starts_with(" phase ")))
-                    || plan.all_tasks().any(|task| task.text == old)
-            };
-            let still_holds = |old: &str| !is_ours(old) && named_phase(old).is_none_or(|id| id == phase.id);
-            let [start, finish, unblock] = VERBS;
-            let (verb, what) = match phase.status {
-                Status::Blocked => (unblock, phase.note.as_ref().unwrap_or(&phase.title)),
-                _ if phase.tasks.is_empty() && old.is_some_and(still_holds) => return None,
-                Status::InProgress => (finish, &phase.title),
-                _ => (start, &phase.title),
-            };
-            format!("{verb} phase {}: {what}", phase.id).trim_end_matches([':', ' ']).into()
-        }
-    };
-    (old != Some(&new)).then(|| literal::paragraph(&new))
+    let label = Label::read(text.trim_start_matches('*'))
+        .filter(|label| label.rank == Rank::Phase && !label.id.is_empty())?;
+    Entry::read(text, true).is_set_off.then_some((text, label.id))
 }
 
 /// The id of the first phase that `text` names, or that it is.
-fn named_phase(text: &str) -> Option<Cow<'_, str>> {
+pub(super) fn named_phase(text: &str) -> Option<Cow<'_, str>> {
     let plain = text.trim_start_matches(['*', '`', ' ']);
     let mut labels = std::iter::once(plain).chain(word_starts(text)).filter_map(Label::read);
     let label = labels.find(|label| label.rank != Rank::Number && !label.id.is_empty());
@@ -298,7 +232,7 @@ fn named_phase(text: &str) -> Option<Cow<'_, str>> {
 }
 
 /// The status that `text` starts with, or that it gives to the phase that it names.
-fn status_in(text: &str) -> Option<Claim<'_>> {
+pub(super) fn status_in(text: &str) -> Option<Claim<'_>> {
     Claim::read(text)
         .or_else(|| deciding(&Some(Entry::read(text, false)).filter(Entry::is_named)?.claims).copied())
 }

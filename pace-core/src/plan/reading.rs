@@ -10,7 +10,7 @@ use super::survey::{Listing, Survey};
 use super::topic::Topic;
 use super::vocabulary::{ASIDE, PLAN};
 use super::{Phase, Plan, Reason, Status, Task, literal};
-use crate::markdown::{Kind, Outline};
+use crate::markdown::{Kind, Outline, unescape};
 use crate::text::excerpt;
 
 /// What a note starts with when it would otherwise change the meaning of the status before it.
@@ -97,10 +97,17 @@ fn join(mut listings: Vec<Listing>) -> Vec<Vec<Listing>> {
         });
     }
     let mut phases: Vec<Vec<Listing>> = Vec::with_capacity(listings.len());
-    let mut latest: BTreeMap<_, usize> = BTreeMap::new();
+    let mut latest: BTreeMap<std::borrow::Cow<str>, usize> = BTreeMap::new();
     for listing in listings {
         let label = listing.entry.label.as_ref().filter(|label| !label.id.is_empty());
         let key = label.map_or(listing.entry.title.into(), |label| label.id.clone());
+        // A phase that is listed with no id is known by its title.
+        let is_known_by_title = !latest.contains_key(&key) && latest.contains_key(listing.entry.title);
+        let key = if is_known_by_title && !listing.entry.title.is_empty() {
+            listing.entry.title.into()
+        } else {
+            key
+        };
         let index = latest.entry(key).or_insert(phases.len());
         match phases
             .get_mut(*index)
@@ -134,18 +141,27 @@ fn is_same(first: &Listing, second: &Listing) -> bool {
     same_round && !first.entry.id().is_empty() && (same_title || untitled || is_overview || is_remark)
 }
 
+/// A unique id for each phase. Written ids come first, and a phase with none takes a free number at its position.
 fn ids(phases: &[Vec<Listing>]) -> Vec<String> {
     let mut uses: BTreeMap<String, usize> = BTreeMap::new();
-    let id = |(index, copies): (usize, &Vec<Listing>)| {
-        let id = match copies[0].entry.id() {
-            "" => (index + 1).to_string(),
-            id => id.split('@').next().unwrap_or(id).to_owned(),
-        };
-        let count = uses.entry(id.to_ascii_lowercase()).or_default();
-        *count += 1;
-        if *count == 1 { id } else { format!("{id}@{count}") }
-    };
-    phases.iter().enumerate().map(id).collect()
+    let mut ids = vec![String::new(); phases.len()];
+    for is_written in [true, false] {
+        for (index, copies) in
+            phases.iter().enumerate().filter(|(_, copies)| copies[0].entry.id().is_empty() != is_written)
+        {
+            let id = if is_written {
+                copies[0].entry.id().split('@').next().unwrap_or_default().to_owned()
+            } else {
+                let free =
+                    [index + 1, index].into_iter().find(|number| !uses.contains_key(&number.to_string()));
+                free.unwrap_or(index + 1).to_string()
+            };
+            let count = uses.entry(id.to_ascii_lowercase()).or_default();
+            *count += 1;
+            ids[index] = if *count == 1 { id } else { format!("{id}@{count}") };
+        }
+    }
+    ids
 }
 
 fn stated<'c, 'a>(copies: &'c [Listing<'a>]) -> impl Iterator<Item = &'c Claim<'a>> {
@@ -154,20 +170,19 @@ fn stated<'c, 'a>(copies: &'c [Listing<'a>]) -> impl Iterator<Item = &'c Claim<'
 
 fn phase(outline: &Outline, id: String, copies: &mut [Listing], is_current: bool) -> Phase {
     let tasks = tasks(outline, &id, copies.iter().flat_map(|listing| &listing.body.items));
-    let note = stated(copies)
-        .filter(|claim| claim.form >= Form::Word)
-        .map(Claim::note)
-        .find(|note| !note.is_empty());
+    let noted = stated(copies).filter(|claim| claim.form >= Form::Word && !claim.note().is_empty());
+    let note = noted.min_by_key(|claim| claim.form != Form::Value).map(|claim| {
+        let note = claim.note().strip_prefix(NOTE).map_or_else(|| unescape(claim.note()), literal::read);
+        cell_text(outline.block_of(claim.span).kind, note)
+    });
     let titled = copies.iter().find(|listing| !listing.entry.title.is_empty());
     Phase {
         id,
-        title: titled.map_or_else(String::new, |listing| listing.entry.title_text()),
+        title: titled.map_or_else(String::new, |listing| cell_text(listing.kind, listing.entry.title_text())),
         status: status(copies, is_current),
         line: outline.blocks[copies[0].blocks.start].line,
         tasks,
-        note: note.map(|note| {
-            note.strip_prefix(NOTE).map_or_else(|| crate::markdown::unescape(note), literal::read)
-        }),
+        note,
         files: copies.iter_mut().flat_map(|listing| listing.body.files.drain(..)).collect(),
         verify: copies.iter_mut().find_map(|listing| listing.body.verify.take()),
         depends_on: copies.iter_mut().flat_map(|listing| listing.body.depends_on.drain(..)).collect(),
@@ -218,6 +233,10 @@ fn conflict(outline: &Outline, id: &str, copies: &[Listing]) -> Option<Reason> {
     Some(Reason::at(line(open), message))
 }
 
+fn cell_text(kind: Kind, text: String) -> String {
+    if kind == Kind::Row { text.replace("\\|", "|") } else { text }
+}
+
 fn tasks<'i, 'a: 'i>(
     outline: &Outline,
     phase: &str,
@@ -227,11 +246,12 @@ fn tasks<'i, 'a: 'i>(
     let dot = if phase.is_empty() { "" } else { "." };
     let task = |item: &Item| {
         (outer, inner) = if item.is_nested { (outer, inner + 1) } else { (outer + 1, 0) };
-        let id =
-            if inner == 0 { format!("{phase}{dot}{outer}") } else { format!("{phase}{dot}{outer}.{inner}") };
+        let mut id = [phase, dot, &outer.to_string()].concat();
+        if inner > 0 {
+            id = format!("{id}.{inner}");
+        }
         let block = &outline.blocks[item.block];
-        let text = literal::read(item.text);
-        let text = if block.kind == Kind::Row { text.replace("\\|", "|") } else { text };
+        let text = cell_text(block.kind, literal::read(item.text));
         Task { id, text, status: item.status(), line: block.line }
     };
     items.into_iter().map(task).collect()

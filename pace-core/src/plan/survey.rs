@@ -8,7 +8,8 @@ use super::entry::Entry;
 use super::field::Field;
 use super::label::Rank;
 use super::table::Columns;
-use super::topic::Topic;
+use super::topic::{Topic, name_of};
+use super::vocabulary::BACKGROUND;
 use crate::markdown::{Block, Kind};
 
 /// One place that lists a phase: a section, a list item, a table row, or a line in place of a heading.
@@ -34,6 +35,11 @@ impl<'a> Listing<'a> {
         matches!(self.kind, Kind::Heading(_))
     }
 
+    /// Plain headings are no siblings of labelled ones: "Context" does not follow from "1. Setup".
+    fn sibling_kind(&self) -> (Kind, bool) {
+        (self.kind, self.is_heading() && self.entry.label.is_none())
+    }
+
     pub fn is_stated(&self) -> bool {
         self.claims().any(|claim| !claim.is_blank())
     }
@@ -50,6 +56,8 @@ enum Standing {
     Sure,
     /// It counts, and so do its siblings that lack a mark: finished phases must not hide unmarked ones.
     Marked,
+    /// It is marked, but nothing else makes it a phase, so it counts only with another like it.
+    Alike,
     /// It counts if a sibling of its kind is marked.
     Follows,
 }
@@ -123,19 +131,24 @@ impl<'s, 'a> Survey<'s, 'a> {
             children.push((index..end, found));
             index = end;
         }
-        let mut marked = Vec::new();
-        for (_, listing) in
-            children.iter().flat_map(|child| &child.1).filter(|found| found.0 == Standing::Marked)
-        {
-            if !marked.contains(&listing.kind) {
-                marked.push(listing.kind);
+        let mut kinds: Vec<((Kind, bool), usize)> = Vec::new();
+        for (standing, listing) in children.iter().flat_map(|child| &child.1) {
+            let weight = match standing {
+                Standing::Marked => 2,
+                Standing::Alike => 1,
+                Standing::Sure | Standing::Follows => continue,
+            };
+            match kinds.iter_mut().find(|(kind, _)| *kind == listing.sibling_kind()) {
+                Some((_, total)) => *total += weight,
+                None => kinds.push((listing.sibling_kind(), weight)),
             }
         }
+        let is_backed = |listing: &Listing| {
+            kinds.iter().any(|&(kind, total)| kind == listing.sibling_kind() && total >= 2)
+        };
         for (blocks, found) in children {
             match found {
-                Some((standing, listing))
-                    if standing != Standing::Follows || marked.contains(&listing.kind) =>
-                {
+                Some((standing, listing)) if standing == Standing::Sure || is_backed(&listing) => {
                     self.listings.push(Listing { round: self.round, ..listing });
                 }
                 _ => self.pass_over(blocks, topic),
@@ -216,14 +229,18 @@ impl<'s, 'a> Survey<'s, 'a> {
             _ if topic == Topic::Phases && self.is_lenient => Standing::Sure,
             Some(_) if listing.is_stated() => Standing::Marked,
             Some(_) => Standing::Follows,
-            None if topic == Topic::Phases => return None,
+            None if topic == Topic::Phases => Standing::Follows,
+            None if listing.entry.title.is_empty() || BACKGROUND.is(name_of(block.text)) => return None,
             None if has_subheadings() && (own_topic == Topic::Work || listing.body.claims.len() != 1) => {
                 return None;
             }
             None if topic == Topic::Work && listing.is_stated() => Standing::Marked,
             None if topic == Topic::Work => Standing::Follows,
-            None if !listing.body.claims.is_empty() && own_topic != Topic::Work => Standing::Sure,
-            None => return None,
+            None if own_topic != Topic::Other => return None,
+            None if listing.claims().any(|claim| claim.span.as_ptr() > listing.entry.title.as_ptr()) => {
+                Standing::Alike
+            }
+            None => Standing::Follows,
         };
         Some((standing, listing))
     }
@@ -243,7 +260,9 @@ impl<'s, 'a> Survey<'s, 'a> {
             && (entry.is_set_off || entry.title.is_empty());
         let counts = match topic {
             _ if is_labelled => true,
-            Topic::Phases => is_boxed || is_bracketed || self.is_lenient || entry.is_named(),
+            Topic::Phases => {
+                is_boxed || is_bracketed || block.is_numbered || self.is_lenient || entry.is_named()
+            }
             Topic::Work => self.is_lenient && !is_boxed,
             _ => {
                 self.is_lenient
@@ -300,8 +319,7 @@ impl<'s, 'a> Survey<'s, 'a> {
         let row = columns.row(self.blocks[index].text).filter(|_| topic != Topic::Aside)?;
         let is_phase = row.entry.rank() == Some(Rank::Phase) && row.entry.is_set_off
             || columns.unit == Some(Rank::Phase) && (row.entry.label.is_some() || !row.claim.is_blank())
-            || topic == Topic::Phases
-                && (self.is_lenient || columns.unit.is_none() && row.entry.label.is_some());
+            || topic == Topic::Phases && (self.is_lenient || columns.unit.is_none());
         if !is_phase {
             return None;
         }

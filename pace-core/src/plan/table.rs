@@ -27,7 +27,7 @@ impl Columns {
         let names = || cells(header).map(name_of);
         let status = names()
             .position(|name| STATUS.is(name))
-            .or_else(|| names().position(|name| PROGRESS.is(name)))?;
+            .or_else(|| names().position(|name| PROGRESS.is(name) || name.eq_ignore_ascii_case("done")))?;
         let unit = |name| label::unit(name).map(|(rank, _)| rank).or(WORK.is(name).then_some(Rank::Step));
         Some(Self {
             status,
@@ -41,7 +41,10 @@ impl Columns {
 
     pub fn row<'a>(&self, text: &'a str) -> Option<Row<'a>> {
         let mut others = cells(text).enumerate().filter(|(at, _)| *at != self.status).map(|(_, cell)| cell);
-        let first = others.next()?;
+        let mut first = others.next()?;
+        if self.unit.is_some() && is_date(first) {
+            first = others.next()?;
+        }
         let mut entry = Entry::read(first, true);
         let is_code = label::id(first).is_some_and(|(_, rest)| rest.is_empty());
         if let Some(second) = others.next().filter(|_| entry.title.is_empty() || is_code) {
@@ -56,4 +59,9 @@ impl Columns {
         let claim = Claim::value(cells(text).nth(self.status).unwrap_or(&text[text.len()..]));
         (entry.label.is_some() || !entry.title.is_empty()).then_some(Row { entry, claim })
     }
+}
+
+/// Whether a cell starts as the rows of a log do, with `2027-01-02`.
+fn is_date(cell: &str) -> bool {
+    cell.split_once(['-', '/']).is_some_and(|(year, _)| year.len() == 4 && year.parse::<u16>().is_ok())
 }

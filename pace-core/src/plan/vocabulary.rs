@@ -104,10 +104,15 @@ pub(super) static WHOLLY: Words = Words::new(
     "all|all phases|all tasks|fully|already|currently|still|全部|已全部|均|已|すべて|全て|모두|vollständig|полностью",
 );
 
-/// What takes back the "complete" before it.
+/// What takes back the "complete" before it, when it starts a clause.
 pub(super) static HEDGE: Words = Words::new(
-    "except|but|apart from|other than|not|when|once|if|after|until|unless|soon|only|so far|needs|need|still|remaining|ready|untested|unverified
-     但|除|待|尚|仍|还需|后|ただし|予定|안|예정|전|excepto|salvo|pero|falta|exceto|mas|sauf|mais|außer|aber|bis auf|кроме|но|باستثناء|لكن",
+    "except|but|apart from|other than|not|pending|awaiting|waiting|blocked|in progress|needs|still need|still needs|remaining|untested|unverified
+     但|除了|待|尚未|仍需|还需|ただし|excepto|salvo|pero|falta|pendiente|exceto|mas|sauf|mais|außer|aber|bis auf|кроме|но|باستثناء|لكن",
+);
+
+/// What takes back the "complete" straight before it: "done when", "완료 예정".
+pub(super) static CONDITION: Words = Words::new(
+    "when|once|if|after|until|unless|soon|so far|ready|后|予定|안|예정|전|cuando|quando|quand|wenn|когда",
 );
 
 /// What may follow a status word in a heading, where other words would make it part of the title.
@@ -146,7 +151,7 @@ pub(super) static STATUS: Words = Words::new(
 
 /// Keys and column names that hold a status only when their value reads as one.
 pub(super) static PROGRESS: Words =
-    Words::new("state|progress|done|completion|进度|進度|完成情况|進捗|状況|진행률|progreso|stand");
+    Words::new("state|progress|completion|进度|進度|完成情况|進捗|状況|진행률|progreso|stand");
 
 pub(super) static FILES: Words = Words::new(
     "files|file|文件|涉及文件|檔案|ファイル|파일|archivos|arquivos|fichiers|dateien|файлы|الملفات",
@@ -223,7 +228,8 @@ pub(super) static BACKGROUND: Words = Words::new(
      背景|概述|概要|目标|范围|验证|验证方式|关键文件|検証|배경|개요|검증|contexto|resumen|verificación|verificação|contexte|vérification|kontext|hintergrund|контекст|проверка",
 );
 
-/// What the section of such a plan that holds the steps ends with.
+/// What the section of such a plan that holds the steps is called.
 pub(super) static CHANGES: Words = Words::new(
-    "implementation|implementation details|changes|approach|solution|实现|实施|方案|改动|実装|구현|implementación|umsetzung|реализация",
+    "implementation|implementation details|implementation plan|implementation steps|changes|proposed changes|changes required|approach|recommended approach|solution
+     实施步骤|实现步骤|实施计划|实现|实施|方案|改动|実装|구현|implementación|umsetzung|реализация",
 );

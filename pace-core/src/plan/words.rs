@@ -10,6 +10,8 @@ pub(super) struct Words {
     keys: [u8; CAPACITY],
     /// Each word's start and end in the list, and its line.
     spans: [(u16, u16, u8); CAPACITY],
+    /// For each key, the second bytes of its words, as one bit for each letter.
+    follows: [u32; 192],
 }
 
 /// A word at the start of some text.
@@ -23,7 +25,8 @@ pub(super) struct Found<'a> {
 
 impl Words {
     pub const fn new(list: &'static str) -> Self {
-        let mut words = Self { list, count: 0, keys: [0; CAPACITY], spans: [(0, 0, 0); CAPACITY] };
+        let mut words =
+            Self { list, count: 0, keys: [0; CAPACITY], spans: [(0, 0, 0); CAPACITY], follows: [0; 192] };
         let bytes = list.as_bytes();
         let (mut at, mut line) = (0, 0);
         while at < bytes.len() {
@@ -37,6 +40,7 @@ impl Words {
                 at += 1;
             }
             words.keys[words.count] = bytes[start + bytes[start].leading_ones().saturating_sub(1) as usize];
+            words.follows[words.keys[words.count] as usize] |= 1 << (bytes[start + 1] & 31);
             words.spans[words.count] = (start as u16, at as u16, line);
             words.count += 1;
         }
@@ -45,8 +49,17 @@ impl Words {
 
     /// The longest word that `text` starts with; of equals, the first in the list.
     pub fn find<'a>(&self, text: &'a str) -> Option<Found<'a>> {
-        let first = lower(text.chars().next()?);
-        let key = first.encode_utf8(&mut [0; 4]).bytes().next_back()?;
+        let key = lower(text.chars().next()?).encode_utf8(&mut [0; 4]).bytes().next_back()?;
+        // Most text fails here, on its first byte or two.
+        let second = text
+            .as_bytes()
+            .get(1)
+            .filter(|_| text.as_bytes()[0].is_ascii())
+            .filter(|byte| byte.is_ascii_alphabetic());
+        let letter = second.map_or(u32::MAX, |byte| 1 << (*byte & 31));
+        if self.follows[usize::from(key)] & letter == 0 {
+            return None;
+        }
         memchr::memchr_iter(key, &self.keys[..self.count])
             .filter_map(|index| {
                 let (start, end, line) = self.spans[index];

@@ -1,0 +1,69 @@
+use pace_core::plan::{NewPhase, Plan, Template, render};
+
+use super::summary;
+
+#[test]
+fn a_new_plan() {
+    let endpoint = NewPhase {
+        title: "Endpoint".into(),
+        tasks: vec!["Accept uploads".into()],
+        files: vec!["src/api/**".into()],
+        verify: Some("test `id -u` != 0".into()),
+        ..NewPhase::default()
+    };
+    let badge = NewPhase {
+        title: "Fix [pending] badge ✅".into(),
+        depends_on: vec!["1".into()],
+        ..NewPhase::default()
+    };
+    insta::assert_snapshot!(render(Template::Default, "头像上传", Some("Users can\nupload."), &[endpoint, badge]), @r"
+    # Task Plan: 头像上传
+
+    ## Goal
+    Users can upload.
+
+    ## Next Step
+    Accept uploads
+
+    ## Current Phase
+    Phase 1
+
+    ## Phases
+
+    ### Phase 1: Endpoint
+    - [ ] Accept uploads
+    - **Status:** pending
+    - **Files:** `src/api/**`
+    - **Verify:** `` test `id -u` != 0 ``
+
+    ### Phase 2: “Fix [pending] badge ✅”
+    - **Status:** pending
+    - **Depends on:** 1
+
+    ## Decisions Made
+    | Decision | Rationale |
+    |----------|-----------|
+
+    ## Errors Encountered
+    | Error | Attempt | Resolution |
+    |-------|---------|------------|
+    ");
+}
+
+#[test]
+fn each_template_has_its_own_pending_phases_and_findings() {
+    for (name, phases, section) in [
+        ("default", "1=p 2=p 3=p 4=p 5=p", "## Requirements"),
+        ("analytics", "1=p 2=p 3=p 4=p", "## Data Sources"),
+    ] {
+        let template: Template = name.parse().unwrap();
+        let plan = Plan::parse(&render(template, "T", None, &[]));
+        assert_eq!((&*summary(&plan), plan.all_tasks().count(), &plan.goal), (phases, 0, &None));
+        assert!(template.findings().contains(section));
+    }
+}
+
+#[test]
+fn an_unknown_template_is_an_error() {
+    assert_eq!("analytic".parse::<Template>().unwrap_err().message, "there is no template \"analytic\"");
+}
