@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{automate, look, setup, work};
+use crate::commands::{automate, look, parallel, setup, work};
 
 /// Keeps a coding agent to its plan, and accepts "done" only with proof.
 #[derive(Debug, Parser)]
@@ -16,6 +16,9 @@ pub struct Cli {
     /// Act on this plan and no other [env: PLAN_ID]
     #[arg(long, value_name = "ID", global = true, help_heading = "Global options")]
     pub plan: Option<String>,
+    /// Work under this name, which owns claims and chooses the ledger [env: PACE_AGENT]
+    #[arg(long, value_name = "NAME", global = true, help_heading = "Global options")]
+    pub agent: Option<String>,
     /// Print the result as JSON
     #[arg(long, global = true, help_heading = "Global options")]
     pub json: bool,
@@ -29,6 +32,8 @@ pub enum Command {
     Setup(setup::Command),
     #[command(flatten)]
     Work(work::Command),
+    #[command(flatten)]
+    Parallel(parallel::Command),
     #[command(flatten)]
     Look(look::Command),
     #[command(flatten)]

@@ -92,15 +92,22 @@ impl Scene<'_> {
             _ => false,
         };
         let bound = self.session.plan.as_ref() == Some(&work.place.id);
-        let distance = |phase: &Phase| match claim(phase).map(|claim| &claim.lease) {
+        let is_named = self.caller.agent.is_some();
+        let distance = |phase: &Phase| match claim(phase) {
+            // A phase that a named agent has taken over is no longer that of whoever had it last.
+            Some(claim) if (is_named || claim.agent.is_some()) && claim.excludes(self.caller, self.now) => {
+                Distance::Others
+            }
             _ if bound && self.session.phase.as_ref() == Some(&phase.id) => Distance::Last,
-            Some(lease) if lease.holder.is_some() && lease.is_with(self.session_id()) => Distance::Own,
-            Some(lease) if lease.excludes(self.session_id(), self.now) => Distance::Others,
+            Some(claim) if claim.is_with(self.caller) => Distance::Own,
+            Some(claim) if claim.excludes(self.caller, self.now) => Distance::Others,
             _ => Distance::Free,
         };
         let open = work.plan.phases.iter().enumerate().filter(|(_, phase)| is_open(phase));
         match open.map(|(index, phase)| (distance(phase), index)).min() {
-            Some((Distance::Others, index)) if self.session.fresh => Active::Taken(Focus { work, index }),
+            Some((Distance::Others, index)) if self.session.fresh || is_named => {
+                Active::Taken(Focus { work, index })
+            }
             Some((_, index)) => Active::Phase(Focus { work, index }),
             None => Active::Idle(work),
         }

@@ -1,8 +1,11 @@
 //! What the sessions in one repository share: open fixes, who holds which phase, and what waits for a person.
 
+use camino::Utf8PathBuf;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use crate::plan::Status;
+use crate::scene::Caller;
 use crate::session::Spend;
 
 /// How long work stays with a session that shows no activity.
@@ -16,6 +19,8 @@ pub struct Board {
     pub fixes: Vec<Fix>,
     /// The phases that have been started.
     pub claims: Vec<Claim>,
+    /// What linked worktrees have done that the main checkout's plans do not show yet.
+    pub unmerged: Vec<Unmerged>,
     /// An approval that has been asked for.
     pub pending: Option<Pending>,
     /// The id of a plan that an agent wants to give up, and its reason.
@@ -33,9 +38,18 @@ pub struct Lease {
     /// The holder's last activity.
     #[cfg_attr(feature = "schema", schemars(with = "crate::schema::Time"))]
     pub renewed: Timestamp,
+    /// How long it outlasts that, if not [`LEASE`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
+    pub term: Option<SignedDuration>,
 }
 
 impl Lease {
+    /// A lease of the usual length.
+    pub fn new(holder: Option<&str>, renewed: Timestamp) -> Self {
+        Self { holder: holder.map(Into::into), renewed, term: None }
+    }
+
     /// Whether `session` holds it.
     pub fn is_with(&self, session: Option<&str>) -> bool {
         self.holder.as_deref() == session
@@ -43,7 +57,7 @@ impl Lease {
 
     /// Whether it has been renewed lately. A clock set back ends it too, or it could last for years.
     pub fn is_live(&self, now: Timestamp) -> bool {
-        now.duration_since(self.renewed).abs() < LEASE
+        now.duration_since(self.renewed).abs() < self.term.unwrap_or(LEASE)
     }
 
     /// Whether a live session other than `session` holds it.
@@ -77,6 +91,45 @@ pub struct Claim {
     pub spend: Spend,
     /// Where the agent blocked it with a question, how that stands.
     pub question: Option<Question>,
+    /// The name that it was claimed under.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
+    /// The linked worktree whose copy of the plan has it started; `None` for the main checkout.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub worktree: Option<Utf8PathBuf>,
+}
+
+impl Claim {
+    /// The name of the agent that it was last with, or else its session.
+    pub fn holder(&self) -> Option<&str> {
+        self.agent.as_deref().or(self.lease.holder.as_deref())
+    }
+
+    /// Whether it is the caller's. Subagents share a session, so a name counts before that.
+    pub fn is_with(&self, caller: &Caller) -> bool {
+        match &caller.agent {
+            Some(_) => self.agent == caller.agent,
+            None => caller.session.is_some() && self.lease.holder == caller.session,
+        }
+    }
+
+    /// Whether a live agent other than the caller holds it.
+    pub fn excludes(&self, caller: &Caller, now: Timestamp) -> bool {
+        self.lease.holder.is_some() && !self.is_with(caller) && self.lease.is_live(now)
+    }
+}
+
+/// A phase that a linked worktree has completed, skipped or blocked in its own copy of a plan.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Unmerged {
+    /// The plan's id.
+    pub plan: String,
+    /// The hash that names the phase, whatever its number.
+    pub subject: String,
+    /// Its status there.
+    pub status: Status,
+    /// The worktree.
+    pub worktree: Utf8PathBuf,
 }
 
 /// A question that blocks a phase.
@@ -125,18 +178,17 @@ impl Board {
     ) -> &mut Claim {
         let index = self.claims.iter().position(|claim| claim.plan == plan && claim.phase == phase);
         let index = index.unwrap_or_else(|| {
-            let lease = Lease { holder: session.map(Into::into), renewed: now };
-            let (plan, phase) = (plan.into(), phase.into());
-            self.claims.push(Claim { plan, phase, lease, spend: Spend::default(), question: None });
+            let (plan, phase, lease) = (plan.into(), phase.into(), Lease::new(session, now));
+            let (spend, question, agent, worktree) = Default::default();
+            self.claims.push(Claim { plan, phase, lease, spend, question, agent, worktree });
             self.claims.len() - 1
         });
         &mut self.claims[index]
     }
 
-    /// Ends the claim on a phase, and gives what was changed for it.
-    pub fn release(&mut self, plan: &str, phase: &str) -> Spend {
-        let mut released = self.claims.extract_if(.., |claim| claim.plan == plan && claim.phase == phase);
-        released.next().map(|claim| claim.spend).unwrap_or_default()
+    /// Ends the claim on a phase.
+    pub fn release(&mut self, plan: &str, phase: &str) {
+        self.claims.retain(|claim| claim.plan != plan || claim.phase != phase);
     }
 
     /// The leases of `session`.
@@ -147,10 +199,10 @@ impl Board {
             .filter(move |lease| lease.is_with(Some(session)))
     }
 
-    /// Notes that `session` is alive, though at most once a minute, so that most events write nothing.
+    /// Notes that `session` is alive, though only thirty times in a lease, so that most events write nothing.
     pub fn renew(&mut self, session: &str, now: Timestamp) {
         for lease in self.leases(session) {
-            if now.duration_since(lease.renewed).abs() > SignedDuration::from_mins(1) {
+            if now.duration_since(lease.renewed).abs() > lease.term.unwrap_or(LEASE) / 30 {
                 lease.renewed = now;
             }
         }

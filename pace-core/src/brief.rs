@@ -72,13 +72,10 @@ fn of_plan(scene: &Scene, work: &Work, phase: Option<&Phase>) -> (String, Option
     let goal = format!("Goal: {}", plan.goal.as_deref().unwrap_or(work.title()));
     let mut lines = phase.map(of_phase).unwrap_or_default();
     let is_shown = |step: &&String| {
-        phase.is_some_and(|phase| {
-            phase
-                .open_tasks()
-                .map(|task| &task.text)
-                .chain([&phase.title])
-                .chain(&phase.note)
-                .any(|text| step.ends_with(text))
+        // One that only repeats a phase is either shown above or, after a merge, about other work.
+        plan.phases.iter().any(|phase| {
+            let texts = phase.tasks.iter().map(|task| &task.text).chain([&phase.title]).chain(&phase.note);
+            texts.filter(|text| !text.is_empty()).any(|text| step.ends_with(text))
         })
     };
     lines.extend(

@@ -2,8 +2,11 @@
 
 use crate::active::Active;
 use crate::approval::Request;
+use crate::order;
 use crate::plan::{Phase, Status};
+use crate::queue::Readiness;
 use crate::scene::Scene;
+use crate::text::inert;
 use crate::work::Work;
 
 /// How to begin when there is no work.
@@ -16,10 +19,21 @@ pub fn unmet_dependency<'a>(work: &Work, phase: &'a Phase) -> Option<&'a str> {
     phase.depends_on.iter().map(String::as_str).find(|id| !settled(id))
 }
 
-/// The phases that could be started now.
-pub fn ready(work: &Work) -> impl Iterator<Item = &Phase> {
-    let waiting = |phase: &&Phase| matches!(phase.status, Status::Pending | Status::Unknown);
-    work.plan.phases.iter().filter(waiting).filter(|phase| unmet_dependency(work, phase).is_none())
+/// The phases that could be started now, and that no other agent or worktree has taken.
+pub fn ready<'w>(scene: &Scene, work: &'w Work) -> impl Iterator<Item = &'w Phase> {
+    let is_free = |(phase, readiness): &(&Phase, Readiness)| {
+        phase.status != Status::InProgress && (readiness.is_open() || *readiness == Readiness::Unapproved)
+    };
+    scene.readiness(work).filter(is_free).map(|(phase, _)| phase)
+}
+
+/// What to do when all that is left depends on the phase `id`, which someone else has or has had.
+pub(crate) fn when_spoken_for(id: &str, readiness: &Readiness) -> String {
+    let step = match readiness {
+        Readiness::Elsewhere { .. } => "Once that work is merged here, run `pace next`.",
+        _ => "Run `pace next` again later.",
+    };
+    format!("Phase {id} is {}. {step}", inert(&readiness.to_string(), 400))
 }
 
 /// What the caller should do next.
@@ -30,6 +44,7 @@ pub fn next_step(scene: &mut Scene) -> String {
             format!("Work on phase {0}, then run `pace done {0}`.", focus.phase().id)
         }
         Active::Phase(_) => "Run `pace approve` to ask the user, and wait for their answer.".into(),
+        Active::Taken(_) if scene.caller.agent.is_some() => "Run `pace next --claim` to take a phase.".into(),
         Active::Taken(focus) => format!(
             "Another session is on phase {0}. If the user wants you on it too, run `pace start {0}`. {BEGIN}",
             focus.phase().id
@@ -44,7 +59,7 @@ fn when_idle(scene: &Scene, work: &Work) -> String {
     let policy = scene.policy();
     let blocked = work.plan.phases.iter().find(|phase| phase.status == Status::Blocked);
     let unapproved = || policy.approval && !Request::of(work, policy, None).items.is_empty();
-    match (ready(work).next(), blocked) {
+    match (ready(scene, work).next(), blocked) {
         _ if work.plan.phases.is_empty() => "Give the plan a phase with `pace add \"title\"`.".into(),
         (_, Some(phase)) => {
             format!(
@@ -62,6 +77,10 @@ fn when_idle(scene: &Scene, work: &Work) -> String {
         }
         (None, None) => match work.plan.phases.iter().find(|phase| is_hollow(phase)) {
             Some(phase) => format!("Phase {0} is marked complete but has open tasks: run `pace start {0}`.", phase.id),
+            None if order::fault(&work.plan).is_some() => "Run `pace next` to see why no phase can start.".into(),
+            None if let Some((phase, readiness)) = scene.readiness(work).find(|(_, one)| one.is_spoken_for()) => {
+                when_spoken_for(&phase.id, &readiness)
+            }
             None => "No phase can start: `pace add \"title\"` adds one, and `pace check-complete` shows what is wrong.".into(),
         },
     }

@@ -73,7 +73,7 @@ pub struct PhaseView {
     pub approved: Option<bool>,
     /// What stands behind it, once it is complete.
     pub evidence: Option<Standing>,
-    /// The live session that holds it.
+    /// The live agent that holds it, by its name or else its session.
     pub holder: Option<String>,
 }
 
@@ -121,12 +121,13 @@ fn view(scene: &Scene, work: &Work, why: Why) -> Result<PlanView> {
     let (file, policy) = (work.place.file(Role::Plan), scene.policy());
     let judgement = scene.trial(work, &file).judge(&|| scene.world.fingerprint())?;
     let phases = work.plan.phases.iter().zip(&judgement.phases).map(|(phase, judged)| {
-        let lease = scene.board.claim(&work.place.id, &phase.id).map(|claim| &claim.lease);
+        let claim = scene.board.claim(&work.place.id, &phase.id);
+        let held = claim.filter(|claim| claim.lease.holder.is_some() && claim.lease.is_live(scene.now));
         PhaseView {
             phase: phase.clone(),
             approved: policy.approval.then(|| policy.open_matters(work, phase).next().is_none()),
             evidence: judged.evidence,
-            holder: lease.filter(|lease| lease.is_live(scene.now)).and_then(|lease| lease.holder.clone()),
+            holder: held.and_then(|claim| claim.holder()).map(Into::into),
         }
     });
     let request = crate::ops::request(scene, work).ok().filter(|_| policy.approval);

@@ -42,6 +42,15 @@ pub struct Caller {
     pub session: Option<String>,
     /// The plan that it insists on.
     pub plan: Option<String>,
+    /// The name that it works under, which owns its claims and its ledger.
+    pub agent: Option<String>,
+}
+
+impl Caller {
+    /// The session of an agent that has a name and no host.
+    pub fn session_of(agent: &str) -> String {
+        format!("agent-{agent}")
+    }
 }
 
 /// A change for the runtime to make. They are made in order, and only if the whole decision succeeds.

@@ -70,6 +70,11 @@ impl Site {
         std::iter::once(self.root.as_path()).chain(self.home.as_deref())
     }
 
+    /// Whether local state is shared with the other worktrees, as it is unless a sandbox prevented that.
+    pub fn is_shared(&self, disk: &dyn Directory) -> bool {
+        self.home.is_none() || disk.node(&self.root.join(crate::layout::LOCAL)).is_none()
+    }
+
     /// `path` as messages show it: from the root, where it lies below it.
     pub fn shown<'a>(&self, path: &'a Utf8Path) -> &'a Utf8Path {
         path.strip_prefix(&self.root).unwrap_or(path)

@@ -35,6 +35,11 @@ pub(crate) fn user_config() -> Option<Utf8PathBuf> {
     Some(user_dir()?.join("config.toml"))
 }
 
+/// The name that this process works under.
+pub(crate) fn agent() -> Option<String> {
+    pace_core::ledger::agent_name(&var("PACE_AGENT")?).ok()
+}
+
 /// Who runs this process, as far as its variables tell.
 pub(crate) fn caller() -> Caller {
     let (shell, named) = (hosts::shell_session(&var), var("PACE_SESSION"));
@@ -43,5 +48,8 @@ pub(crate) fn caller() -> Caller {
         (None, Some(_)) => Actor::Agent(ApprovalChannel::Harness),
         (None, None) => Actor::Script,
     };
-    Caller { actor, session: named.or(shell.and_then(|shell| shell.session)), plan: var("PLAN_ID") }
+    let agent = agent();
+    let session = named.or(shell.and_then(|shell| shell.session));
+    let session = session.or_else(|| agent.as_deref().map(Caller::session_of));
+    Caller { actor, session, plan: var("PLAN_ID"), agent }
 }

@@ -44,7 +44,8 @@ fn answer_payload(payload: &[u8], host: Option<&str>, project: Option<&Project>)
     let arrival = Delivery { payload: mark(payload), by_plugin: env::var("CLAUDE_PLUGIN_ROOT").is_some() };
     let event = &*project.map_or(Cow::Borrowed(event), |project| project.rebase(event));
     let plan = project.map_or_else(|| env::var("PLAN_ID"), |project| project.caller.plan.clone());
-    let visit = Visit { event, host: delivery.traits, delivery: Some(arrival), plan };
+    let agent = project.map_or_else(env::agent, |project| project.caller.agent.clone());
+    let visit = Visit { event, host: delivery.traits, delivery: Some(arrival), plan, agent };
     let crashed = |_| {
         Err(Error::new(
             ErrorKind::Invalid,
@@ -86,7 +87,14 @@ impl Project {
     /// Answers an event from a harness of your own. A relative `cwd` starts from this project's directory.
     pub fn handle(&self, event: &Event) -> Result<Outcome> {
         let event = &*self.rebase(event);
-        Visit { event, host: HostTraits::HARNESS, delivery: None, plan: self.caller.plan.clone() }.answer()
+        Visit {
+            event,
+            host: HostTraits::HARNESS,
+            delivery: None,
+            plan: self.caller.plan.clone(),
+            agent: self.caller.agent.clone(),
+        }
+        .answer()
     }
 
     /// As [`hook`], with this project's plan, and its directory for a payload that names none.
@@ -108,6 +116,7 @@ struct Visit<'a> {
     host: HostTraits,
     delivery: Option<Delivery>,
     plan: Option<String>,
+    agent: Option<String>,
 }
 
 /// What an event does in one project.
@@ -181,6 +190,7 @@ impl Visit<'_> {
                 actor: Actor::Agent(self.host.approval),
                 session,
                 plan: self.plan.clone().filter(|_| first || twin),
+                agent: self.agent.clone(),
             };
             let (event, host, delivery) = (self.event, self.host, self.delivery.filter(|_| !twin));
             let incident = Incident {

@@ -25,8 +25,7 @@ const LOG_LIMIT: u64 = 256 << 10;
 /// The directory of a project's local state. Worktrees share the main checkout's, so that sessions and
 /// claims are seen from all of them, unless a sandbox has forced one to keep its own.
 pub(crate) fn dir(site: &Site) -> Utf8PathBuf {
-    let own = site.root.join(LOCAL);
-    site.home.as_ref().filter(|_| Bare.node(&own).is_none()).map_or(own, |home| home.join(LOCAL))
+    site.home.as_ref().filter(|_| site.is_shared(&Bare)).unwrap_or(&site.root).join(LOCAL)
 }
 
 /// The empty file whose time is that of the last event from `host`.

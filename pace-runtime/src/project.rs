@@ -25,7 +25,7 @@ pub struct Project {
 
 impl Project {
     /// The project at or above `dir`, which need not be set up yet. The session and the plan are taken from
-    /// the host's variables, `PACE_SESSION` and `PLAN_ID`.
+    /// the host's variables, `PACE_SESSION`, `PACE_AGENT` and `PLAN_ID`.
     pub fn open(dir: impl AsRef<Path>) -> Result<Self> {
         Ok(Self { dir: files::real_dir(dir.as_ref())?, caller: env::caller() })
     }
@@ -51,6 +51,17 @@ impl Project {
     pub fn with_session(mut self, id: impl Into<String>) -> Self {
         self.caller.session = Some(id.into());
         self
+    }
+
+    /// The same, working under `name`, which owns its claims and chooses its ledger. Only letters, digits,
+    /// `_` and `-` of the name count.
+    pub fn with_agent(mut self, name: &str) -> Result<Self> {
+        let name = pace_core::ledger::agent_name(name)?;
+        if self.caller.session == self.caller.agent.as_deref().map(Caller::session_of) {
+            self.caller.session = Some(Caller::session_of(&name));
+        }
+        self.caller.agent = Some(name);
+        Ok(self)
     }
 
     /// The same, run from a terminal: by a person, unless this is an agent's shell.

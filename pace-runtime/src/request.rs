@@ -4,12 +4,13 @@
 //! its type derives `JsonSchema` under the feature `schema`. `tests/run regenerate` then rewrites the schemas
 //! and the Python classes.
 
+use jiff::SignedDuration;
 use pace_adapter::{Object, tools};
 use pace_core::config::Config;
 use pace_core::event::{Event, Outcome, Tool};
 use pace_core::ledger::{Entry, Record, Summary};
 use pace_core::log::LogEntry;
-use pace_core::ops::{Asked, Finish, NewPlan, Receipt};
+use pace_core::ops::{Asked, Finish, NewPlan, Queue, Receipt, Swept};
 use pace_core::overview::{Overview, PlanLine};
 use pace_core::plan::{NewPhase, Plan, Template};
 use pace_core::rules::{RULES, Rule};
@@ -20,7 +21,10 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::check::Watcher;
-use crate::{Appended, CheckOptions, Completion, Initialized, PAYLOAD_LIMIT, Project, Resolved, env, hosts};
+use crate::{
+    Appended, CheckOptions, Completion, Initialized, PAYLOAD_LIMIT, Project, Resolved, SweepOptions, env,
+    hosts,
+};
 
 /// Makes the enum, its dispatch and the list of result schemas from one table, so that they cannot disagree.
 /// An entry reads `Name { arguments } -> Result = expression;`.
@@ -135,6 +139,25 @@ requests! { |project, watcher|
     /// Archives the plan. One that is not complete needs `abandon`, a reason, and a person's approval.
     Close { abandon: Option<String> } -> Receipt = project?.close(abandon.as_deref())?;
 
+    /// Lists the phases that are ready, and what the others wait for.
+    Next {} -> Queue = project?.next()?;
+    /// Starts the first phase that is ready, and holds it against other agents.
+    Claim {
+        /// The name to hold it under. By default, the session holds it.
+        agent: Option<String>,
+        /// How many seconds the claim outlasts its owner's last activity. By default, 1800.
+        lease_seconds: Option<u32>,
+    } -> Queue = named(project?, agent)?.claim(lease_seconds.map(|n| SignedDuration::from_secs(n.into())))?;
+    /// Lets go of the claims of `agent`, or else of the session, and gives the ids of their phases.
+    Release { agent: Option<String> } -> Vec<String> = named(project?, agent)?.release()?;
+    /// Parks idle work, frees dead claims and archives complete plans. Marks nothing done.
+    Sweep {
+        /// Take all work for idle.
+        #[serde(default)] force: bool,
+        /// Change nothing.
+        #[serde(default)] dry_run: bool,
+    } -> Vec<Swept> = project?.sweep(SweepOptions { force, dry_run })?;
+
     /// Gives what waits for a person's approval.
     PendingApproval {} -> approval::Request = project?.pending_approval()?;
     /// Asks for approval, as an agent does. This records none.
@@ -185,6 +208,10 @@ requests! { |project, watcher|
     LedgerSummary {} -> Summary = project?.ledger_summary()?;
     /// Gives the plan's latest events, oldest first.
     LedgerShow { count: usize } -> Vec<Record> = project?.ledger(count)?;
+}
+
+fn named(project: &Project, agent: Option<String>) -> Result<Project> {
+    agent.map_or_else(|| Ok(project.clone()), |name| project.clone().with_agent(&name))
 }
 
 fn no_project() -> Error {

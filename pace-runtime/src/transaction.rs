@@ -35,6 +35,7 @@ pub(crate) fn write<T>(
 ) -> Result<T> {
     let local = Local::exclusive(&disk.site, patience)?;
     let (mut scene, board, session) = stage(disk, caller, &local)?;
+    scene.stay_alive();
     let answer = decide(&mut scene)?;
     apply(disk, &local, std::mem::take(&mut scene.effects), scene.now)?;
     board.save(&scene.board)?;

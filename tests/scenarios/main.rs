@@ -16,6 +16,8 @@ mod hosts;
 mod install;
 mod model;
 mod ordinary_days;
+mod parallel;
 mod plans;
 mod pull_request;
 mod shortcuts;
+mod sweep;

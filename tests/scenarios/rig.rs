@@ -170,6 +170,18 @@ impl Rig {
         self.pace("check-complete").code
     }
 
+    /// Makes the last activity of every fix and claim this many minutes old.
+    pub fn age_leases(&self, minutes: i64) {
+        let mut board: Value = serde_json::from_str(&self.read(".pace/local/board.json")).unwrap();
+        let then = jiff::Timestamp::now() - jiff::SignedDuration::from_mins(minutes);
+        for list in ["fixes", "claims"] {
+            for work in board[list].as_array_mut().unwrap() {
+                work["lease"]["renewed"] = then.to_string().into();
+            }
+        }
+        self.write(".pace/local/board.json", board.to_string());
+    }
+
     /// Every file outside `.git`, with its bytes.
     pub fn files(&self) -> BTreeMap<PathBuf, Vec<u8>> {
         let (mut files, mut dirs) = (BTreeMap::new(), vec![self.root.clone()]);

@@ -68,9 +68,6 @@ pub enum Ledger {
         event: String,
         /// What happened
         summary: String,
-        /// Whose ledger it goes to
-        #[arg(long, default_value = "main")]
-        agent: String,
         /// The phase that it concerns
         #[arg(long, default_value = "", hide_default_value = true)]
         phase: String,
@@ -117,9 +114,9 @@ pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
 
 fn ledger(command: Ledger, project: &Project, out: Out) -> Result<Exit> {
     Ok(match command {
-        Ledger::Append { event, summary, agent, phase, files } => {
+        Ledger::Append { event, summary, phase, files } => {
             let appended =
-                project.ledger_append(Entry { agent, phase, event, summary, files, proof: None })?;
+                project.ledger_append(Entry { phase, event, summary, files, ..Entry::default() })?;
             out.show(&appended, |appended| {
                 let (tick, entry) = (appended.record.tick, &appended.record.entry);
                 format!(

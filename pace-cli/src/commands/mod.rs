@@ -4,6 +4,7 @@ mod approve;
 pub mod automate;
 mod demo;
 pub mod look;
+pub mod parallel;
 pub mod setup;
 mod status;
 mod verdict;
@@ -22,6 +23,9 @@ pub fn run(cli: Cli, out: Out) -> Result<Exit> {
     if let Some(plan) = cli.plan {
         project = project.with_plan(plan);
     }
+    if let Some(name) = &cli.agent {
+        project = project.with_agent(name)?;
+    }
     if std::io::stdin().is_terminal() {
         project = project.at_terminal();
     }
@@ -36,6 +40,7 @@ pub fn run(cli: Cli, out: Out) -> Result<Exit> {
     match command {
         Command::Setup(command) => setup::run(command, &project, out),
         Command::Work(command) => work::run(command, &project, out),
+        Command::Parallel(command) => parallel::run(command, &project, out),
         Command::Look(command) => look::run(command, &project, out),
         Command::Automate(command) => automate::run(command, &project, out),
     }

@@ -142,7 +142,7 @@ impl PaceCall {
                 dir = dir.join(value);
             } else if let Some(value) = value_of("--plan") {
                 plan = Some(value.to_owned());
-            } else {
+            } else if value_of("--agent").is_none() {
                 args.push(word.clone());
             }
         }

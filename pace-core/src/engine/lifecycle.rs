@@ -3,7 +3,7 @@
 use super::{Incident, consent};
 use crate::board::Question;
 use crate::event::{CompactionSignal, HostTraits, Start};
-use crate::scene::Scene;
+use crate::scene::{Caller, Scene};
 use crate::session::{Told, Turn};
 use crate::site::Activation;
 use crate::text::excerpt;
@@ -96,6 +96,10 @@ pub(super) fn ended(scene: &mut Scene, session: &str, cleared: bool) -> Result<(
     } else if let Some(index) = scene.own_fix() {
         ops::close_fix(scene, index, "unchecked");
     }
+    // Whoever started the session under a name may start another, so the name keeps its claims.
+    let heir = scene.caller.agent.as_deref().map(Caller::session_of);
     scene.board.leases(session).for_each(|lease| lease.holder = None);
+    let named = scene.board.claims.iter_mut().filter(|claim| heir.is_some() && claim.is_with(scene.caller));
+    named.for_each(|claim| claim.lease.holder.clone_from(&heir));
     Ok(())
 }

@@ -30,7 +30,6 @@ pub fn decide(scene: &mut Scene, mut incident: Incident) -> Result<Outcome> {
         return Ok(Outcome::default());
     }
     incident.place_writes(scene);
-    scene.board.renew(&event.session, scene.now);
 
     let mut outcome = Outcome::default();
     try_rules(scene, &incident, &mut outcome)?;

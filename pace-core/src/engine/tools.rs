@@ -83,7 +83,7 @@ fn count(scene: &mut Scene, incident: &Incident) -> Result<()> {
     let (session, now) = (scene.session_id(), scene.now);
     let take_up = |lease: &mut Lease| {
         if !lease.excludes(session, now) {
-            *lease = Lease { holder: session.map(Into::into), renewed: now };
+            (lease.holder, lease.renewed) = (session.map(Into::into), now);
         }
     };
     scene.session.turn.edits += 1;
@@ -103,7 +103,11 @@ fn count(scene: &mut Scene, incident: &Incident) -> Result<()> {
             scene.session.phase = Some(phase.id.clone());
             scene.session.turn.phase_work = true;
             scene.board.abandon.take_if(|(abandoned, _)| abandoned == plan);
-            let claim = scene.board.claim_mut(plan, &phase.id, session, now);
+            let caller = scene.caller;
+            let claim = scene.claim_mut(&focus.work, &phase.id);
+            if !claim.is_with(caller) && !claim.lease.excludes(session, now) {
+                claim.agent.clone_from(&caller.agent);
+            }
             take_up(&mut claim.lease);
             claim.spend.add(&paths);
         }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::claims::require_unclaimed;
 use super::phases::{Target, require_dependencies};
 use super::{Receipt, close_fix, grant_own, worded};
 use crate::active::Active;
@@ -69,7 +70,8 @@ fn subject(scene: &mut Scene, finish: &Finish) -> Result<Subject> {
 }
 
 fn require_ready(scene: &Scene, work: &Work, phase: &Phase, finish: &Finish) -> Result<()> {
-    require_dependencies(work, phase)?;
+    require_unclaimed(scene, work, phase)?;
+    require_dependencies(scene, work, phase)?;
     if !scene.policy().allows(work, phase) {
         return Err(Error::refused(
             format!("{} is not approved as it stands", named(phase)),
@@ -153,7 +155,13 @@ pub fn done(scene: &mut Scene, finish: &Finish, passed: Option<&Check>) -> Resul
     }
     scene.revise(&mut work, |text| edit::tick_open_tasks(text, &id))?;
     let because = excuse.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
-    scene.move_phase(&mut work, &id, Status::Complete, None, &format!("Completed {how}{because}{note}"))?;
+    scene.move_phase(
+        &mut work,
+        &id,
+        Status::Complete,
+        None,
+        &format!("Completed phase {id} {how}{because}{note}"),
+    )?;
     if let Some(reason) = excuse {
         let (summary, proof) = (reason.clone(), Some(Proof::Unchecked { scope, reason }));
         let entry = Entry {
@@ -227,6 +235,13 @@ pub fn stale_checks(scene: &mut Scene) -> Result<Vec<Check>> {
 pub fn record_evidence(scene: &mut Scene, check: &Check, evidence: &Evidence, result: &str) -> Result<()> {
     let Some(plan) = &check.plan else { return Ok(()) };
     let mut work = Work::load(scene.world, scene.plans().named(plan)?)?;
+    // After a merge, the last phases may have been completed where nothing knew that they were the last.
+    if evidence.passed()
+        && !work.is_closed()
+        && work.plan.phases.iter().all(|phase| phase.status.is_settled())
+    {
+        scene.edit(work.place.file(Role::Plan), |text| Ok(edit::refresh_pointers(text)))?;
+    }
     let row = journal::TestRow { phases: &check.phases, evidence, result };
     scene.edit(work.place.file(Role::Journal), |text| Ok(journal::record_test(text, &row)))?;
     let entry = Entry {

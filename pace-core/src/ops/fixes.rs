@@ -27,7 +27,7 @@ pub fn fix(scene: &mut Scene, title: &str) -> Result<Receipt> {
         counted(scene.config.fix_files, "file"),
         counted(scene.config.fix_edits, "edit")
     );
-    let lease = Lease { holder: scene.caller.session.clone(), renewed: now };
+    let lease = Lease::new(scene.session_id(), now);
     scene.board.fixes.push(Fix { title, lease, spend });
     Ok(Receipt::new(scene, None, None, message))
 }

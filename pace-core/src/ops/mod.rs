@@ -1,18 +1,22 @@
 //! The commands that change a project, each a decision on a [`Scene`].
 
 mod approve;
+mod claims;
 mod finish;
 mod fixes;
 mod phases;
 mod plans;
+mod sweep;
 
 use serde::Serialize;
 
 pub use approve::{Asked, ask, grant, request};
+pub use claims::{Queue, Queued, claim, queue, release};
 pub use finish::{Check, Finish, done, due_before, record_evidence, stale_checks};
 pub use fixes::{fix, upgrade};
 pub use phases::{add_phase, add_task, block, skip, start};
 pub use plans::{NewPlan, close, create, create_from, housekeeping, switch_to};
+pub use sweep::{Swept, Tidying, sweep_board, sweep_plan};
 
 pub(crate) use approve::grant_in;
 use approve::grant_own;
@@ -23,7 +27,7 @@ use crate::guide::next_step;
 use crate::layout::Role;
 use crate::ledger::{Entry, MAIN_AGENT};
 use crate::plan::{Status, edit};
-use crate::scene::Scene;
+use crate::scene::{Actor, Scene};
 use crate::session::Seen;
 use crate::text::{excerpt, one_line};
 use crate::work::Work;
@@ -68,12 +72,29 @@ fn worded(text: &str, what: &str) -> Result<String> {
     }
 }
 
+/// The first phase that is not settled, and how far it has got.
+fn earliest_open(work: &Work) -> Option<(String, Status, Option<String>, Vec<Status>)> {
+    let phase = work.plan.phases.iter().find(|phase| !phase.status.is_settled())?;
+    Some((
+        phase.id.clone(),
+        phase.status,
+        phase.note.clone(),
+        phase.tasks.iter().map(|task| task.status).collect(),
+    ))
+}
+
 impl Scene<'_> {
     /// Changes the plan's text with `edit`, keeps its pointers true, and asks for it to be saved.
     fn revise(&mut self, work: &mut Work, edit: impl FnOnce(&str) -> Result<String>) -> Result<()> {
         let file = work.place.file(Role::Plan);
         let edited = edit(&work.text.content).map_err(|error| error.in_file(self.site.shown(&file)))?;
-        work.rewrite(edit::refresh_pointers(&edited));
+        let before = earliest_open(work);
+        work.rewrite(edited);
+        // Only work on the earliest open phase moves the pointers. Of two branches on different phases at
+        // most one has that, so they never both rewrite those lines, and they merge.
+        if before.is_none() || before != earliest_open(work) {
+            work.rewrite(edit::refresh_pointers(&work.text.content));
+        }
         self.write(file, work.text.encode(&work.text.content));
         Ok(())
     }
@@ -88,10 +109,9 @@ impl Scene<'_> {
         action: &str,
     ) -> Result<()> {
         self.revise(work, |text| edit::set_status(text, id, status, note))?;
-        let files = match status {
-            Status::InProgress => Vec::new(),
-            _ => self.board.release(&work.place.id, id).names(),
-        };
+        self.announce(work, work.phase(id)?, self.worktree_of(work));
+        let ended = self.board.claim(&work.place.id, id).filter(|_| status != Status::InProgress);
+        let files = ended.map(|claim| claim.spend.names()).unwrap_or_default();
         if let Some(seen) = self.session.seen.as_mut().filter(|seen| seen.plan == work.place.id) {
             let mark = Seen::mark(work.phase(id)?);
             if status == Status::Complete {
@@ -104,9 +124,14 @@ impl Scene<'_> {
             Status::Complete => "phase_complete",
             Status::Blocked => "phase_blocked",
             Status::Skipped => "phase_skipped",
+            Status::Pending => "phase_parked",
             _ => "phase_start",
         };
-        self.chronicle(work, id, event, action, files)
+        self.chronicle(work, id, event, action, files)?;
+        if status != Status::InProgress {
+            self.board.release(&work.place.id, id);
+        }
+        Ok(())
     }
 
     /// Writes one event to the ledger, and to the journal under its phase.
@@ -120,10 +145,12 @@ impl Scene<'_> {
     ) -> Result<()> {
         self.journal(work, phase, action, &files)?;
         let summary = excerpt(action, crate::ledger::SUMMARY_LIMIT);
+        let claim = self.board.claim(&work.place.id, phase).filter(|_| self.caller.actor != Actor::Person);
+        let agent = self.caller.agent.clone().or_else(|| claim?.agent.clone());
         self.record(
             work,
             Entry {
-                agent: MAIN_AGENT.into(),
+                agent: agent.unwrap_or_else(|| MAIN_AGENT.into()),
                 phase: phase.into(),
                 event: event.into(),
                 summary,

@@ -1,15 +1,16 @@
 //! Adding, starting, blocking and skipping phases and tasks.
 
+use super::claims::{misordered, require_unclaimed};
 use super::{Receipt, close_fix, grant_own, worded};
 use crate::active::Active;
 use crate::board::{Lease, Question};
-use crate::guide::{ready, unmet_dependency};
+use crate::guide::{ready, unmet_dependency, when_spoken_for};
 use crate::plan::{NewPhase, Phase, Status, edit};
 use crate::proof::Matter;
+use crate::queue::Readiness;
 use crate::scene::{Actor, Scene};
-use crate::text::quoted;
 use crate::work::{Work, named};
-use crate::{Error, Result};
+use crate::{Error, Result, order};
 
 /// What an id names. A phase comes first, since `4.5` can be one.
 pub(super) enum Target {
@@ -100,38 +101,39 @@ pub fn start(scene: &mut Scene, id: Option<&str>) -> Result<Receipt> {
 fn next_to_start(scene: &mut Scene, work: &Work) -> Result<String> {
     let in_hand = match scene.active_in_plan() {
         Active::Phase(focus) => return Ok(focus.phase().id.clone()),
-        Active::Taken(focus) => Some(focus.phase().id.clone()),
+        Active::Taken(focus) if scene.caller.agent.is_none() => Some(focus.phase().id.clone()),
         _ => None,
     };
     let blocked = work.plan.phases.iter().find(|phase| phase.status == Status::Blocked);
-    let next = ready(work).next().or(blocked).map(|phase| phase.id.clone());
+    let next = ready(scene, work).next().or(blocked).map(|phase| phase.id.clone());
     in_hand.or(next).ok_or_else(|| {
-        Error::refused(
-            "no phase is ready to start",
-            "`pace status` shows why; `pace add \"title\"` adds one.",
-        )
+        Error::refused("no phase is ready to start", "`pace next` shows why; `pace add \"title\"` adds one.")
     })
 }
 
 /// Puts a phase in progress and in the caller's hands. Gives the verb for what that came to.
 pub(super) fn begin(scene: &mut Scene, work: &mut Work, id: &str) -> Result<&'static str> {
     let phase = work.phase(id)?;
-    require_dependencies(work, phase)?;
+    require_unclaimed(scene, work, phase)?;
+    require_dependencies(scene, work, phase)?;
     let verb = match phase.status {
         Status::InProgress => "Took up",
         Status::Blocked => "Resumed",
         Status::Complete | Status::Skipped => "Reopened",
         Status::Pending | Status::Unknown => "Started",
     };
+    let (caller, now) = (scene.caller, scene.now);
+    let claim = scene.claim_mut(work, id);
+    if !claim.is_with(caller) {
+        (claim.agent, claim.lease) = (caller.agent.clone(), Lease::new(caller.session.as_deref(), now));
+    }
+    (claim.lease.renewed, claim.question) = (now, None);
     if phase.status != Status::InProgress {
-        scene.move_phase(work, id, Status::InProgress, None, verb)?;
+        scene.move_phase(work, id, Status::InProgress, None, &format!("{verb} phase {id}"))?;
     }
     if let Some(index) = scene.own_fix() {
         close_fix(scene, index, "unchecked");
     }
-    let (session, now) = (scene.session_id(), scene.now);
-    let claim = scene.board.claim_mut(&work.place.id, id, session, now);
-    (claim.lease, claim.question) = (Lease { holder: session.map(Into::into), renewed: now }, None);
     scene.board.abandon.take_if(|(plan, _)| *plan == work.place.id);
     scene.bind(&work.place.id);
     scene.session.phase = Some(id.into());
@@ -139,23 +141,21 @@ pub(super) fn begin(scene: &mut Scene, work: &mut Work, id: &str) -> Result<&'st
     Ok(verb)
 }
 
-pub(super) fn require_dependencies(work: &Work, phase: &Phase) -> Result<()> {
+pub(super) fn require_dependencies(scene: &Scene, work: &Work, phase: &Phase) -> Result<()> {
     let Some(needed) = unmet_dependency(work, phase) else { return Ok(()) };
-    Err(match work.plan.phase(needed) {
-        Some(needed) => Error::refused(
-            format!("phase {} depends on phase {}, which is {}", phase.id, needed.id, needed.status),
-            format!("Finish that first: `pace start {}`.", needed.id),
-        ),
-        None => Error::invalid(
-            format!(
-                "line {}: phase {} depends on {}, which is no phase",
-                phase.line,
-                phase.id,
-                quoted(needed)
-            ),
-            "Correct its Depends on line.",
-        ),
-    })
+    if let Some(fault) = order::fault_from(&work.plan, std::iter::once(phase)) {
+        return Err(misordered(scene, work, &fault));
+    }
+    let needed = work.phase(needed)?;
+    let spoken_for =
+        |(other, readiness): &(&Phase, Readiness)| other.id == needed.id && readiness.is_spoken_for();
+    Err(Error::refused(
+        format!("phase {} depends on phase {}, which is {}", phase.id, needed.id, needed.status),
+        match scene.readiness(work).find(spoken_for) {
+            Some((_, readiness)) => when_spoken_for(&needed.id, &readiness),
+            None => format!("Finish that first: `pace start {}`.", needed.id),
+        },
+    ))
 }
 
 /// Unblocks a phase whose question has been answered.
@@ -177,11 +177,11 @@ pub fn block(scene: &mut Scene, question: &str, id: Option<&str>) -> Result<Rece
             work.plan.current().or(work.plan.phases.last()).ok_or_else(none)?.id.clone()
         }
     };
+    require_unclaimed(scene, &work, work.phase(&id)?)?;
     scene.move_phase(&mut work, &id, Status::Blocked, Some(&question), &format!("Blocked: {question}"))?;
     // What a person blocks stays blocked, whatever they say to the agent next.
     if scene.caller.actor != Actor::Person {
-        let (session, now) = (scene.session_id(), scene.now);
-        scene.board.claim_mut(&work.place.id, &id, session, now).question = Some(Question::Asked);
+        scene.claim_mut(&work, &id).question = Some(Question::Asked);
     }
     let message = format!("Blocked {}.", named(work.phase(&id)?));
     let receipt = scene.conclude(work, Some(&id), message);
@@ -207,6 +207,7 @@ pub fn skip(scene: &mut Scene, id: &str, reason: &str) -> Result<Receipt> {
             return Ok(scene.conclude(work, Some(id), format!("Skipped task {task}.")));
         }
     };
+    require_unclaimed(scene, &work, work.phase(&phase)?)?;
     scene.move_phase(&mut work, &phase, Status::Skipped, Some(&reason), &format!("Skipped: {reason}"))?;
     let message = format!("Skipped {}", named(work.phase(&phase)?));
     grant_own(scene, work, &phase, Matter::Skip, &message)

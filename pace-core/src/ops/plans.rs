@@ -79,10 +79,13 @@ fn unused_id(scene: &Scene, title: &str) -> String {
     candidates.find(|id| !is_taken(id)).unwrap_or_default()
 }
 
-/// Has git merge ledgers and journals by union, and leave the pointer out.
+/// Has git merge ledgers, journals and findings by union, and leave the pointer out.
 pub fn housekeeping(scene: &mut Scene) -> Result<()> {
     const WANTED: [(&str, &[&str]); 2] = [
-        (".gitattributes", &["ledger-*.jsonl merge=union", "progress.md merge=union"]),
+        (
+            ".gitattributes",
+            &["ledger-*.jsonl merge=union", "progress.md merge=union", "findings.md merge=union"],
+        ),
         (".gitignore", &[".active_plan"]),
     ];
     for (name, lines) in WANTED {

@@ -3,11 +3,14 @@
 mod approval;
 mod checks;
 mod judge;
+mod parallel;
 mod records;
 mod setup;
+mod sweep;
 mod work;
 
 pub use checks::{CheckRun, Completion};
 pub use judge::CheckOptions;
 pub use records::{Appended, Resolved};
 pub use setup::Initialized;
+pub use sweep::SweepOptions;

@@ -42,7 +42,10 @@ impl Project {
     }
 
     /// Appends an event to the plan's ledger. Approvals and evidence cannot be appended.
-    pub fn ledger_append(&self, entry: Entry) -> Result<Appended> {
+    pub fn ledger_append(&self, mut entry: Entry) -> Result<Appended> {
+        if entry.agent.is_empty() {
+            entry.agent = self.caller.agent.clone().unwrap_or_default();
+        }
         let (entry, disk) = (entry.admitted()?, self.existing()?);
         transaction::write(&disk, &self.caller, PATIENCE, |scene| {
             let work = scene.work()?;

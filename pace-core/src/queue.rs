@@ -1,0 +1,217 @@
+//! Which phases of a plan can be taken, given what other agents hold and what other worktrees have done.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::board::{Claim, Unmerged};
+use crate::guide::unmet_dependency;
+use crate::layout::{Place, Role};
+use crate::plan::{Phase, Status};
+use crate::scene::Scene;
+use crate::text::one_line;
+use crate::work::Work;
+
+/// Whether a phase that is not settled can be taken, or else why not.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Readiness {
+    /// The caller holds it.
+    Yours,
+    /// It was started, and nobody holds it any more.
+    Left,
+    /// It can be started.
+    Ready,
+    /// Another agent holds it.
+    Held {
+        /// Its name, or else its session.
+        by: String,
+        /// The checkout that it works in, if that is another.
+        checkout: Option<Utf8PathBuf>,
+    },
+    /// Another checkout's copy of the plan has it complete, skipped or blocked.
+    Elsewhere {
+        /// Its status there.
+        status: Status,
+        /// That checkout.
+        checkout: Utf8PathBuf,
+    },
+    /// It depends on a phase that is not settled here.
+    Waiting {
+        /// That phase's id.
+        on: String,
+    },
+    /// No person has approved it as it stands.
+    Unapproved,
+    /// It waits for a person's answer.
+    Blocked,
+}
+
+impl Readiness {
+    /// The word by which JSON knows it.
+    pub fn word(&self) -> &'static str {
+        match self {
+            Self::Yours => "yours",
+            Self::Left => "left",
+            Self::Ready => "ready",
+            Self::Held { .. } => "held",
+            Self::Elsewhere { .. } => "elsewhere",
+            Self::Waiting { .. } => "waiting",
+            Self::Unapproved => "unapproved",
+            Self::Blocked => "blocked",
+        }
+    }
+
+    /// Whether the caller may work on it now.
+    pub fn is_open(&self) -> bool {
+        matches!(self, Self::Yours | Self::Left | Self::Ready)
+    }
+
+    /// Whether someone else has it or has had it.
+    pub fn is_spoken_for(&self) -> bool {
+        matches!(self, Self::Held { .. } | Self::Elsewhere { .. })
+    }
+}
+
+impl fmt::Display for Readiness {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&one_line(&match self {
+            Self::Left => "started, and held by nobody".into(),
+            Self::Held { by, checkout: None } => format!("held by {by}"),
+            Self::Held { by, checkout: Some(checkout) } => format!("held by {by} in {checkout}"),
+            Self::Elsewhere { status, checkout } => format!("{status} in {checkout}, and not merged here"),
+            Self::Waiting { on } => format!("waits for phase {on}"),
+            Self::Unapproved => "not approved".into(),
+            Self::Yours | Self::Ready | Self::Blocked => self.word().into(),
+        }))
+    }
+}
+
+/// Whether a phase with this status is done with for now, so that no other checkout should be handed it.
+pub(crate) fn is_put_down(status: Status) -> bool {
+    status.is_settled() || status == Status::Blocked
+}
+
+impl<'a> Scene<'a> {
+    /// The linked worktree that holds this copy of a plan; `None` for the main checkout.
+    pub(crate) fn worktree_of(&self, work: &Work) -> Option<&'a Utf8Path> {
+        let site = self.site;
+        (site.home.is_some() && work.place.dir.starts_with(&site.root)).then_some(&site.root)
+    }
+
+    /// The directory of `worktree`, or of the main checkout.
+    pub(crate) fn checkout_of(&self, worktree: Option<&Utf8Path>) -> Utf8PathBuf {
+        worktree.or(self.site.home.as_deref()).unwrap_or(&self.site.root).into()
+    }
+
+    /// The plan `id` as the checkout at `root` has it, without its ledger.
+    pub(crate) fn copy_in(&self, root: &Utf8Path, id: &str) -> Option<Work> {
+        let places = self.plans().open_in(root, id).into_iter().chain([Place::archived(root, id)]);
+        places.into_iter().find_map(|place| {
+            let text = self.world.read_text(&place.file(Role::Plan)).ok()??;
+            Some(Work::new(place, text, Default::default()))
+        })
+    }
+
+    /// Each phase of `work` that is not settled, in the plan's order, and whether it can be taken.
+    pub fn readiness<'w>(&self, work: &'w Work) -> impl Iterator<Item = (&'w Phase, Readiness)> {
+        let (here, elsewhere) = (self.worktree_of(work), self.put_down_elsewhere(work));
+        work.plan.phases.iter().filter(|phase| !phase.status.is_settled()).map(move |phase| {
+            let claim = self.board.claim(&work.place.id, &phase.id);
+            let is_local = |claim: &Claim| claim.worktree.as_deref() == here;
+            // A phase that was started here on purpose is this checkout's, whatever others did with it.
+            let other = (!elsewhere.is_empty() && !claim.is_some_and(is_local))
+                .then(|| elsewhere.get(&work.hashes(phase).subject))
+                .flatten();
+            let readiness = match (claim, other, unmet_dependency(work, phase)) {
+                (_, Some((status, checkout)), _) => {
+                    Readiness::Elsewhere { status: *status, checkout: checkout.clone() }
+                }
+                _ if phase.status == Status::Blocked => Readiness::Blocked,
+                (Some(claim), ..) if claim.excludes(self.caller, self.now) => Readiness::Held {
+                    by: claim.holder().unwrap_or_default().into(),
+                    checkout: (!is_local(claim)).then(|| self.checkout_of(claim.worktree.as_deref())),
+                },
+                (.., Some(id)) => Readiness::Waiting { on: id.into() },
+                _ if !self.policy().allows(work, phase) => Readiness::Unapproved,
+                (Some(claim), ..) if claim.is_with(self.caller) => Readiness::Yours,
+                _ if phase.status == Status::InProgress => Readiness::Left,
+                _ => Readiness::Ready,
+            };
+            (phase, readiness)
+        })
+    }
+
+    /// By subject, the phases that other checkouts have put down, with their status there.
+    fn put_down_elsewhere(&self, work: &Work) -> HashMap<String, (Status, Utf8PathBuf)> {
+        let (id, here) = (&work.place.id, self.worktree_of(work));
+        let unmerged = self.board.unmerged.iter().filter(|done| done.plan == *id);
+        let mut found: HashMap<_, _> = unmerged
+            .filter(|done| Some(done.worktree.as_path()) != here)
+            .map(|done| (done.subject.clone(), (done.status, done.worktree.clone())))
+            .collect();
+        // The main checkout tells the board nothing, and nor does an agent that edits its plan by hand.
+        let claimed = self.board.claims.iter().filter(|claim| claim.plan == *id);
+        let mut others: Vec<_> = claimed.map(|claim| claim.worktree.as_deref()).chain([None]).collect();
+        others.sort();
+        others.dedup();
+        for root in others.into_iter().filter(|&other| other != here).map(|other| self.checkout_of(other)) {
+            let Some(copy) = self.copy_in(&root, id) else { continue };
+            for phase in copy.plan.phases.iter().filter(|phase| is_put_down(phase.status)) {
+                let subject = copy.hashes(phase).subject;
+                // A block that this checkout shares, or has lifted, may linger in a copy made before.
+                let is_news = phase.status.is_settled()
+                    || work.plan.phase(&phase.id).is_some_and(|own| own.status == Status::Pending);
+                if is_news {
+                    found.entry(subject).or_insert_with(|| (phase.status, root.clone()));
+                }
+            }
+        }
+        found
+    }
+
+    /// Tells the other checkouts where `phase` of this copy of a plan now stands.
+    pub(crate) fn announce(&mut self, work: &Work, phase: &Phase, worktree: Option<&Utf8Path>) {
+        let (plan, subject) = (work.place.id.clone(), work.hashes(phase).subject);
+        self.board.unmerged.retain(|done| done.plan != plan || done.subject != subject);
+        if let Some(worktree) = worktree.filter(|_| is_put_down(phase.status)) {
+            self.board.unmerged.push(Unmerged {
+                plan,
+                subject,
+                status: phase.status,
+                worktree: worktree.into(),
+            });
+        }
+    }
+
+    /// Forgets what worktrees did to the plan `id` that the main checkout's copy now shows.
+    pub(crate) fn forget_merged(&mut self, id: &str) {
+        let waiting = self.board.unmerged.iter().any(|done| done.plan == id);
+        let Some(main) = waiting.then(|| self.copy_in(&self.checkout_of(None), id)).flatten() else { return };
+        let statuses: HashMap<_, _> =
+            main.plan.phases.iter().map(|phase| (main.hashes(phase).subject, phase.status)).collect();
+        self.board.unmerged.retain(|done| {
+            let shown =
+                statuses.get(&done.subject).is_some_and(|&now| now.is_settled() || now == done.status);
+            done.plan != id || !shown
+        });
+    }
+
+    /// The claim on a phase of `work`, made for the caller if there is none.
+    pub(crate) fn claim_mut(&mut self, work: &Work, phase: &str) -> &mut Claim {
+        let (session, worktree) = (self.session_id(), self.worktree_of(work));
+        let claim = self.board.claim_mut(&work.place.id, phase, session, self.now);
+        claim.worktree = worktree.map(Into::into);
+        claim
+    }
+
+    /// Renews what the caller holds. A name's claims pass to whichever session acts under it.
+    pub fn stay_alive(&mut self) {
+        let Some(session) = self.session_id() else { return };
+        let named = self.board.claims.iter_mut().filter(|claim| claim.agent.is_some());
+        for claim in named.filter(|claim| claim.agent == self.caller.agent) {
+            claim.lease.holder = Some(session.into());
+        }
+        self.board.renew(session, self.now);
+    }
+}
