@@ -202,8 +202,12 @@ fn body_start(source: &str) -> usize {
 /// `<details>` or a line such as `[x]: done` cannot swallow the text after it.
 fn mask(source: &str, body: usize) -> String {
     let bytes = source.as_bytes();
-    let is_markup = |byte| matches!(byte, b'[' | b']' | b'_' | b'&' | b'\\');
-    let mut masked: Vec<u8> = bytes.iter().map(|&byte| if is_markup(byte) { b'x' } else { byte }).collect();
+    let mut masked = bytes.to_vec();
+    for byte in &mut masked {
+        // Without branches, so that the loop is vectorised.
+        let is_markup = (b'['..=b']').contains(byte) | (*byte == b'_') | (*byte == b'&');
+        *byte = if is_markup { b'x' } else { *byte };
+    }
     for at in memchr::memchr3_iter(b'*', b'<', b'\r', bytes) {
         let previous = if at > body { bytes[at - 1] } else { b'\n' };
         let next = &bytes[at + 1..];

@@ -169,6 +169,11 @@ fn trailing<'a>(text: &'a str, may_be_status: bool, claims: &mut Vec<Claim<'a>>)
     let (mut previous, mut is_set_off) = (' ', may_be_status && quoted == 0);
     while let Some(c) = text[at..].chars().next() {
         let rest = &text[at..];
+        if c.is_ascii_lowercase() && !is_set_off {
+            at += rest.bytes().take_while(u8::is_ascii_lowercase).count();
+            previous = c;
+            continue;
+        }
         let plain = |text| Claim::apart(text).map(|claim| (claim, &rest[before(rest, claim.tail).len()..]));
         let found = if matches!(c, '[' | '(' | '（' | '【' | '`' | '*') {
             let checkbox = || Claim::checkbox(rest).filter(|(_, rest)| previous == ' ' && rest.is_empty());
