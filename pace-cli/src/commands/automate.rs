@@ -18,6 +18,7 @@ Examples:
   pace check-complete --since origin/main --run";
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Say whether the plan is complete, by exit code too
     #[command(after_help = VERDICTS)]
@@ -58,6 +59,7 @@ pub enum Format {
 }
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum Ledger {
     /// Append an event
     #[command(

@@ -13,6 +13,7 @@ use super::status;
 use crate::output::{BOLD, DIM, Exit, Out, paint};
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Show where the work stands, and what comes next
     Status {

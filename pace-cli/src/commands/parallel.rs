@@ -16,6 +16,7 @@ Example:
   pace next --claim --agent worker-1";
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// List the phases that are ready, or claim one
     #[command(after_help = NEXT)]

@@ -28,6 +28,7 @@ Examples:
   pace settings rules.outside-scope deny";
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Turn pace on in this directory, and install its hooks
     #[command(after_help = "Example:\n  pace init --host claude --verify \"cargo test\"")]

@@ -11,6 +11,7 @@ use crate::output::{BAD, DIM, Exit, GOOD, Out, next, paint, worded};
 use crate::watch::Console;
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Make a plan
     #[command(
