@@ -44,6 +44,8 @@ pub struct Dir {
     /// The directory above, within the same repository.
     parent: Option<Arc<Dir>>,
     rules: Vec<Pattern>,
+    /// The one path that will be asked about, if so. Rules that cannot match it or its parents are left out.
+    sought: Option<Arc<str>>,
     /// Only tracked files count here.
     ignored: bool,
     /// The patterns in `.gitattributes` that turn the conversion of line endings on or off.
@@ -58,7 +60,7 @@ pub fn is_ignored(root: &Utf8Path, path: &Utf8Path) -> bool {
         .parent()
         .into_iter()
         .flatten()
-        .try_fold(Dir::root(root), |dir, name| dir.enter_unlisted(name));
+        .try_fold(Dir::root(root, Some(path)), |dir, name| dir.enter_unlisted(name));
     let Some(parent) = parent.filter(|_| !is_litter(name.as_bytes())) else { return true };
     let child = [&parent.path, name.as_bytes()].concat();
     let ignored = match path.symlink_metadata().map(|file| file.is_dir()) {
@@ -78,14 +80,18 @@ pub fn is_litter(name: &[u8]) -> bool {
 
 impl Dir {
     /// The project's root, under the rules of the directories above it.
-    pub fn root(root: &Utf8Path) -> Arc<Self> {
-        let alone = |repository| Self::top(root.into(), Vec::new(), 0, repository).with_own_rules(|_| true);
+    pub fn root(root: &Utf8Path, sought: Option<&Utf8Path>) -> Arc<Self> {
+        let top_at = |top: &Utf8Path, repository| {
+            let sought = sought.map(|path| path.as_str().into());
+            Self::top(top.into(), Vec::new(), 0, repository, sought).with_own_rules(|_| true)
+        };
+        let alone = |repository| top_at(root, repository);
         let Some(checkout) = Checkout::containing(root) else {
             return Arc::new(alone(Repository::default()));
         };
         let top = checkout.top.clone();
         let repository = Repository::open(checkout, 0);
-        let mut dir = Self::top(top.as_std_path().into(), Vec::new(), 0, repository).with_own_rules(|_| true);
+        let mut dir = top_at(&top, repository);
         for name in root.strip_prefix(&top).into_iter().flatten() {
             dir = Arc::new(dir).below(name.as_bytes()).with_own_rules(|_| true);
             dir.root = dir.path.len();
@@ -105,6 +111,7 @@ impl Dir {
             repository: Arc::clone(&self.repository),
             parent: Some(Arc::clone(self)),
             rules: Vec::new(),
+            sought: self.sought.clone(),
             text_attributes: OnceLock::new(),
         }
     }
@@ -116,7 +123,7 @@ impl Dir {
             Some(checkout) if checkout.is_linked() => return None,
             Some(checkout) if !self.ignored || self.is_submodule() => {
                 let repository = Repository::open(checkout, self.path.len());
-                self = Self::top(self.on_disk, self.path, self.root, repository);
+                self = Self::top(self.on_disk, self.path, self.root, repository, self.sought);
             }
             _ => {}
         }
@@ -153,10 +160,16 @@ impl Dir {
             .is_some_and(|default| self.lineage().find_map(attribute).unwrap_or(default))
     }
 
-    fn top(on_disk: PathBuf, path: Vec<u8>, root: usize, repository: Repository) -> Self {
+    fn top(
+        on_disk: PathBuf,
+        path: Vec<u8>,
+        root: usize,
+        repository: Repository,
+        sought: Option<Arc<str>>,
+    ) -> Self {
         let excludes = repository.excludes();
-        let rules =
-            [DEFAULT_RULES].into_iter().chain(excludes.iter().map(Vec::as_slice)).flat_map(rules).collect();
+        let files = [DEFAULT_RULES].into_iter().chain(excludes.iter().map(Vec::as_slice));
+        let rules = files.flat_map(|file| rules(file, sought.as_deref())).collect();
         let repository = Arc::new(repository);
         Self {
             on_disk,
@@ -165,6 +178,7 @@ impl Dir {
             repository,
             parent: None,
             rules,
+            sought,
             ignored: false,
             text_attributes: OnceLock::new(),
         }
@@ -172,7 +186,7 @@ impl Dir {
 
     fn with_own_rules(mut self, holds: impl Fn(&str) -> bool) -> Self {
         if !self.ignored && holds(".gitignore") {
-            self.rules.extend(rules(&read_bytes(self.on_disk.join(".gitignore"))));
+            self.rules.extend(rules(&read_bytes(self.on_disk.join(".gitignore")), self.sought.as_deref()));
         }
         self
     }
@@ -206,8 +220,16 @@ fn matcher(path: &[u8], is_dir: bool) -> impl Fn(&Pattern) -> bool {
     }
 }
 
-fn rules(file: &[u8]) -> impl Iterator<Item = Pattern> {
-    gix_ignore::parse(file, false).map(|(pattern, ..)| pattern)
+fn rules(file: &[u8], sought: Option<&str>) -> Vec<Pattern> {
+    // Whatever a rule matches holds the rule's first letters, unless they are in brackets.
+    let may_match = |line: &&[u8]| {
+        let start = line.iter().position(|&byte| byte.is_ascii_alphanumeric() || byte == b'[');
+        let letters = line[start.unwrap_or(0)..].split(|byte| !byte.is_ascii_alphanumeric()).next();
+        let letters = letters.and_then(|letters| str::from_utf8(letters).ok()).unwrap_or_default();
+        sought.is_none_or(|path| path.contains(letters))
+    };
+    let kept: Vec<_> = file.lines_with_terminator().filter(may_match).collect();
+    gix_ignore::parse(&kept.concat(), false).map(|(pattern, ..)| pattern).collect()
 }
 
 fn text_attributes(file: &[u8]) -> Vec<(Pattern, bool)> {

@@ -46,7 +46,7 @@ pub fn walk(root: &Utf8Path, skip: Skip) -> Result<Listing> {
     let unreadable = |cause| {
         Error::new(ErrorKind::Io, format!("cannot list {root}: {cause}"), "Make the directory readable.")
     };
-    let mut all = list(Dir::root(root), read(root.as_ref()).map_err(unreadable)?, skip)?;
+    let mut all = list(Dir::root(root, None), read(root.as_ref()).map_err(unreadable)?, skip)?;
     while !all.below.is_empty() {
         for listing in in_parallel(std::mem::take(&mut all.below), |dir| enter(dir, skip)) {
             let listing = listing?;
