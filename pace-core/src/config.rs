@@ -1,9 +1,8 @@
 //! The settings in `.pace/config.toml` and in the user's own config file.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use camino::{Utf8Path, Utf8PathBuf};
-use globset::{GlobBuilder, GlobSet};
+use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 use toml_edit::{DocumentMut, Item, Value};
 
@@ -176,39 +175,28 @@ pub fn with_setting(text: &str, key: &str, value: &str) -> Result<String> {
     Err(Error::usage(cause, "`pace settings` shows every setting."))
 }
 
-/// Compiles path patterns as people write them: a directory covers what is in it, a bare name or `*.md`
-/// matches at any depth, and a path such as `app/[id]/page.tsx` also means itself.
-pub fn path_set<'a>(patterns: impl IntoIterator<Item = &'a String>) -> GlobSet {
-    let mut set = GlobSet::builder();
-    for pattern in patterns.into_iter().map(|pattern| bare(pattern)) {
-        let depth = if pattern.contains('/') { "" } else { "**/" };
-        let literal = pattern.replace('[', "[[]");
-        let readings = BTreeSet::from([pattern, &literal]);
-        for form in
-            readings.iter().flat_map(|reading| ["", "/**"].map(|below| format!("{depth}{reading}{below}")))
-        {
-            if let Ok(glob) = GlobBuilder::new(&form).literal_separator(true).build() {
-                set.add(glob);
-            }
-        }
-    }
-    set.build().unwrap_or_else(|_| GlobSet::empty())
+/// Whether any of `patterns` [`covers`] `path`.
+pub fn in_patterns(patterns: &[String], path: &Utf8Path) -> bool {
+    patterns.iter().any(|pattern| covers(pattern, path.as_str()))
 }
 
-/// Whether `path` matches any of `patterns`, as [`path_set`] reads them. Compiling a glob takes a good
-/// part of a hook's time, so the plain part of each pattern is tried first.
-pub fn in_patterns(patterns: &[String], path: &Utf8Path) -> bool {
-    patterns.iter().any(|pattern| {
-        let stem = bare(pattern).trim_end_matches("/**");
-        let plain: Utf8PathBuf =
-            stem.split('/').take_while(|part| !part.contains(['*', '?', '[', '{'])).collect();
-        match path.starts_with(&plain) {
-            true if plain == stem => true,
-            false if bare(pattern).contains('/') => false,
-            _ if plain == stem => path.iter().any(|part| part == stem),
-            _ => path_set([pattern]).is_match(path),
-        }
-    })
+/// Reads a path pattern as people write it: a directory covers what is in it, a bare name or `*.md` matches at
+/// any depth, and a path such as `app/[id]/page.tsx` also means itself.
+pub(crate) fn covers(pattern: &str, path: &str) -> bool {
+    /// Braces are tried one choice at a time, so a pattern with more than this is taken as plain text.
+    const MOST_CHOICES: usize = 10_000;
+    let (given, pattern) = (pattern, bare(pattern));
+    let stem = pattern.trim_end_matches("/**");
+    if Utf8Path::new(path).starts_with(stem) {
+        return !given.is_empty();
+    }
+    let choices = pattern.split('{').map(|group| group.split(',').count()).fold(1, usize::saturating_mul);
+    let matches = |glob: &str| match pattern.contains('/') {
+        true => Utf8Path::new(path).ancestors().any(|part| fast_glob::glob_match(glob, part.as_str())),
+        false => Utf8Path::new(path).iter().any(|name| fast_glob::glob_match(glob, name)),
+    };
+    let glob = if pattern.starts_with('!') { format!("\\{pattern}") } else { pattern.to_owned() };
+    choices <= MOST_CHOICES && (matches(&glob) || glob.contains('[') && matches(&glob.replace('[', "\\[")))
 }
 
 fn bare(pattern: &str) -> &str {

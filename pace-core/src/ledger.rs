@@ -86,6 +86,18 @@ pub fn lines<'a, T: Deserialize<'a>>(ledger: &'a [u8]) -> impl DoubleEndedIterat
     ledger.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok())
 }
 
+/// Those of the [`lines`] that hold `word`, found without reading the others.
+pub(crate) fn lines_with<'a, T: Deserialize<'a>>(ledger: &'a [u8], word: &'a str) -> impl Iterator<Item = T> {
+    let mut rest = ledger;
+    let next = move || {
+        let at = memchr::memmem::find(rest, word.as_bytes()).filter(|_| !word.is_empty())?;
+        let start = memchr::memrchr(b'\n', &rest[..at]).map_or(0, |end| end + 1);
+        let end = memchr::memchr(b'\n', &rest[at..]).map_or(rest.len(), |length| at + length + 1);
+        Some(&rest.split_off(..end)?[start..])
+    };
+    std::iter::from_fn(next).flat_map(lines)
+}
+
 /// The highest tick in a ledger, or in the part of it given.
 pub fn highest_tick(ledger: &[u8]) -> u64 {
     #[derive(Deserialize)]

@@ -1,7 +1,9 @@
 //! Approvals and evidence: the ledger events that a verdict rests on. They are matched by hash, never by
 //! order, so a merge cannot confuse them.
 
+use std::cell::{Cell, OnceCell};
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ops::{Deref, DerefMut};
 
 use serde::{Deserialize, Serialize};
 
@@ -114,9 +116,61 @@ pub struct Closing {
     pub verdict: Verdict,
 }
 
-/// All that a plan's ledger proves.
+impl Approval {
+    fn hashes(&self) -> [&String; 3] {
+        [&self.subject, &self.scope, &self.reach]
+    }
+}
+
+/// A plan's ledger of proofs. A hook asks about one phase, so all of it is parsed only at need.
 #[derive(Debug, Clone, Default)]
 pub struct Proofs {
+    ledger: Vec<u8>,
+    searches: Cell<u8>,
+    proven: OnceCell<Proven>,
+}
+
+impl Proofs {
+    /// Takes the ledger of [`PROOF_AGENT`](ledger::PROOF_AGENT).
+    pub fn new(ledger: Vec<u8>) -> Self {
+        Self { ledger, ..Self::default() }
+    }
+
+    /// Whether a person agreed to `matter` for a phase with this subject, scope or reach.
+    pub fn grants(&self, matter: Matter, hash: &str) -> bool {
+        /// Past this, the caller is going through the whole plan.
+        const MOST_SEARCHES: u8 = 8;
+        if self.proven.get().is_some() || self.searches.get() == MOST_SEARCHES {
+            return self.granted.contains(&(matter, hash.to_owned()));
+        }
+        self.searches.update(|searches| searches + 1);
+        ledger::lines_with::<ledger::Entry>(&self.ledger, hash).any(|entry| match entry.proof {
+            Some(Proof::Approval(given)) => {
+                given.matter == matter && given.hashes().iter().any(|h| *h == hash)
+            }
+            _ => false,
+        })
+    }
+}
+
+impl Deref for Proofs {
+    type Target = Proven;
+
+    fn deref(&self) -> &Proven {
+        self.proven.get_or_init(|| Proven::parse(&self.ledger))
+    }
+}
+
+impl DerefMut for Proofs {
+    fn deref_mut(&mut self) -> &mut Proven {
+        self.proven.get_or_init(|| Proven::parse(&self.ledger));
+        self.proven.get_mut().expect("it was just parsed")
+    }
+}
+
+/// All that a plan's ledger proves.
+#[derive(Debug, Clone, Default)]
+pub struct Proven {
     granted: HashSet<(Matter, String)>,
     /// The last approved form of each phase, by subject.
     pub(crate) approved: BTreeMap<String, Approval>,
@@ -128,19 +182,13 @@ pub struct Proofs {
     pub closing: Option<Closing>,
 }
 
-impl Proofs {
-    /// Reads the ledger of [`PROOF_AGENT`](ledger::PROOF_AGENT).
-    pub fn parse(bytes: &[u8]) -> Self {
+impl Proven {
+    fn parse(bytes: &[u8]) -> Self {
         let mut proofs = Self::default();
         for entry in ledger::lines::<ledger::Entry>(bytes) {
             proofs.extend(entry.proof.map(|proof| (entry.phase, proof)));
         }
         proofs
-    }
-
-    /// Whether a person agreed to `matter` for a phase with this subject, scope or reach.
-    pub fn grants(&self, matter: Matter, hash: &str) -> bool {
-        self.granted.contains(&(matter, hash.to_owned()))
     }
 
     /// Every run of `command`, with the id of the phase that it was for.
@@ -159,13 +207,12 @@ impl Proofs {
     }
 }
 
-impl Extend<(String, Proof)> for Proofs {
+impl Extend<(String, Proof)> for Proven {
     fn extend<T: IntoIterator<Item = (String, Proof)>>(&mut self, proofs: T) {
         for (phase, proof) in proofs {
             match proof {
                 Proof::Approval(approval) => {
-                    let hashes = [&approval.subject, &approval.scope, &approval.reach];
-                    self.granted.extend(hashes.map(|hash| (approval.matter, hash.clone())));
+                    self.granted.extend(approval.hashes().map(|hash| (approval.matter, hash.clone())));
                     if approval.matter == Matter::Scope {
                         self.approved.insert(approval.subject.clone(), approval);
                     }

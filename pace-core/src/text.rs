@@ -28,6 +28,15 @@ impl Text {
         Ok(Self { content: content.into_owned(), bom: bom.map(|(encoding, _)| encoding) })
     }
 
+    /// [`decode`](Self::decode), without copying plain UTF-8.
+    pub(crate) fn decode_owned(bytes: Vec<u8>) -> Result<Self> {
+        match String::from_utf8(bytes) {
+            Ok(text) if !text.starts_with('\u{feff}') && !text.contains('\0') => Ok(text.into()),
+            Ok(text) => Self::decode(text.as_bytes()),
+            Err(error) => Self::decode(error.as_bytes()),
+        }
+    }
+
     /// The bytes of `content` in this file's encoding.
     pub fn encode(&self, content: &str) -> Vec<u8> {
         let units = || "\u{feff}".encode_utf16().chain(content.encode_utf16());
@@ -107,6 +116,5 @@ pub fn quoted(text: &str) -> String {
 
 /// A small stand-in for `text`, to notice in local state that it has changed.
 pub fn mark(text: impl AsRef<[u8]>) -> u32 {
-    let [a, b, c, d, ..] = *blake3::hash(text.as_ref()).as_bytes();
-    u32::from_le_bytes([a, b, c, d])
+    xxhash_rust::xxh3::xxh3_64(text.as_ref()) as u32
 }

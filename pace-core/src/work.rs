@@ -1,7 +1,7 @@
 //! A plan as loaded: where it is, its text, what the text says and what its ledger proves.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use crate::layout::{Place, Role};
 use crate::ledger::PROOF_AGENT;
@@ -22,8 +22,8 @@ pub struct Work {
     pub plan: Plan,
     /// Its approvals and evidence.
     pub proofs: Proofs,
-    /// For each phase's line, how many earlier phases have the same title.
-    namesakes: OnceCell<HashMap<usize, usize>>,
+    /// By the line of a phase that repeats a title, how many earlier phases have it.
+    namesakes: OnceCell<BTreeMap<usize, usize>>,
 }
 
 /// The hashes by which approvals know a phase.
@@ -41,8 +41,9 @@ impl Work {
     /// Reads the plan at `place`.
     pub fn load(world: &dyn World, place: Place) -> Result<Self> {
         let text = world.read_text(&place.file(Role::Plan))?.unwrap_or_default();
-        let proofs = Proofs::parse(&world.read(&place.ledger(PROOF_AGENT))?.unwrap_or_default());
-        Ok(Self::new(place, text, proofs))
+        let proofs = Proofs::new(world.read(&place.ledger(PROOF_AGENT))?.unwrap_or_default());
+        let plan = world.parse_plan(&place, &text.content);
+        Ok(Self { place, plan, text, proofs, namesakes: OnceCell::new() })
     }
 
     /// A plan from its parts.
@@ -78,11 +79,10 @@ impl Work {
     /// The hashes of `phase`, which is one of this plan's.
     pub fn hashes(&self, phase: &Phase) -> Hashes {
         let namesakes = self.namesakes.get_or_init(|| {
-            let mut seen = HashMap::new();
-            let count = |phase: &'_ Phase| {
-                (phase.line, *seen.entry(phase.title.clone()).and_modify(|count| *count += 1).or_insert(0))
-            };
-            self.plan.phases.iter().map(count).collect()
+            let mut phases: Vec<_> = self.plan.phases.iter().collect();
+            phases.sort_by_key(|phase| &phase.title);
+            let alike = phases.chunk_by(|first, second| first.title == second.title);
+            alike.flat_map(|alike| alike.iter().map(|phase| phase.line).zip(0..).skip(1)).collect()
         });
         let nth = namesakes.get(&phase.line).copied().unwrap_or(0).to_string();
         let subject = digest(["subject", &phase.title, &nth]);

@@ -4,6 +4,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
 
 use crate::Result;
+use crate::layout::Place;
+use crate::plan::Plan;
 use crate::text::Text;
 
 /// What a path names.
@@ -65,9 +67,12 @@ pub trait World: Directory {
     /// Whether a host marks its agent's shell with this variable.
     fn is_shell_variable(&self, name: &str) -> bool;
 
+    /// [`Plan::parse`] of `text`, the plan at `place`. The answer may be remembered.
+    fn parse_plan(&self, place: &Place, text: &str) -> Plan;
+
     /// [`read`](Self::read), decoded.
     fn read_text(&self, path: &Utf8Path) -> Result<Option<Text>> {
-        let decode = |bytes: Vec<u8>| Text::decode(&bytes).map_err(|error| error.in_file(path));
+        let decode = |bytes: Vec<u8>| Text::decode_owned(bytes).map_err(|error| error.in_file(path));
         self.read(path)?.map(decode).transpose()
     }
 }

@@ -2,6 +2,7 @@
 
 mod decision;
 mod patch;
+mod patterns;
 mod plan;
 mod recall;
 

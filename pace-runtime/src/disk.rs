@@ -5,15 +5,17 @@ use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
-use pace_core::config::{Config, Switch, path_set};
+use pace_core::config::{Config, Switch, in_patterns};
 use pace_core::event::Change;
-use pace_core::layout::{CONFIG, Zone};
+use pace_core::layout::{CONFIG, Place, Zone};
+use pace_core::plan::Plan;
 use pace_core::site::{Activation, Site};
 use pace_core::text::digest;
 use pace_core::world::{Directory, Node, Repository, SettingsKind, World};
 use pace_core::{Error, Result};
 
 use crate::git::Checkout;
+use crate::plan_cache::PlanCache;
 use crate::tree::{self, Tree};
 use crate::{env, files, hosts, local};
 
@@ -55,6 +57,7 @@ pub(crate) struct Disk {
     pub config: Config,
     /// Caches may be brought up to date. Commands that only read leave even those alone.
     pub writable: bool,
+    pub plan_cache: PlanCache,
     checkout: OnceCell<Option<Checkout>>,
     fingerprint: OnceCell<Result<String>>,
 }
@@ -89,6 +92,7 @@ impl Disk {
             site,
             config: Config::default(),
             writable,
+            plan_cache: PlanCache::Bypass,
             checkout: OnceCell::new(),
             fingerprint: OnceCell::new(),
         }
@@ -119,8 +123,9 @@ impl Disk {
 
     /// The project's tree, without pace's own files and those that the settings leave out.
     pub fn tree(&self) -> Tree<'_> {
-        let (ignored, root_has_plan) = (path_set(&self.config.verify_ignore), self.site.has_root_plan(self));
-        let skip = move |path: &str| Zone::is_bookkeeping(path, root_has_plan) || ignored.is_match(path);
+        let (ignored, root_has_plan) = (&self.config.verify_ignore, self.site.has_root_plan(self));
+        let skip =
+            move |path: &str| Zone::is_bookkeeping(path, root_has_plan) || in_patterns(ignored, path.into());
         let cache = local::dir(&self.site).join(format!("tree-{}", digest([self.site.root.as_str()])));
         Tree::new(&self.site.root, skip, cache)
     }
@@ -143,6 +148,10 @@ impl Directory for Disk {
 impl World for Disk {
     fn read(&self, path: &Utf8Path) -> Result<Option<Vec<u8>>> {
         self.size(path)?.map(|size| files::read_sized(path, size)).transpose()
+    }
+
+    fn parse_plan(&self, place: &Place, text: &str) -> Plan {
+        self.plan_cache.parse(&self.site, place, text)
     }
 
     fn date(&self, now: Timestamp) -> jiff::civil::Date {

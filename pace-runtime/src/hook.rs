@@ -18,6 +18,7 @@ use pace_core::{Error, ErrorKind, Result};
 use crate::disk::{self, Bare, Disk};
 use crate::hosts::{self, Undelivered};
 use crate::local::Local;
+use crate::plan_cache::PlanCache;
 use crate::{Project, env, files, targets, transaction};
 
 /// The largest payload. A host's limit on one tool call is far lower.
@@ -204,7 +205,9 @@ impl Visit<'_> {
                 redelivered: false,
             };
             let heard = self.delivery.map(|_| crate::local::heard_file(&site, host.name));
-            let outcome = transaction::write(&Disk::open(site, true)?, &caller, PATIENCE, |scene| {
+            let mut disk = Disk::open(site, true)?;
+            disk.plan_cache = PlanCache::at(&event.kind);
+            let outcome = transaction::write(&disk, &caller, PATIENCE, |scene| {
                 if first {
                     scene.session.elsewhere.extend(others.iter().cloned());
                     if matches!(

@@ -97,9 +97,16 @@ impl Local {
     }
 }
 
-fn read_own(path: &Utf8Path) -> Result<Vec<u8>> {
+/// The bytes of one of pace's own files, which is never a link; none if it is missing.
+pub(crate) fn read_own(path: &Utf8Path) -> Result<Vec<u8>> {
     let size = files::ordinary_size(path, fs::symlink_metadata(path))?;
     size.map_or(Ok(Vec::new()), |size| files::read_sized(path, size))
+}
+
+/// Puts a new file at `path`. Not atomic, but file systems flush a file that is truncated or renamed over.
+pub(crate) fn write_anew(path: &Utf8Path, bytes: &[u8]) -> std::io::Result<()> {
+    let _ = fs::remove_file(path);
+    File::create_new(path)?.write_all(bytes)
 }
 
 /// `value` as one line of JSON.
@@ -147,7 +154,10 @@ pub(crate) struct Stored {
 impl Stored {
     /// Reads a state file. One that is missing or damaged gives a blank state: nothing lasting is in it.
     pub fn load<T: DeserializeOwned + Default>(path: Utf8PathBuf) -> Result<(Self, T)> {
-        let bytes = read_own(&path)?;
+        let mut bytes = read_own(&path)?;
+        if bytes.is_empty() {
+            bytes = read_own(&successor(&path))?;
+        }
         let state = serde_json::from_slice(&bytes).unwrap_or_default();
         Ok((Self { path, bytes }, state))
     }
@@ -161,11 +171,21 @@ impl Stored {
             return Ok(());
         }
         if bytes.len().max(self.bytes.len()) > PAGE {
-            return files::replace(&self.path, &bytes, Durability::Cached);
+            // Renaming over a file takes a fifth of a hook's time. While it is missing, its successor is read.
+            let next = successor(&self.path);
+            let replaced = write_anew(&next, &bytes).and_then(|()| {
+                let _ = fs::remove_file(&self.path);
+                fs::rename(&next, &self.path)
+            });
+            return replaced.map_err(failed("write", &self.path));
         }
         // One write within a page is all or nothing, and costs a tenth of a rename. Spaces cover the old end.
         bytes.resize(bytes.len().max(self.bytes.len()), b' ');
         let file = File::options().write(true).create(true).truncate(false).open(&self.path);
         file.and_then(|mut file| file.write_all(&bytes)).map_err(failed("write", &self.path))
     }
+}
+
+fn successor(path: &Utf8Path) -> Utf8PathBuf {
+    path.with_extension("next")
 }

@@ -7,6 +7,7 @@ mod rig;
 
 mod approval;
 mod bad_input;
+mod caches;
 mod context;
 mod doctor;
 mod durability;

@@ -150,7 +150,7 @@ impl Decision {
         if decision.statement.is_empty() {
             return invalid("it states no decision".into(), "Begin the file with `# What was decided`.");
         }
-        if let Some(error) = decision.paths.iter().find_map(|path| globset::Glob::new(path).err()) {
+        if let Some(error) = decision.paths.iter().find_map(|path| fast_glob::validate(path).err()) {
             return invalid(one_line(&error.to_string()), "Correct the pattern.");
         }
         Ok(decision)

@@ -1,5 +1,9 @@
 //! Keeping count of what a session's tools do.
 
+use std::hash::BuildHasher;
+
+use xxhash_rust::xxh3::Xxh3DefaultBuilder;
+
 use super::{Incident, consent};
 use crate::Result;
 use crate::active::Active;
@@ -10,7 +14,6 @@ use crate::ops;
 use crate::plan::Status;
 use crate::scene::Scene;
 use crate::session::{Script, Seen};
-use crate::text::mark;
 
 /// A call that no rule refuses is about to run.
 pub(super) fn before(scene: &mut Scene, incident: &Incident) -> Result<Ruling> {
@@ -130,10 +133,7 @@ pub(super) fn call_mark(incident: &Incident) -> u32 {
     else {
         return 0;
     };
-    let mut hasher = blake3::Hasher::new();
-    // Writing to a hasher cannot fail.
-    let _ = serde_json::to_writer(&mut hasher, &(call, tool));
-    mark(hasher.finalize().as_bytes())
+    Xxh3DefaultBuilder.hash_one((call, tool)) as u32
 }
 
 /// Notes `mark` among the latest, and says whether it is new.

@@ -26,6 +26,7 @@ mod words;
 
 use std::fmt;
 
+use borsh::{BorshDeserialize, BorshSerialize};
 use serde::{Deserialize, Serialize};
 
 pub use add::NewPhase;
@@ -33,7 +34,9 @@ pub use judge::{Reason, Verdict};
 pub use render::{Template, render};
 
 /// How far a phase or a task has come.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, BorshSerialize, BorshDeserialize,
+)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
@@ -77,7 +80,7 @@ impl fmt::Display for Status {
 }
 
 /// One item of a phase, or of a flat checklist.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, BorshSerialize, BorshDeserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Task {
     /// Its position: `2.1` in phase 2, `3` in a flat checklist, `2.1.1` when nested under `2.1`.
@@ -91,7 +94,7 @@ pub struct Task {
 }
 
 /// One stage of a plan.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, BorshSerialize, BorshDeserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Phase {
     /// As written (`2`, `A`, `4.5`), or else its position. Unique: a second phase 1 is `1@2`.
@@ -122,7 +125,7 @@ impl Phase {
 }
 
 /// What a plan file says, above its archive marker.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, BorshSerialize, BorshDeserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Plan {
     /// The top heading, without `Task Plan:`.

@@ -27,21 +27,3 @@ pub(super) fn anchors(path: &str) -> Vec<u64> {
         places.zip(path.rsplit('/')).flat_map(|(place, name)| [key("place", place), key("name", name)]);
     keys.chain([key("place", "")]).collect()
 }
-
-/// Whether `pattern`, found under one of the [`anchors`] of `path`, covers it.
-pub(super) fn covers(pattern: &str, path: &str) -> bool {
-    let plain = tidy(pattern);
-    let literal = plain.strip_suffix("/**").unwrap_or(plain);
-    // Frameworks put brackets in real names: `app/[id]/page.tsx`.
-    if !literal.contains(WILDCARDS) || camino::Utf8Path::new(path).starts_with(literal) {
-        return true;
-    }
-    // Compiling a pattern costs more than the rest of the hook, so rule out what plainly cannot match.
-    let possible =
-        plain.contains(['[', '{', '\\']) || plain.split(['*', '?', '/']).all(|piece| path.contains(piece));
-    possible
-        && globset::GlobBuilder::new(&if plain.contains('/') { plain.into() } else { format!("**/{plain}") })
-            .literal_separator(true)
-            .build()
-            .is_ok_and(|set| set.compile_matcher().is_match(path))
-}

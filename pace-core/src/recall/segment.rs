@@ -127,7 +127,7 @@ impl Segment {
     /// The decisions with a pattern under `anchor` that covers `path`.
     pub fn covering(&self, anchor: u64, path: &str) -> Result<Vec<u32>, Damaged> {
         let filed: Vec<(String, Vec<u32>)> = self.table.get(anchor)?.unwrap_or_default();
-        let matching = filed.into_iter().filter(|(pattern, _)| paths::covers(pattern, path));
+        let matching = filed.into_iter().filter(|(pattern, _)| crate::config::covers(pattern, path));
         Ok(matching.flat_map(|(_, numbers)| numbers).filter(|number| self.is_live(*number)).collect())
     }
 
