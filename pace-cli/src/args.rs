@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{automate, look, parallel, setup, work};
+use crate::commands::{automate, look, parallel, remember, setup, work};
 
 /// Keeps a coding agent to its plan, and accepts "done" only with proof.
 #[derive(Debug, Parser)]
@@ -34,6 +34,8 @@ pub enum Command {
     Work(work::Command),
     #[command(flatten)]
     Parallel(parallel::Command),
+    #[command(flatten)]
+    Remember(remember::Command),
     #[command(flatten)]
     Look(look::Command),
     #[command(flatten)]

@@ -4,6 +4,8 @@ mod args;
 mod commands;
 mod hook;
 mod output;
+#[cfg(test)]
+mod shown;
 mod watch;
 
 use std::process::ExitCode;

@@ -90,7 +90,8 @@ impl Out {
 
 /// What was done, and what comes next.
 pub fn worded(receipt: &Receipt) -> String {
-    format!("{}\n{}", receipt.message, next(&receipt.next))
+    let doctrine = receipt.doctrine.as_ref().map(|text| format!("{text}\n")).unwrap_or_default();
+    format!("{}\n{doctrine}{}", receipt.message, next(&receipt.next))
 }
 
 pub fn next(step: &str) -> String {

@@ -5,6 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::plan::Status;
+use crate::pulse::Trail;
 use crate::scene::Caller;
 use crate::session::Spend;
 
@@ -87,8 +88,11 @@ pub struct Claim {
     pub phase: String,
     /// Whose it is.
     pub lease: Lease,
-    /// What has been changed for it since the journal was last written.
+    /// What has been changed for it.
     pub spend: Spend,
+    /// What has happened since the journal was last written.
+    #[serde(default)]
+    pub trail: Trail,
     /// Where the agent blocked it with a question, how that stands.
     pub question: Option<Question>,
     /// The name that it was claimed under.
@@ -179,8 +183,8 @@ impl Board {
         let index = self.claims.iter().position(|claim| claim.plan == plan && claim.phase == phase);
         let index = index.unwrap_or_else(|| {
             let (plan, phase, lease) = (plan.into(), phase.into(), Lease::new(session, now));
-            let (spend, question, agent, worktree) = Default::default();
-            self.claims.push(Claim { plan, phase, lease, spend, question, agent, worktree });
+            let (spend, trail, question, agent, worktree) = Default::default();
+            self.claims.push(Claim { plan, phase, lease, spend, trail, question, agent, worktree });
             self.claims.len() - 1
         });
         &mut self.claims[index]

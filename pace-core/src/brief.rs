@@ -88,7 +88,7 @@ fn of_plan(scene: &Scene, work: &Work, phase: Option<&Phase>) -> (String, Option
     (headline, Some(goal), lines)
 }
 
-fn of_phase(phase: &Phase) -> Vec<String> {
+pub fn of_phase(phase: &Phase) -> Vec<String> {
     let tasks = phase.open_tasks().map(|task| format!("[ ] {} {}", task.id, task.text));
     let mut lines = vec![excerpt(&heading(phase), 2 * ITEM_BYTES)];
     lines.extend(first_of(tasks, MOST_TASKS, "open tasks"));
@@ -98,7 +98,7 @@ fn of_phase(phase: &Phase) -> Vec<String> {
     lines
 }
 
-fn heading(phase: &Phase) -> String {
+pub fn heading(phase: &Phase) -> String {
     let note = phase.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
     format!("Phase {}: {} ({}{note})", phase.id, phase.title, phase.status)
 }

@@ -6,6 +6,7 @@ use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 use toml_edit::{DocumentMut, Item, Value};
 
+use crate::doctrine::{Inquiry, Planning};
 use crate::rules::{Rule, RuleName};
 use crate::text::{line_at, newline_of, one_line, quoted};
 use crate::{Error, Result};
@@ -37,6 +38,18 @@ pub struct Config {
     pub fix_files: usize,
     /// How many edits a fix may make.
     pub fix_edits: usize,
+    /// Which work is planned first.
+    pub planning: Planning,
+    /// How much the agent asks before it plans.
+    pub questions: Inquiry,
+    /// How much it asks after the user has answered.
+    pub followup: Inquiry,
+    /// The reads plus twice the searches at which the agent is told to delegate.
+    pub explore_limit: u32,
+    /// The reads, searches and edits after which it is told to write something down.
+    pub journal_limit: u32,
+    /// An Obsidian vault. Empty for none.
+    pub vault: String,
     /// The levels of single rules, over `strictness`.
     pub rules: BTreeMap<RuleName, Level>,
 }
@@ -52,6 +65,12 @@ impl Default for Config {
             approval: Switch::On,
             fix_files: 3,
             fix_edits: 9,
+            planning: Planning::Medium,
+            questions: Inquiry::Medium,
+            followup: Inquiry::Medium,
+            explore_limit: 20,
+            journal_limit: 25,
+            vault: String::new(),
             rules: BTreeMap::new(),
         }
     }
@@ -199,6 +218,6 @@ pub(crate) fn covers(pattern: &str, path: &str) -> bool {
     choices <= MOST_CHOICES && (matches(&glob) || glob.contains('[') && matches(&glob.replace('[', "\\[")))
 }
 
-fn bare(pattern: &str) -> &str {
+pub(crate) fn bare(pattern: &str) -> &str {
     pattern.trim_start_matches("./").trim_matches('/')
 }

@@ -25,12 +25,36 @@ pub struct Overview {
     pub root: Utf8PathBuf,
     /// How far pace acts there.
     pub activation: Activation,
+    /// The stage that the work is in; `None` when there is none to do.
+    pub stage: Option<Stage>,
     /// The caller's open fix.
     pub fix: Option<Fix>,
     /// The caller's plan.
     pub plan: Option<PlanView>,
     /// What to do next.
     pub next: String,
+}
+
+/// The two stages of a piece of work.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub enum Stage {
+    /// Reading, asking and planning, with no changes to the code.
+    Discovery,
+    /// Doing what was agreed.
+    Execution,
+}
+
+fn stage(scene: &mut Scene) -> Option<Stage> {
+    if scene.may_edit() {
+        return Some(Stage::Execution);
+    }
+    let (work, policy) = (scene.open_work().filter(|work| !work.plan.is_finished())?, scene.policy());
+    // Where nobody approves, it is starting that ends discovery.
+    let begun = policy.approval || work.plan.phases.iter().any(|phase| phase.status != Status::Pending);
+    let agreed = begun && work.plan.current().is_some_and(|phase| policy.allows(&work, phase));
+    Some(if agreed { Stage::Execution } else { Stage::Discovery })
 }
 
 /// One plan in full.
@@ -114,7 +138,14 @@ pub fn overview(scene: &mut Scene) -> Result<Overview> {
         _ if fix.is_none() && plan.as_ref().is_some_and(unproven) => "Run `pace verify`.".into(),
         _ => next_step(scene),
     };
-    Ok(Overview { root: scene.site.root.clone(), activation: scene.site.activation, fix, plan, next })
+    Ok(Overview {
+        stage: stage(scene),
+        root: scene.site.root.clone(),
+        activation: scene.site.activation,
+        fix,
+        plan,
+        next,
+    })
 }
 
 fn view(scene: &Scene, work: &Work, why: Why) -> Result<PlanView> {

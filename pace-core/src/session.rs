@@ -24,6 +24,8 @@ pub struct Session {
     pub fresh: bool,
     /// The turn under way.
     pub turn: Turn,
+    /// What the nudges count.
+    pub pulse: crate::pulse::Pulse,
     /// The progress that it last saw in its plan.
     pub seen: Option<Seen>,
     /// What the host's dialog is showing, and for which tool call.

@@ -118,3 +118,13 @@ pub fn quoted(text: &str) -> String {
 pub fn mark(text: impl AsRef<[u8]>) -> u32 {
     xxhash_rust::xxh3::xxh3_64(text.as_ref()) as u32
 }
+
+/// The items of a list written with commas. A comma inside `{a,b}` belongs to its pattern.
+pub fn split_list(list: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0;
+    let separates = move |c| {
+        depth += i32::from(c == '{') - i32::from(c == '}');
+        depth <= 0 && matches!(c, ',' | '，' | '、')
+    };
+    list.split(separates).map(str::trim).filter(|item| !item.is_empty())
+}

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use crate::Result;
 use crate::layout::Place;
 use crate::plan::Plan;
+use crate::recall::{Answer, Lookup};
 use crate::text::Text;
 
 /// What a path names.
@@ -46,6 +47,14 @@ pub trait World: Directory {
     fn read(&self, path: &Utf8Path) -> Result<Option<Vec<u8>>>;
     /// The date at `now` where the user is. Looking up the time zone is slow.
     fn date(&self, now: Timestamp) -> jiff::civil::Date;
+    /// The text of a file of the user's own, which may lie anywhere.
+    fn read_users(&self, path: &Utf8Path) -> Result<Option<Text>>;
+    /// The directory of the user's own settings and doctrines.
+    fn user_dir(&self) -> Option<Utf8PathBuf>;
+    /// The user's Obsidian vault, with links followed, if one is set.
+    fn vault(&self) -> Option<Utf8PathBuf>;
+    /// The best `limit` of the decisions that `lookup` asks for.
+    fn decisions(&self, lookup: Lookup, limit: usize) -> Result<Answer>;
     /// A hash of the content of the project's tree.
     fn fingerprint(&self) -> Result<String>;
     /// The project files that changed within any of these spans of time, other than by git.

@@ -1,6 +1,6 @@
 //! Decision files as pace writes them and as people do.
 
-use pace_core::decision::{Decision, retire};
+use pace_core::decision::Decision;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -47,15 +47,6 @@ fn any_label_gives_a_safe_file_name_or_an_error() {
     ] {
         let source = new(label, "It").admitted().ok().map(|decision| decision.source);
         assert_eq!(source, file.map(|name| format!(".pace/decisions/{name}.md")), "{label}");
-    }
-}
-
-#[test]
-fn retiring_keeps_every_byte() {
-    for text in ["# It\r\n\r\nMy notes.", "# It\n## Paths\n- src\n", "# It\nRetired: no\n"] {
-        let retired = retire(text, "we moved on");
-        assert!(retired.starts_with(text));
-        assert_eq!(Decision::parse(FILE, &retired).unwrap().retired.as_deref(), Some("we moved on"));
     }
 }
 

@@ -9,8 +9,9 @@ use pace_core::config::{Config, Switch, in_patterns};
 use pace_core::event::Change;
 use pace_core::layout::{CONFIG, Place, Zone};
 use pace_core::plan::Plan;
+use pace_core::recall::{Answer, Lookup};
 use pace_core::site::{Activation, Site};
-use pace_core::text::digest;
+use pace_core::text::{Text, digest};
 use pace_core::world::{Directory, Node, Repository, SettingsKind, World};
 use pace_core::{Error, Result};
 
@@ -156,6 +157,27 @@ impl World for Disk {
 
     fn date(&self, now: Timestamp) -> jiff::civil::Date {
         now.to_zoned_datetime(jiff::tz::TimeZone::system()).date()
+    }
+
+    fn read_users(&self, path: &Utf8Path) -> Result<Option<Text>> {
+        files::read_text(path)
+    }
+
+    fn user_dir(&self) -> Option<Utf8PathBuf> {
+        env::user_dir()
+    }
+
+    fn vault(&self) -> Option<Utf8PathBuf> {
+        let set = env::var("PACE_VAULT_PATH").unwrap_or_else(|| self.config.vault.clone());
+        let path = match set.trim().strip_prefix("~/") {
+            Some(rest) => env::home()?.join(rest),
+            None => self.site.root.join(Some(set.trim()).filter(|set| !set.is_empty())?),
+        };
+        Some(files::resolve(&path))
+    }
+
+    fn decisions(&self, lookup: Lookup, limit: usize) -> Result<Answer> {
+        crate::memory::look_up(self, lookup, limit)
     }
 
     fn fingerprint(&self) -> Result<String> {

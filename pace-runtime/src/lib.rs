@@ -12,6 +12,7 @@ pub mod hosts;
 pub mod install;
 mod ledger;
 mod local;
+mod memory;
 mod plan_cache;
 mod project;
 mod request;

@@ -7,14 +7,20 @@
 use jiff::SignedDuration;
 use pace_adapter::{Object, tools};
 use pace_core::config::Config;
+use pace_core::decision::{Decided, NewDecision};
+use pace_core::doctrine::Doctrine;
 use pace_core::event::{Event, Outcome, Tool};
 use pace_core::ledger::{Entry, Record, Summary};
 use pace_core::log::LogEntry;
+use pace_core::notes::{Note, NoteKind};
 use pace_core::ops::{Asked, Finish, NewPlan, Queue, Receipt, Swept};
 use pace_core::overview::{Overview, PlanLine};
 use pace_core::plan::{NewPhase, Plan, Template};
+use pace_core::recall::Answer;
+use pace_core::recap::Recap;
 use pace_core::rules::{RULES, Rule};
 use pace_core::text::{Text, excerpt};
+use pace_core::vault::Related;
 use pace_core::verdict::Judgement;
 use pace_core::{Error, Result, approval};
 use serde::Deserialize;
@@ -169,6 +175,41 @@ requests! { |project, watcher|
     };
     /// Puts an approval request in the words that a person is shown. Needs no project.
     Describe { request: approval::Request } -> String = request.to_string();
+
+    /// Records a decision that a later session would otherwise get wrong.
+    Decide {
+        /// A short name for its subject.
+        id: String,
+        /// What was decided.
+        statement: String,
+        /// Why.
+        #[serde(default)] reasoning: String,
+        /// What to do because of it.
+        #[serde(default)] action: String,
+        /// Patterns of the paths that it concerns.
+        #[serde(default)] paths: Vec<String>,
+        /// The ids of the decisions that it replaces.
+        #[serde(default)] supersedes: Vec<String>,
+    } -> Decided = project?.decide(&NewDecision { id, statement, reasoning, action, paths, supersedes })?;
+    /// Retires a decision, so that it is never recalled again.
+    Retire { id: String, reason: String } -> Decided = project?.retire(&id, &reason)?;
+    /// Searches the decisions by words or by path; with no words, gives the newest.
+    Why { #[serde(default)] words: String, limit: Option<usize> } -> Answer = project?.why(&words, limit)?;
+    /// Writes down progress, a finding, an error or a correction.
+    Note {
+        text: String,
+        #[serde(default)] kind: NoteKind,
+        /// What was done about it, or is to be.
+        resolution: Option<String>,
+    } -> Receipt = project?.note(&Note { kind, text, resolution })?;
+    /// Gives the goal, where the work stands, what was learned and done, and what is next.
+    Recap {} -> Recap = project?.recap()?;
+    /// Gives one guide to method.
+    Doctrine { name: String } -> Doctrine = project?.doctrine(&name)?;
+    /// Lists the guides to method.
+    Doctrines {} -> Vec<Doctrine> = project?.doctrines()?;
+    /// Gives the notes on this project in the user's Obsidian vault.
+    RelatedNotes {} -> Related = project?.related_notes()?;
 
     /// Shows where the work stands, and what comes next.
     Status {} -> Overview = project?.status()?;

@@ -152,6 +152,7 @@ fn damaged_local_state_is_forgotten() {
     for file in ["board.json", "session-a.json"] {
         rig.write(format!(".pace/local/{file}"), "{\"fixes\": [{\"cut off");
     }
+    agent.prompt("Go on.").allowed();
     agent.write("src/a", "x").allowed();
 }
 

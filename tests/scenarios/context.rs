@@ -5,7 +5,8 @@ use serde_json::json;
 use crate::rig::Rig;
 
 fn brief(context: &str) -> &str {
-    &context[context.find("[pace] Plan").unwrap_or_else(|| panic!("no brief in {context:?}"))..]
+    let rest = &context[context.find("[pace] Plan").unwrap_or_else(|| panic!("no brief in {context:?}"))..];
+    rest.split("\n[pace] ").next().unwrap()
 }
 
 #[test]

@@ -11,6 +11,8 @@ use crate::output::{BAD, BOLD, BUSY, DIM, Exit, GOOD, paint, print};
 /// The project's check, in words that the system's own shell knows.
 const CHECK: &str = if cfg!(windows) { "findstr /c:Hello, greet.txt" } else { "grep 'Hello,' greet.txt" };
 const SESSION: &str = "demo";
+/// How the guides to method begin. They are long, and left out here.
+const DOCTRINE: &str = "[pace] Doctrine";
 
 enum Step {
     Heading(&'static str),
@@ -36,7 +38,8 @@ const SCRIPT: &[Step] = &[
     Step::Write("greet.txt", "Hi\n"),
     Step::Pace(&["approve"]),
     Step::Write("greet.txt", "Hi\n"),
-    Step::Heading("The plan outlasts the context"),
+    Step::Heading("The plan and its decisions outlast the context"),
+    Step::Pace(&["decide", "tone", "Greetings are formal", "--paths", "greet.txt"]),
     Step::Compact,
     Step::Heading("\"Done\" is measured"),
     Step::Stop,
@@ -118,7 +121,10 @@ impl Stage<'_> {
                 agent(&format!("$ {command}"));
                 self.tool("Bash", json!({ "command": command }), |stage| {
                     let ran = stage.pace(words, "")?;
-                    let telling = ran.text.lines().take_while(|line| !line.starts_with("Next:"));
+                    let telling = ran
+                        .text
+                        .lines()
+                        .take_while(|line| !line.starts_with("Next:") && !line.starts_with(DOCTRINE));
                     let telling =
                         telling.filter(|line| !line.starts_with("PLAN_ID=") && !line.contains(".pace"));
                     said(if ran.code == 0 { DIM } else { BAD }, &telling.collect::<Vec<_>>().join("\n"));
@@ -151,7 +157,8 @@ impl Stage<'_> {
                 agent("has its context compacted, and is told:");
                 let reply = self.hook("SessionStart", json!({ "source": "compact" }))?;
                 let context = reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default();
-                said(BUSY, &context[context.find("[pace] Plan").unwrap_or(0)..]);
+                let brief = &context[context.find("[pace] Plan").unwrap_or(0)..];
+                said(BUSY, brief.split(DOCTRINE).next().unwrap_or(brief));
             }
         }
         Ok(())
@@ -175,6 +182,7 @@ impl Stage<'_> {
             None if name != "Bash" => said(GOOD, "allowed"),
             None => {}
         }
+        reply["additionalContext"].as_str().into_iter().for_each(|context| said(BUSY, context));
         run(self)?;
         self.hook("PostToolUse", call).map(drop)
     }

@@ -5,6 +5,7 @@ pub mod automate;
 mod demo;
 pub mod look;
 pub mod parallel;
+pub mod remember;
 pub mod setup;
 mod status;
 mod verdict;
@@ -41,6 +42,7 @@ pub fn run(cli: Cli, out: Out) -> Result<Exit> {
         Command::Setup(command) => setup::run(command, &project, out),
         Command::Work(command) => work::run(command, &project, out),
         Command::Parallel(command) => parallel::run(command, &project, out),
+        Command::Remember(command) => remember::run(command, &project, out),
         Command::Look(command) => look::run(command, &project, out),
         Command::Automate(command) => automate::run(command, &project, out),
     }

@@ -21,6 +21,12 @@ const SETTINGS: &str = "Settings:
   approval        on or off
   fix_files       files that a fix may change
   fix_edits       edits that a fix may make
+  planning        which work is planned first: none, medium or all
+  questions       how much the agent asks at first: none, medium or thorough
+  followup        how much it asks after your answers: none, medium or thorough
+  explore_limit   reads + 2 × searches at which it is told to delegate
+  journal_limit   reads, searches and edits after which it is told to take a note
+  vault           an Obsidian vault (PACE_VAULT_PATH overrides it)
   rules.NAME      off, warn or deny for one rule; `pace explain` lists them
 
 Examples:

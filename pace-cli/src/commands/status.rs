@@ -27,6 +27,7 @@ pub fn text(overview: &Overview) -> String {
         lines.push(format!("{} {} ({spend})", paint(BOLD, "Fix:"), one_line(&fix.title)));
     }
     lines.extend(overview.plan.iter().flat_map(plan));
+    lines.extend(overview.stage.map(|stage| format!("{} {stage:?}", paint(BOLD, "Stage:"))));
     lines.push(next(&overview.next));
     lines.join("\n")
 }

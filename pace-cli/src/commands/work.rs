@@ -4,6 +4,7 @@ use clap::Subcommand;
 use pace_core::Result;
 use pace_core::ops::{Finish, NewPlan, Receipt};
 use pace_core::plan::NewPhase;
+use pace_core::text::split_list;
 use pace_runtime::{Completion, Project};
 
 use super::verdict;
@@ -137,7 +138,7 @@ pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
         Command::Upgrade { title } => return Ok(created(out, &project.upgrade(title.as_deref())?)),
         Command::Add { title, to: Some(phase), .. } => project.add_task(&phase, &title)?,
         Command::Add { title, to: None, tasks, files, verify, depends_on } => {
-            let files = files.iter().flat_map(|list| globs(list)).collect();
+            let files = files.iter().flat_map(|list| split_list(list)).map(String::from).collect();
             project.add_phase(&NewPhase { title, tasks, files, verify, depends_on })?
         }
         Command::Approve { yes } => return super::approve::run(project, yes, out),
@@ -160,16 +161,6 @@ pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
         Command::Use { id } => project.use_plan(&id)?,
     };
     Ok(out.receipt(&receipt))
-}
-
-/// Splits a list at its commas, but not at those of `*.{js,ts}`.
-fn globs(list: &str) -> Vec<String> {
-    let mut depth = 0;
-    let parts = list.split(|c| {
-        depth += i32::from(c == '{') - i32::from(c == '}');
-        c == ',' && depth == 0
-    });
-    parts.map(|part| part.trim().to_owned()).filter(|part| !part.is_empty()).collect()
 }
 
 /// Prints a new plan's receipt, after the line that scripts read its id from.

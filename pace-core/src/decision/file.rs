@@ -5,7 +5,7 @@ use std::fmt::Write;
 use camino::Utf8Path;
 
 use super::{Decision, FILE_LIMIT, canonical_id};
-use crate::text::{newline_of, one_line};
+use crate::text::{newline_of, one_line, split_list};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -103,7 +103,7 @@ impl<'a> Fields<'a> {
             }
             let line = line.trim();
             let line = line.strip_prefix('[').and_then(|inner| inner.strip_suffix(']')).unwrap_or(line);
-            super::split_list(line).map(|item| item.trim_matches(['"', '\''])).collect()
+            split_list(line).map(|item| item.trim_matches(['"', '\''])).collect()
         };
         self.lines(field).flat_map(items).map(one_line).filter(|item| !item.is_empty()).collect()
     }
@@ -182,9 +182,12 @@ impl Decision {
     }
 }
 
-/// The decision file `text`, with a line that retires it.
-pub fn retire(text: &str, reason: &str) -> String {
+/// `text`, the content of the file at `source`, with a line that retires it.
+pub(super) fn retired(source: &str, text: &str, reason: &str) -> Result<String> {
     let newline = newline_of(text);
     let gap = if text.ends_with('\n') { "" } else { newline };
-    format!("{text}{gap}- **Retired:** {}{newline}", one_line(reason))
+    let retired = format!("{text}{gap}- **Retired:** {}{newline}", one_line(reason));
+    let unclosed =
+        || Error::invalid("it ends inside a comment or a code block", "Close that, then try again.");
+    Decision::parse(source, &retired)?.retired.map(|_| retired).ok_or_else(unclosed)
 }

@@ -1,6 +1,8 @@
 //! Decisions: one Markdown file each, so that two branches never conflict over them.
 
 mod file;
+mod ops;
+mod remind;
 mod rows;
 
 use jiff::civil::Date;
@@ -8,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-pub use file::retire;
+pub use ops::{Decided, NewDecision, decide, retire, why};
 pub(crate) use rows::rows;
 
 use crate::text::one_line;
@@ -22,7 +24,7 @@ const ID_LIMIT: usize = 60;
 
 /// Something that was settled, and that a later session would otherwise get wrong.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Decision {
     /// Its name, which is also its file's.
     pub id: String,
@@ -116,14 +118,4 @@ fn checked_id(label: &str) -> Result<String> {
         return Ok(id);
     };
     Err(Error::usage(cause, "Name the subject in a word or two, such as auth-storage."))
-}
-
-/// The items of a list written with commas. A comma inside `{a,b}` belongs to its pattern.
-pub fn split_list(list: &str) -> impl Iterator<Item = &str> {
-    let mut depth = 0;
-    let separates = move |c| {
-        depth += i32::from(c == '{') - i32::from(c == '}');
-        depth <= 0 && matches!(c, ',' | '，' | '、')
-    };
-    list.split(separates).map(str::trim).filter(|item| !item.is_empty())
 }

@@ -1,8 +1,7 @@
 //! The rows of the decision tables in plans and findings files.
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
-
 use super::Decision;
+use crate::markdown::{self, Kind, Outline};
 use crate::text::{digest, one_line};
 
 const DECISION: [&str; 9] =
@@ -10,24 +9,17 @@ const DECISION: [&str; 9] =
 const REASON: [&str; 10] =
     ["rationale", "reason", "why", "justific", "begründung", "理由", "原因", "依据", "根拠", "مبرر"];
 
-/// The tables of `text` above its archive marker, each as rows of cells. Struck-out text is left out.
+/// The tables of `text` above its archive marker, each as rows of cells.
 fn tables(text: &str) -> Vec<Vec<Vec<String>>> {
-    let (mut tables, mut rows, mut cells, mut cell) = (Vec::new(), Vec::new(), Vec::new(), String::new());
-    let mut struck = false;
-    for event in Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH) {
-        match event {
-            Event::Html(html) if html.trim() == "<!-- ARCHIVE -->" => break,
-            Event::Start(Tag::TableCell) => cell.clear(),
-            Event::Start(Tag::Strikethrough) => struck = true,
-            Event::End(TagEnd::Strikethrough) => struck = false,
-            Event::Text(words) | Event::Code(words) if !struck => cell.push_str(&words),
-            Event::End(TagEnd::TableCell) => cells.push(one_line(&cell)),
-            Event::End(TagEnd::TableHead | TagEnd::TableRow) => rows.push(std::mem::take(&mut cells)),
-            Event::End(TagEnd::Table) => tables.push(std::mem::take(&mut rows)),
-            _ => {}
-        }
-    }
+    let plain = |cell: &str| one_line(&markdown::unescape(cell).replace("\\|", "|").replace("**", ""));
+    let outline = Outline::parse(text);
+    let tables = outline
+        .blocks
+        .chunk_by(|_, next| next.kind == Kind::Row)
+        .filter(|table| table[0].kind == Kind::Header);
     tables
+        .map(|table| table.iter().map(|row| markdown::cells(row.text).map(plain).collect()).collect())
+        .collect()
 }
 
 /// The decisions in the tables of `text`, the content of the file at `source`. A row is named for its words, so
@@ -62,6 +54,7 @@ pub(crate) fn rows(source: &str, text: &str) -> Vec<Decision> {
 fn is_placeholder(cell: &str) -> bool {
     let bracketed = cell.starts_with('[') && cell.find(']') == Some(cell.len() - 1);
     bracketed
+        || cell.starts_with("~~")
         || !cell.chars().any(char::is_alphanumeric)
         || ["tbd", "n/a", "none"].contains(&&*cell.to_lowercase())
 }

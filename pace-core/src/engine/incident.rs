@@ -4,7 +4,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::board::Question;
-use crate::event::{Change, Event, EventKind, HostTraits, StopCause};
+use crate::event::{Change, Event, EventKind, HostTraits, StopCause, Tool, ToolResult};
 use crate::layout::Zone;
 use crate::scene::Scene;
 use crate::shell::{Analysis, Call};
@@ -89,6 +89,18 @@ impl<'a> Incident<'a> {
     /// Every write of a call that has not run yet.
     pub(crate) fn coming_writes(&self) -> impl Iterator<Item = &Write<'a>> {
         self.writes.iter().filter(|_| self.is_coming())
+    }
+
+    /// The tool that the main agent has just used with success.
+    pub(crate) fn main_agents_call(&self) -> Option<&'a Tool> {
+        match &self.event.kind {
+            EventKind::AfterTool { tool, result: ToolResult::Succeeded, .. }
+                if self.event.subagent.is_none() =>
+            {
+                Some(tool)
+            }
+            _ => None,
+        }
     }
 
     /// Whether the main agent stops of its own accord, with git at rest.

@@ -3,22 +3,23 @@
 use super::{Incident, consent};
 use crate::board::Question;
 use crate::event::{CompactionSignal, HostTraits, Start};
+use crate::recap::opening;
 use crate::scene::{Caller, Scene};
 use crate::session::{Told, Turn};
 use crate::site::Activation;
 use crate::text::excerpt;
 use crate::{Result, brief, ops};
 
-pub(super) fn started(scene: &mut Scene, source: Start) {
+pub(super) fn started(scene: &mut Scene, source: Start) -> Result<()> {
     match source {
         Start::Fresh => scene.session.fresh = true,
         Start::Cleared => scene.session.plan = scene.board.handover.take().or(scene.session.plan.take()),
         Start::Resumed | Start::Compacted => {}
     }
-    open_context(scene);
     if source != Start::Compacted {
         scene.note_progress();
     }
+    open_context(scene)
 }
 
 pub(super) fn subagent_started(scene: &mut Scene) {
@@ -27,16 +28,21 @@ pub(super) fn subagent_started(scene: &mut Scene) {
     }
 }
 
-pub(super) fn compacting(scene: &mut Scene, host: HostTraits) {
-    if host.compaction == CompactionSignal::Before {
-        open_context(scene);
+pub(super) fn compacting(scene: &mut Scene, host: HostTraits) -> Result<()> {
+    if scene.audience.is_empty() {
+        opening::take_snapshot(scene);
     }
+    if host.compaction == CompactionSignal::Before { open_context(scene) } else { Ok(()) }
 }
 
 /// Gives an empty context all that it needs to carry on.
-fn open_context(scene: &mut Scene) {
+fn open_context(scene: &mut Scene) -> Result<()> {
     *scene.told() = Told::default();
+    if scene.audience.is_empty() {
+        return opening::tell(scene);
+    }
     brief::tell(scene);
+    Ok(())
 }
 
 pub(super) fn prompted(scene: &mut Scene, incident: &Incident, text: &str, automatic: bool) -> Result<()> {
@@ -56,7 +62,8 @@ pub(super) fn prompted(scene: &mut Scene, incident: &Incident, text: &str, autom
         brief::forget(scene);
     }
     brief::tell(scene);
-    Ok(())
+    scene.tell_unread();
+    if automatic { Ok(()) } else { scene.recall_for_prompt(text) }
 }
 
 fn begin_turn(scene: &mut Scene, incident: &Incident, text: &str) -> Result<()> {

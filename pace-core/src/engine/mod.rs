@@ -31,11 +31,13 @@ pub fn decide(scene: &mut Scene, mut incident: Incident) -> Result<Outcome> {
     }
     incident.place_writes(scene);
 
+    scene.observe(&incident);
+
     let mut outcome = Outcome::default();
     try_rules(scene, &incident, &mut outcome)?;
     if outcome.ruling == Ruling::Pass {
         match &event.kind {
-            EventKind::SessionStarted { source } => lifecycle::started(scene, *source),
+            EventKind::SessionStarted { source } => lifecycle::started(scene, *source)?,
             EventKind::Prompt { text, automatic } => lifecycle::prompted(scene, &incident, text, *automatic)?,
             EventKind::ApproveCommand => outcome.notice = Some(consent::by_command(scene)?),
             EventKind::BeforeTool { .. } => outcome.ruling = tools::before(scene, &incident)?,
@@ -45,7 +47,7 @@ pub fn decide(scene: &mut Scene, mut incident: Incident) -> Result<Outcome> {
                 stop::permitted(scene, &incident, *cause);
             }
             EventKind::SubagentStarted => lifecycle::subagent_started(scene),
-            EventKind::Compacting => lifecycle::compacting(scene, incident.host),
+            EventKind::Compacting => lifecycle::compacting(scene, incident.host)?,
             EventKind::SessionEnded { cleared } => lifecycle::ended(scene, &event.session, *cleared)?,
             EventKind::ConfigChanged { .. } => {}
         }

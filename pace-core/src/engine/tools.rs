@@ -32,6 +32,7 @@ pub(super) fn before(scene: &mut Scene, incident: &Incident) -> Result<Ruling> {
             begin_script(scene, call_mark(incident));
         }
     }
+    crate::vault::tell_format(scene, incident);
     count(scene, incident)?;
     Ok(ruling)
 }
@@ -83,6 +84,7 @@ fn count(scene: &mut Scene, incident: &Incident) -> Result<()> {
     if paths.is_empty() || !remember(scene, call_mark(incident)) {
         return Ok(());
     }
+    scene.recall_for_edit(&paths)?;
     let (session, now) = (scene.session_id(), scene.now);
     let take_up = |lease: &mut Lease| {
         if !lease.excludes(session, now) {
@@ -113,6 +115,7 @@ fn count(scene: &mut Scene, incident: &Incident) -> Result<()> {
             }
             take_up(&mut claim.lease);
             claim.spend.add(&paths);
+            claim.trail.changed.add(&paths);
         }
         _ => {}
     }

@@ -59,7 +59,7 @@ pub fn upgrade(scene: &mut Scene, title: Option<&str>) -> Result<Receipt> {
     scene.chronicle(&mut work, "1", "progress", &history(&spend), spend.names())?;
     let message =
         format!("The fix is now phase 1 of plan {}; `pace add \"title\"` adds more phases.", work.place.id);
-    Ok(scene.conclude(work, Some("1"), message))
+    Ok(scene.embark(work, Some("1"), message))
 }
 
 fn history(spend: &Spend) -> String {

@@ -45,6 +45,9 @@ pub struct Receipt {
     pub message: String,
     /// What to do next.
     pub next: String,
+    /// The required doctrines that the agent has not had.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub doctrine: Option<String>,
 }
 
 impl Receipt {
@@ -54,12 +57,13 @@ impl Receipt {
             id: id.map(Into::into),
             message: message.into(),
             next: next_step(scene),
+            doctrine: None,
         }
     }
 }
 
 /// `text` on one line. It must say something, and fit on a line.
-fn worded(text: &str, what: &str) -> Result<String> {
+pub(crate) fn worded(text: &str, what: &str) -> Result<String> {
     const MOST_CHARACTERS: usize = 2000;
     let line = one_line(text);
     match line.chars().count() {
@@ -161,12 +165,18 @@ impl Scene<'_> {
         Ok(())
     }
 
-    fn journal(&mut self, work: &Work, phase: &str, action: &str, files: &[String]) -> Result<()> {
+    pub(crate) fn journal(&mut self, work: &Work, phase: &str, action: &str, files: &[String]) -> Result<()> {
+        self.journal_written(&work.place.id);
         // What is done to a phase before it starts is planning, and gives it no start time.
         let phase = work.plan.phase(phase).filter(|phase| phase.status != Status::Pending);
         let entry = journal::Entry { phase, action, files, at: self.now };
         let date = self.world.date(self.now);
         self.edit(work.place.file(Role::Journal), |text| Ok(journal::record(text, date, &entry)))
+    }
+
+    /// [`conclude`](Self::conclude), for a step that leads to edits.
+    fn embark(&mut self, work: Work, id: Option<&str>, message: String) -> Receipt {
+        Receipt { doctrine: self.unread_for_receipt(), ..self.conclude(work, id, message) }
     }
 
     /// Keeps `work` as the caller's plan, and says what was done to it.

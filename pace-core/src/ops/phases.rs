@@ -95,7 +95,7 @@ pub fn start(scene: &mut Scene, id: Option<&str>) -> Result<Receipt> {
     };
     let verb = begin(scene, &mut work, &phase)?;
     let message = format!("{verb} {}.", named(work.phase(&phase)?));
-    Ok(scene.conclude(work, Some(&id), message))
+    Ok(scene.embark(work, Some(&id), message))
 }
 
 fn next_to_start(scene: &mut Scene, work: &Work) -> Result<String> {

@@ -38,7 +38,7 @@ pub fn create(scene: &mut Scene, new: &NewPlan) -> Result<Receipt> {
     let file = work.place.file(Role::Plan);
     let message =
         format!("Created {} with {}.", scene.site.shown(&file), counted(work.plan.phases.len(), "phase"));
-    Ok(scene.conclude(work, None, message))
+    Ok(scene.embark(work, None, message))
 }
 
 /// Makes a plan of an outside one, whose full text `source` is kept beside it.

@@ -24,6 +24,11 @@ pub struct Source {
 }
 
 impl Source {
+    /// A stamp from the numbers that describe a file. It is never 0.
+    pub fn stamp_from(parts: &[u64]) -> u64 {
+        parts.iter().fold(0, |stamp, part| hash(stamp, &part.to_le_bytes())).max(1)
+    }
+
     pub(super) fn is_decision_file(&self) -> bool {
         self.path.starts_with(decision::DIR)
     }
@@ -150,12 +155,11 @@ impl Index {
     }
 
     /// How many decisions are in force.
-    pub fn total(&self) -> usize {
+    pub(super) fn total(&self) -> usize {
         self.head.parts.iter().map(|(count, hidden)| count.saturating_sub(hidden.len())).sum()
     }
 
-    /// For each file that could not be read, its name, the cause and the cure.
-    pub fn problems(&self) -> Result<Vec<String>, Damaged> {
+    pub(super) fn problems(&self) -> Result<Vec<String>, Damaged> {
         self.parts[0].table.get(key("problems", ""))?.ok_or(Damaged)
     }
 }

@@ -10,5 +10,5 @@ mod terms;
 mod words;
 
 pub use index::{Index, Source, Updated};
-pub use search::Hits;
+pub use search::{Answer, Lookup};
 pub use table::{Damaged, Stored};

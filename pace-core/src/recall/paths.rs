@@ -1,20 +1,16 @@
 //! Files path patterns under the part of them that is literal, so that a path finds its few candidates.
 
 use super::table::key;
+use crate::config::bare;
 
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 
-fn tidy(pattern: &str) -> &str {
-    pattern.trim_start_matches("./").trim_end_matches('/')
-}
-
 /// The key under which `pattern` is filed.
 pub(super) fn anchor(pattern: &str) -> u64 {
-    let pattern = tidy(pattern);
+    let pattern = bare(pattern);
     if !pattern.contains('/') && !pattern.contains(WILDCARDS) {
         return key("name", pattern);
     }
-    let pattern = pattern.trim_start_matches('/');
     let literal =
         pattern.find(WILDCARDS).map_or(pattern, |at| &pattern[..pattern[..at].rfind('/').unwrap_or(0)]);
     key("place", literal)

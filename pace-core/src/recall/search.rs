@@ -1,23 +1,42 @@
 //! The questions that the index answers. No answer depends on which part holds a decision.
 
-use std::collections::BTreeMap;
+use serde::Serialize;
 
 use super::score::{Query, per_step};
-use super::segment::precedence;
+use super::segment::{Segment, precedence};
 use super::{Damaged, Index, Source, paths};
 use crate::decision::Decision;
 
 /// Unasked, a decision must score this share of the best one's.
-const SHARE_OF_BEST: f32 = 0.55;
+const SHARE_OF_BEST: f32 = 0.35;
 
-/// The best of the decisions that answer a question.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Hits {
+/// What to look for. An index need only be roughly current for a prompt or paths, which hooks ask about.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Lookup<'a> {
+    /// The decisions that bear on a prompt clearly enough to be shown unasked.
+    Prompt(&'a str),
+    /// Those whose patterns cover any of these paths, the most exact first.
+    Paths(&'a [String]),
+    /// Those that share anything with the words, contain them, or concern them as a path; all for no words.
+    Words(&'a str),
+    /// The one with this id.
+    Id(&'a str),
+    /// No decisions, only the problems.
+    Nothing,
+}
+
+/// The best of the decisions in force that were looked for.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Answer {
     /// The best first.
     pub decisions: Vec<Decision>,
     /// How many more there are.
     pub left_out: usize,
+    /// For each file that cannot be read, its name, the cause and the cure.
+    pub problems: Vec<String>,
     /// The files of `decisions`, as they were when indexed.
+    #[serde(skip)]
     pub sources: Vec<Source>,
 }
 
@@ -25,59 +44,59 @@ pub struct Hits {
 type Scores = Vec<Vec<(u32, f32)>>;
 
 impl Index {
-    /// The decisions that bear on `prompt` clearly enough to be shown unasked.
-    pub fn recall(&self, prompt: &str, limit: usize) -> Result<Hits, Damaged> {
-        if self.total() == 0 {
-            return Ok(Hits::default());
-        }
+    /// The best `limit` of what `lookup` asks for.
+    pub fn answer(&self, lookup: Lookup, limit: usize) -> Result<Answer, Damaged> {
+        let scores = match lookup {
+            _ if self.total() == 0 => Vec::new(),
+            Lookup::Prompt(prompt) => self.bearing_on(prompt)?,
+            Lookup::Paths(paths) => self.covering(paths)?,
+            Lookup::Words(words) => self.matching(words.trim())?,
+            Lookup::Id(id) => self.having(|text| text.split('\t').next() == Some(id))?,
+            Lookup::Nothing => Vec::new(),
+        };
+        self.best(scores, limit)
+    }
+
+    fn bearing_on(&self, prompt: &str) -> Result<Scores, Damaged> {
         let query = Query::new(prompt);
         let scores = self.scores(&query)?;
         let best = scores.iter().flatten().copied().fold(0.0, f32::max);
-        self.best(at_least(&scores, query.threshold(self.total()).max(best * SHARE_OF_BEST)), limit)
+        Ok(at_least(&scores, query.threshold(self.total()).max(best * SHARE_OF_BEST)))
     }
 
-    /// The decisions that share anything with `words`, contain them, or concern them as a path; all for none.
-    pub fn search(&self, words: &str, limit: usize) -> Result<Hits, Damaged> {
-        let words = words.trim();
-        let mut scores = self.scores(&Query::new(words))?;
-        let lower = words.to_lowercase();
-        let by_path =
-            if words.is_empty() { Vec::new() } else { self.path_scores(words.trim_start_matches("./"))? };
-        for (at, (part, scores)) in self.parts.iter().zip(&mut scores).enumerate() {
-            let containing =
-                part.whose_text(|text| text.contains(&lower))?.into_iter().map(|number| (number, 1.0));
-            for (number, score) in containing.chain(by_path.get(at).into_iter().flatten().copied()) {
-                scores[number as usize] += score;
+    fn matching(&self, words: &str) -> Result<Scores, Damaged> {
+        let (mut scores, lower) = (self.scores(&Query::new(words))?, words.to_lowercase());
+        let path =
+            (!words.is_empty() && !words.contains(' ')).then(|| words.trim_start_matches("./").to_owned());
+        for bonus in [self.having(|text| text.contains(&lower))?, self.covering(path.as_slice())?] {
+            for (scores, bonus) in scores.iter_mut().zip(bonus) {
+                bonus.into_iter().for_each(|(number, score)| scores[number as usize] += score);
             }
         }
-        self.best(at_least(&scores, f32::MIN_POSITIVE), limit)
+        Ok(at_least(&scores, f32::MIN_POSITIVE))
     }
 
-    /// The decisions whose paths cover `path`, the most exact first.
-    pub fn concerning(&self, path: &str, limit: usize) -> Result<Hits, Damaged> {
-        self.best(self.path_scores(path)?, limit)
+    fn having(&self, passes: impl Fn(&str) -> bool) -> Result<Scores, Damaged> {
+        let of_part =
+            |part: &Segment| Ok(part.whose_text(&passes)?.into_iter().map(|number| (number, 1.0)).collect());
+        self.parts.iter().map(of_part).collect()
     }
 
-    /// The decision in force that has this id.
-    pub fn named(&self, id: &str) -> Result<Hits, Damaged> {
-        let has_id = |text: &str| text.strip_prefix(id).is_some_and(|rest| rest.starts_with('\t'));
-        let found = self
-            .parts
-            .iter()
-            .map(|part| Ok(part.whose_text(has_id)?.into_iter().map(|n| (n, 1.0)).collect()));
-        self.best(found.collect::<Result<_, _>>()?, 1)
-    }
-
-    fn path_scores(&self, path: &str) -> Result<Scores, Damaged> {
-        let anchors = paths::anchors(path);
-        let of_part = |part: &super::segment::Segment| {
-            let mut scores = BTreeMap::new();
-            for (exactness, anchor) in (1u16..).zip(anchors.iter().rev().take(u8::MAX.into())) {
-                scores.extend(
-                    part.covering(*anchor, path)?.into_iter().map(|number| (number, f32::from(exactness))),
-                );
+    fn covering(&self, paths: &[String]) -> Result<Scores, Damaged> {
+        let of_part = |part: &Segment| {
+            let mut scores = Vec::new();
+            for path in paths {
+                for (exactness, anchor) in paths::anchors(path).into_iter().rev().enumerate() {
+                    scores.extend(
+                        part.covering(anchor, path)?
+                            .into_iter()
+                            .map(|number| (number, 1.0 + exactness as f32)),
+                    );
+                }
             }
-            Ok(scores.into_iter().collect())
+            scores.sort_by(|a: &(u32, f32), b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
+            scores.dedup_by_key(|(number, _)| *number);
+            Ok(scores)
         };
         self.parts.iter().map(of_part).collect()
     }
@@ -98,7 +117,7 @@ impl Index {
         Ok(scores)
     }
 
-    fn best(&self, scores: Scores, limit: usize) -> Result<Hits, Damaged> {
+    fn best(&self, scores: Scores, limit: usize) -> Result<Answer, Damaged> {
         let count: usize = scores.iter().map(Vec::len).sum();
         let mut found = Vec::new();
         for (part, mut scores) in self.parts.iter().zip(scores) {
@@ -117,7 +136,8 @@ impl Index {
         let sources = found
             .iter()
             .map(|(_, (decision, stamp))| Source { path: decision.source.clone(), stamp: *stamp });
-        Ok(Hits {
+        Ok(Answer {
+            problems: self.problems()?,
             left_out: count - found.len(),
             sources: sources.collect(),
             decisions: found.into_iter().map(|(_, (decision, _))| decision).collect(),

@@ -1,13 +1,19 @@
 //! The rules. Each is one module, and one line in [`RULES`].
 
 mod fix_too_large;
+mod heavy_exploration;
 mod no_active_work;
+mod open_findings;
 mod outside_scope;
 mod overwrite;
 mod protected;
 mod regressed;
+mod repeated_failure;
+mod stale_journal;
+mod todo_drift;
 mod unapproved;
 mod unfinished;
+mod unread_doctrine;
 mod untracked_change;
 mod unverified;
 
@@ -17,6 +23,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 pub(crate) use outside_scope::RULE as OUTSIDE_SCOPE;
 pub(crate) use unapproved::RULE as UNAPPROVED;
 pub(crate) use unfinished::RULE as UNFINISHED;
+pub(crate) use unread_doctrine::RULE as UNREAD_DOCTRINE;
 
 use crate::config::Level;
 use crate::engine::Incident;
@@ -32,10 +39,16 @@ pub static RULES: &[&Rule] = &[
     &unapproved::RULE,
     &fix_too_large::RULE,
     &outside_scope::RULE,
+    &unread_doctrine::RULE,
     &unfinished::RULE,
     &unverified::RULE,
     &untracked_change::RULE,
     &regressed::RULE,
+    &todo_drift::RULE,
+    &open_findings::RULE,
+    &repeated_failure::RULE,
+    &heavy_exploration::RULE,
+    &stale_journal::RULE,
 ];
 
 /// One thing that pace watches for.

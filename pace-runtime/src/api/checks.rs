@@ -120,7 +120,8 @@ impl Project {
             (false, _) => "Every check passed.",
         };
         let plan = overview.plan.map(|plan| plan.id);
-        let success = Receipt { plan, id: None, message: message.into(), next: overview.next };
+        let success =
+            Receipt { plan, id: None, message: message.into(), next: overview.next, doctrine: None };
         Ok(Completion { passed: failed.is_none(), receipt: failed.unwrap_or(success), checks, judgement })
     }
 
@@ -192,5 +193,5 @@ fn failure(check: &Check, run: &CheckRun, reopen: bool) -> Receipt {
     };
     let stays = if reopen { "" } else { ", so the work stays open" };
     let message = format!("The check `{}` {}{stays}.", excerpt(&check.command, 200), run.result);
-    Receipt { plan: check.plan.clone(), id: id.cloned(), message, next }
+    Receipt { plan: check.plan.clone(), id: id.cloned(), message, next, doctrine: None }
 }

@@ -1,0 +1,34 @@
+//! The project's description of itself, in a few lines.
+
+use crate::brief::first_of;
+use crate::markdown::{Block, Kind, Outline};
+use crate::scene::Scene;
+use crate::vault::Note;
+
+pub(super) const FILE: &str = ".pace/spec.md";
+const MOST_SECTIONS: usize = 7;
+
+/// The `summary` of its front matter, then the opening of each section.
+pub(super) fn summary(scene: &Scene) -> Vec<String> {
+    let text = match scene.world.read_text(&scene.site.root.join(FILE)) {
+        Ok(text) => text.unwrap_or_default().content,
+        Err(error) => return vec![error.message],
+    };
+    let outline = Outline::parse(&text);
+    let sections =
+        outline.blocks.chunk_by(|_, next| !matches!(next.kind, Kind::Heading(_))).filter_map(section);
+    let stated = Note::parse(&text).ok().map(|note| note.summary).filter(|summary| !summary.is_empty());
+    first_of(stated.into_iter().chain(sections), MOST_SECTIONS, "sections")
+}
+
+fn section(blocks: &[Block]) -> Option<String> {
+    let (mut line, mut has_body) = (String::new(), false);
+    for block in blocks.iter().filter(|block| block.kind != Kind::Header).take(20) {
+        let is_heading = matches!(block.kind, Kind::Heading(_));
+        line += if has_body && block.kind != Kind::Line { "; " } else { " " };
+        line += block.text.trim_matches(['|', ' ']);
+        line += if is_heading { ":" } else { "" };
+        has_body |= !is_heading;
+    }
+    has_body.then_some(line)
+}

@@ -1,0 +1,173 @@
+//! Lists the files that hold decisions, and keeps their index in step with them.
+
+use std::fs::{self, File, Metadata};
+use std::rc::Rc;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use pace_core::layout::{ARCHIVE, Layout, PLANS, Role};
+use pace_core::recall::{Answer, Damaged, Index, Lookup, Source, Stored};
+use pace_core::text::{Text, digest};
+use pace_core::world::World;
+use pace_core::{Error, Result, decision};
+
+use crate::disk::Disk;
+use crate::files::{self, Durability};
+use crate::local;
+
+/// Up to this many decision files, a hook looks at each one; past it, only at their directory.
+const FEW: usize = 32;
+
+/// Answers from the cached index if that is sound and current, and else from the files.
+pub(crate) fn look_up(disk: &Disk, lookup: Lookup, limit: usize) -> Result<Answer> {
+    let shelf = Shelf { disk, now: SystemTime::now() };
+    let directory = shelf.stamp_of(decision::DIR);
+    if directory == 0 && matches!(lookup, Lookup::Paths(_)) {
+        return Ok(Answer::default());
+    }
+    let cached = shelf.open("recent").and_then(|recent| Index::open(recent, || shelf.open("base")).ok());
+    let cached = cached.filter(|index| index.has_directory(directory));
+    if let (Lookup::Prompt(_) | Lookup::Paths(_), Some(index)) = (lookup, &cached)
+        && (index.file_count() > FEW || index.has_files(&shelf.decision_files()))
+        && let Ok(answer) = index.answer(lookup, limit)
+        && answer.sources.iter().all(|source| shelf.stamp_of(&source.path) == source.stamp)
+    {
+        return Ok(answer);
+    }
+    let mut sources = shelf.decision_files();
+    sources.extend(shelf.plan_files());
+    let from_cache = cached.filter(|index| index.has_sources(&sources)).ok_or(Damaged);
+    (from_cache.and_then(|index| index.answer(lookup, limit)))
+        .or_else(|Damaged| shelf.update(shelf.open("base"), directory, &sources)?.answer(lookup, limit))
+        .or_else(|Damaged| shelf.update(None, directory, &sources)?.answer(lookup, limit))
+        .map_err(|Damaged| {
+            Error::invalid("the decisions are too many to index", "Remove those that are retired.")
+        })
+}
+
+struct Shelf<'a> {
+    disk: &'a Disk,
+    now: SystemTime,
+}
+
+impl Shelf<'_> {
+    /// Worktrees share their local state, but not their decisions.
+    fn cache(&self, part: &str) -> Utf8PathBuf {
+        let site = &self.disk.site;
+        let checkout = site.home.as_ref().map(|_| format!("-{}", digest([site.root.as_str()])));
+        local::dir(site).join(format!("recall-{part}{}", checkout.unwrap_or_default()))
+    }
+
+    fn open(&self, part: &str) -> Option<Rc<dyn Stored>> {
+        /// Reading this much at once costs less than reading it in pieces.
+        const SMALL: u64 = 16 << 10;
+        let path = self.cache(part);
+        let size = files::ordinary_size(&path, fs::symlink_metadata(&path)).ok()??;
+        if size <= SMALL {
+            return Some(Rc::new(files::read_sized(&path, size).ok()?));
+        }
+        Some(Rc::new(Pieces { file: File::open(path).ok()?, size }))
+    }
+
+    fn update(
+        &self,
+        base: Option<Rc<dyn Stored>>,
+        directory: u64,
+        sources: &[Source],
+    ) -> Result<Index, Damaged> {
+        let read = |path: &str| {
+            let bytes = self.disk.read(&self.disk.site.root.join(path))?.unwrap_or_default();
+            Ok(Text::decode(&bytes).map_err(|error| error.in_file(path))?.content)
+        };
+        let updated = Index::update(base, directory, sources, &read)?;
+        for (part, bytes) in [("base", updated.base), ("recent", Some(updated.recent))] {
+            if let Some(bytes) = bytes.filter(|_| self.disk.writable) {
+                // A cache that cannot be saved costs time, and changes no answer.
+                let _ = files::replace(&self.cache(part), &bytes, Durability::Cached);
+            }
+        }
+        Ok(updated.index)
+    }
+
+    /// The entries of `dir`. A linked directory may lead out of the project, and has none.
+    fn entries(&self, dir: &str) -> impl Iterator<Item = (String, fs::DirEntry)> + use<> {
+        let dir = self.disk.site.root.join(dir);
+        let own =
+            fs::symlink_metadata(&dir).is_ok_and(|found| found.is_dir() || self.disk.confine(&dir).is_ok());
+        let entries = own.then(|| fs::read_dir(dir).ok()).flatten().into_iter().flatten().flatten();
+        entries.filter_map(|entry| Some((entry.file_name().into_string().ok()?, entry)))
+    }
+
+    fn decision_files(&self) -> Vec<Source> {
+        let files = self.entries(decision::DIR).filter(|(name, _)| decision::is_file_name(name));
+        let source = |(name, entry): (String, fs::DirEntry)| {
+            let path = [decision::DIR, &name].join("/");
+            let own = entry.metadata().ok().filter(|found| !found.is_symlink());
+            Source { stamp: own.map_or_else(|| self.stamp_of(&path), |found| self.stamp(&found)), path }
+        };
+        files.map(source).collect()
+    }
+
+    fn plan_files(&self) -> Vec<Source> {
+        let named = [PLANS, ARCHIVE].into_iter().flat_map(|dir| {
+            let is_plan = |(name, entry): &(String, fs::DirEntry)| {
+                !name.starts_with('.') && entry.file_type().is_ok_and(|kind| kind.is_dir())
+            };
+            self.entries(dir).filter(is_plan).map(move |(name, _)| format!("{dir}/{name}/"))
+        });
+        let mut sources = Vec::new();
+        for dir in named.chain([String::new()]) {
+            let source = |role| {
+                let path = format!("{dir}{}", Layout::Named.file_name(role));
+                Some(Source { stamp: self.stamp_of(&path), path }).filter(|source| source.stamp != 0)
+            };
+            if let Some(plan) = source(Role::Plan) {
+                sources.push(plan);
+                sources.extend(source(Role::Findings));
+            }
+        }
+        sources
+    }
+
+    /// The stamp of what is at `path` from the root; 0 if nothing is.
+    fn stamp_of(&self, path: &str) -> u64 {
+        fs::metadata(self.disk.site.root.join(Utf8Path::new(path))).map_or(0, |found| self.stamp(&found))
+    }
+
+    fn stamp(&self, metadata: &Metadata) -> u64 {
+        let nanos = |time: SystemTime| time.duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos() as u64;
+        let modified = metadata.modified().unwrap_or(UNIX_EPOCH);
+        // File times move in ticks, so what changed within the last one could change again unseen. Its stamp is
+        // made one that never recurs.
+        let tick = if nanos(modified) % 1_000_000_000 == 0 {
+            Duration::from_secs(2)
+        } else {
+            Duration::from_millis(10)
+        };
+        let age = self.now.duration_since(modified).unwrap_or_else(|ahead| ahead.duration());
+        let mut parts = vec![metadata.len(), nanos(modified), if age < tick { nanos(self.now) } else { 0 }];
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::MetadataExt;
+            parts.extend([metadata.ino(), metadata.ctime() as u64, metadata.ctime_nsec() as u64]);
+        }
+        Source::stamp_from(&parts)
+    }
+}
+
+/// A file that is read only where it is asked for.
+struct Pieces {
+    file: File,
+    size: u64,
+}
+
+impl Stored for Pieces {
+    fn read(&self, offset: usize, length: usize) -> Option<Vec<u8>> {
+        let mut bytes = (offset as u64 + length as u64 <= self.size).then(|| vec![0; length])?;
+        #[cfg(unix)]
+        let read = std::os::unix::fs::FileExt::read_exact_at(&self.file, &mut bytes, offset as u64);
+        #[cfg(windows)]
+        let read = std::os::windows::fs::FileExt::seek_read(&self.file, &mut bytes, offset as u64);
+        read.ok().map(|_| bytes)
+    }
+}
