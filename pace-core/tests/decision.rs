@@ -25,10 +25,27 @@ fn hand_written_forms_read_alike() {
         "Use cookies\n\nScripts can\nread storage\n\npaths: src/auth/**, *.{ts,tsx}\nSUPERSEDES: Old Auth",
         "# Use cookies\n* **Why**: Scripts can\n  read storage\n* Files:\n  - src/auth/**\n  - *.{ts,tsx}\n* Replaces: old-auth.md",
         "---\npaths: [\"src/auth/**\", '*.{ts,tsx}']\nsupersedes:\n- old-auth\nretired: false\n---\n# Use cookies\nScripts can read storage",
+        "---\nid: 7\ntags:\n  - web\nfiles: src/auth/**, *.{ts,tsx}\nowner: me\nreplaces: old-auth\nstatus: accepted\n---\n# Decision\nUse cookies\n\nWhy: Scripts can read storage",
         "## Decision\nUse cookies\n## Reasoning\nScripts can read storage\n## Paths\n- `src/auth/**`\n- `*.{ts,tsx}`\n## Supersedes\nold-auth",
         "<!-- Retired: not\nyet -->\n# Use cookies\n理由：Scripts can read storage\n路径：src/auth/**，*.{ts,tsx}\n取代：old-auth\n```\nRetired: x\n```",
     ] {
         assert_eq!(Decision::parse(FILE, text).as_ref(), Ok(&expected), "{text}");
+    }
+}
+
+#[test]
+fn a_status_can_retire_a_decision() {
+    for (rest, retired) in [
+        ("Retired: we moved on", true),
+        ("## Status\nSuperseded by 12", true),
+        ("- **Superseded by:** other", true),
+        ("Status: accepted, not deprecated", false),
+    ] {
+        assert_eq!(
+            Decision::parse(FILE, &format!("# It\n{rest}")).unwrap().retired.is_some(),
+            retired,
+            "{rest}"
+        );
     }
 }
 

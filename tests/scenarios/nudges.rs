@@ -74,8 +74,8 @@ fn open_findings_are_named_as_a_phase_ends_and_hold_nothing() {
     );
     answer.ran().ok();
     agent.stop().quiet();
-    agent.run("pace start 2 && pace note --resolved slow");
-    agent.shell("pace done 2").quiet();
+    agent.run("pace start 2");
+    agent.shell("pace note --resolved slow && pace done 2").quiet();
 }
 
 #[test]

@@ -18,19 +18,21 @@ enum Field {
     Work,
     Date,
     Retired,
+    Status,
 }
 
 impl Field {
     fn named(label: &str) -> Option<Self> {
         Some(match label.trim_matches(['*', '_', ' ', ':', '：']).to_lowercase().as_str() {
-            "decision" | "statement" | "决定" | "决策" | "決定" => Self::Statement,
+            "decision" | "statement" | "title" | "决定" | "决策" | "決定" => Self::Statement,
             "reasoning" | "reason" | "why" | "rationale" | "理由" | "原因" => Self::Reasoning,
             "action" | "做法" | "行动" | "対応" => Self::Action,
             "paths" | "path" | "files" | "路径" => Self::Paths,
             "supersedes" | "replaces" | "取代" => Self::Supersedes,
             "work" => Self::Work,
             "date" | "日期" | "日付" => Self::Date,
-            "retired" => Self::Retired,
+            "retired" | "superseded by" => Self::Retired,
+            "status" | "状态" => Self::Status,
             _ => return None,
         })
     }
@@ -46,7 +48,8 @@ impl<'a> Fields<'a> {
         let mut found = Vec::new();
         let (mut section, mut open) = (None, None);
         let (mut fenced, mut commented, mut bulleted) = (false, false, false);
-        for raw in text.lines() {
+        let mut front_matter = false;
+        for (number, raw) in text.trim_start().lines().enumerate() {
             let line = raw.trim();
             let fence = line.starts_with("```") || line.starts_with("~~~");
             fenced ^= fence;
@@ -55,6 +58,7 @@ impl<'a> Fields<'a> {
                 continue;
             }
             if line.chars().all(|c| "-=*".contains(c)) {
+                front_matter = if line == "---" { number == 0 } else { front_matter };
                 open = None;
                 continue;
             }
@@ -63,7 +67,8 @@ impl<'a> Fields<'a> {
             if let Some((marks, title)) =
                 line.split_once(' ').filter(|(marks, _)| marks.bytes().all(|b| b == b'#'))
             {
-                section = Field::named(title).filter(|_| stated || marks.len() > 1);
+                section = Field::named(title)
+                    .filter(|field| stated || marks.len() > 1 || *field == Field::Statement);
                 open = None;
                 if section.is_none() && !stated {
                     found.push((prose, title));
@@ -79,6 +84,11 @@ impl<'a> Fields<'a> {
             // A field runs on over wrapped and indented lines, but a bullet beside its own ends it.
             let beside = item != line && !raw.starts_with([' ', '\t', '>']);
             let runs_on = open.filter(|_| !(beside && bulleted));
+            // Other tools' keys, and what is listed under them.
+            if front_matter && labelled.is_none() && (runs_on.is_none() || raw == item) {
+                open = None;
+                continue;
+            }
             bulleted = if labelled.is_some() { beside } else { bulleted };
             let (field, value) = labelled.unwrap_or((runs_on.or(section).unwrap_or(prose), item));
             open = Some(field);
@@ -106,6 +116,17 @@ impl<'a> Fields<'a> {
             split_list(line).map(|item| item.trim_matches(['"', '\''])).collect()
         };
         self.lines(field).flat_map(items).map(one_line).filter(|item| !item.is_empty()).collect()
+    }
+
+    /// Why it no longer holds. Decision records from elsewhere say so in their status.
+    fn retired(&self) -> Option<String> {
+        const ENDED: [&str; 7] =
+            ["retired", "superseded", "deprecated", "rejected", "obsolete", "废弃", "已废弃"];
+        let denies =
+            |reason: &String| ["", "no", "false"].iter().any(|word| reason.eq_ignore_ascii_case(word));
+        let ends = |status: &String| ENDED.iter().any(|word| status.to_lowercase().starts_with(word));
+        let stated = self.lines(Field::Retired).map(one_line).find(|reason| !denies(reason));
+        stated.or_else(|| Some(self.text(Field::Status)).filter(ends))
     }
 
     fn supersedes(&self) -> Vec<String> {
@@ -141,10 +162,7 @@ impl Decision {
             supersedes: fields.supersedes(),
             work: fields.text(Field::Work),
             date: fields.text(Field::Date).get(..10).and_then(|day| day.parse().ok()),
-            retired: fields
-                .lines(Field::Retired)
-                .map(one_line)
-                .find(|reason| !["", "no", "false"].iter().any(|word| reason.eq_ignore_ascii_case(word))),
+            retired: fields.retired(),
             source: source.into(),
         };
         if decision.statement.is_empty() {

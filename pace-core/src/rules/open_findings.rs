@@ -46,7 +46,9 @@ fn ending(scene: &mut Scene, incident: &Incident) -> Option<String> {
     }
     let coming =
         matches!(incident.event.kind, EventKind::BeforeTool { .. }) && incident.event.subagent.is_none();
-    incident.commands.iter().filter(|call| coming && call.command == "done").find_map(|call| {
+    // A note earlier in the same command line may be settling them.
+    let calls = incident.commands.iter().take_while(|call| coming && call.command != "note");
+    calls.filter(|call| call.command == "done").find_map(|call| {
         let work = scene.open_work()?;
         let named = call.operands().find(|id| work.plan.phase(id).is_some() || work.plan.task(id).is_some());
         match (named, scene.active()) {
