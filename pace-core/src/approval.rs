@@ -192,6 +192,15 @@ impl Item {
             None => headline,
         }
     }
+
+    /// All that a person must see of it: the headline, then its files and check where they matter.
+    pub(crate) fn lines(&self) -> impl Iterator<Item = String> {
+        let files = (self.matter == Matter::Scope && !self.files.is_empty())
+            .then(|| format!("files: {}", one_line(&self.files.join(", "))));
+        let check = matches!(self.matter, Matter::Scope | Matter::Unchecked)
+            .then(|| format!("check: {}", self.check.as_deref().map_or("none".into(), one_line)));
+        [self.headline()].into_iter().chain(files).chain(check)
+    }
 }
 
 /// All that waits for a person in one plan.
@@ -239,13 +248,7 @@ impl fmt::Display for Request {
             write!(f, "\nGoal: {}", one_line(goal))?;
         }
         for item in &self.items {
-            write!(f, "\n  {}", item.headline())?;
-            if item.matter == Matter::Scope && !item.files.is_empty() {
-                write!(f, "\n    files: {}", one_line(&item.files.join(", ")))?;
-            }
-            if matches!(item.matter, Matter::Scope | Matter::Unchecked) {
-                write!(f, "\n    check: {}", item.check.as_deref().map_or("none".into(), one_line))?;
-            }
+            write!(f, "\n  {}", item.lines().collect::<Vec<_>>().join("\n    "))?;
         }
         Ok(())
     }

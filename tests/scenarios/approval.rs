@@ -68,6 +68,41 @@ fn only_what_the_dialog_showed_is_approved() {
 }
 
 #[test]
+fn a_long_plan_is_approved_no_further_than_the_dialog_can_show() {
+    for (phases, words, dialogs) in [(5, 1, 1), (20, 1, 1), (12, 60, 3)] {
+        let rig = Rig::project();
+        let titles: Vec<_> =
+            (0..phases).map(|number| format!("{}end{number}.", "word ".repeat(words))).collect();
+        rig.pace(&format!("new Long --goal Goal --phase '{}'", titles.join("' --phase '"))).ok();
+        let (agent, mut shown) = (rig.agent("a"), String::new());
+        for _ in 0..dialogs {
+            let answer = agent.shell("pace approve");
+            let dialog = answer.dialog.clone().unwrap();
+            answer.ran().ok().says("dialog put this");
+            assert!(dialog.lines().count() <= 10 && dialog.chars().count() <= 2000, "{dialog}");
+            shown.push_str(&dialog);
+            let status = rig.pace("status --json").json();
+            for (title, phase) in titles.iter().zip(status["plan"]["phases"].as_array().unwrap()) {
+                assert_eq!(phase["approved"], shown.contains(title), "{title}");
+            }
+        }
+        assert_eq!(shown.matches(crate::rig::CHECK).count(), phases);
+    }
+}
+
+#[test]
+fn a_check_too_long_for_the_dialog_is_not_put_to_the_person() {
+    let rig = Rig::project();
+    rig.pace("new Long --phase One").ok();
+    rig.replace(
+        rig.plan(),
+        "- **Status:**",
+        &format!("- **Verify:** `{}|| true`\n- **Status:**", "test ".repeat(400)),
+    );
+    assert!(rig.agent("a").shell("pace approve").refused_by("unapproved").contains("Shorten"));
+}
+
+#[test]
 fn the_typed_command_approves_and_the_same_words_as_a_prompt_do_not() {
     let rig = drafted();
     let agent = rig.agent("a");

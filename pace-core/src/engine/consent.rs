@@ -39,10 +39,15 @@ pub(super) fn ask(scene: &mut Scene, incident: &Incident) -> Result<Ruling> {
         None => scene.work().and_then(|work| ops::request(scene, &work)),
     };
     // Where there is nothing to show, the command itself says why.
-    let Some(request) = request.ok().filter(|request| !request.items.is_empty()) else {
+    let Some(mut request) = request.ok().filter(|request| !request.items.is_empty()) else {
         return Ok(Ruling::Pass);
     };
-    let reason = format!("pace: do you approve this?\n{request}");
+    let reason = super::dialog::fitted(&mut request);
+    if request.items.is_empty() {
+        let reason = "[pace: unapproved] The first phase that waits is too long for the dialog to show. Shorten its \
+            title, Files or Verify, then run `pace approve` again.";
+        return Ok(Ruling::Deny { rule: UNAPPROVED.name.into(), reason: reason.into() });
+    }
     scene.session.asked = Some((call_id(incident).map(Into::into), request));
     Ok(Ruling::Ask { reason })
 }

@@ -1,6 +1,7 @@
 //! From an event to an answer: tries the rules, and keeps the session's books.
 
 mod consent;
+mod dialog;
 mod incident;
 mod lifecycle;
 mod stop;

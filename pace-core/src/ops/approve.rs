@@ -44,9 +44,13 @@ pub fn ask(scene: &mut Scene) -> Result<Asked> {
     if request.items.is_empty() {
         return Ok(Asked { request, waiting: false, next: next_step(scene) });
     }
-    if scene.session.asked.as_ref().is_some_and(|(_, shown)| shown.seal() == request.seal()) {
+    // A dialog shows only as many items as fit.
+    let shown = scene.session.asked.as_ref().map(|(_, shown)| shown);
+    if let Some(shown) =
+        shown.filter(|shown| shown.plan == request.plan && request.items.starts_with(&shown.items))
+    {
         let next = "The host's dialog put this to the user, and pace records their yes as this command ends.";
-        return Ok(Asked { request, waiting: false, next: next.into() });
+        return Ok(Asked { request: shown.clone(), waiting: false, next: next.into() });
     }
     let (plan, session) = (request.plan.clone(), scene.caller.session.clone());
     scene.board.pending = Some(Pending { plan, seal: request.seal(), session, overtaken: false });
