@@ -58,7 +58,7 @@ fn answer_payload(payload: &[u8], host: Option<&str>, project: Option<&Project>)
         Ok(outcome) => delivery.reply(&outcome),
         Err(error) => {
             log_failure(&event.cwd, Some(&event.session), &error);
-            Undelivered::from(error).reply()
+            delivery.reply(&Undelivered::from(error).outcome())
         }
     }
 }

@@ -59,9 +59,16 @@ pub struct Undelivered {
 impl Undelivered {
     /// What to print so that the agent goes on and the person is told. Every host accepts it on every event.
     pub fn reply(&self) -> String {
+        Reply::default().with("systemMessage", self.outcome().notice).finish()
+    }
+
+    /// The same as an outcome, for when the host is known and may have a better way to tell the person.
+    pub fn outcome(&self) -> Outcome {
         let Error { message, hint, .. } = &self.error;
-        let notice = format!("pace could not check this step: {message}. {hint}");
-        Reply::default().with("systemMessage", Some(notice)).finish()
+        Outcome {
+            notice: Some(format!("pace could not check this step: {message}. {hint}")),
+            ..Outcome::default()
+        }
     }
 }
 

@@ -128,7 +128,7 @@ impl<'a> Installer<'a> {
                 "Rename it to `pace`.",
             ));
         }
-        if scope == Scope::Personal && command.is_some() && self.is_tracked(&file) {
+        if scope == Scope::Personal && command.is_some() && self.is_tracked(&files::resolve(&file)) {
             let cause = "git tracks this file, and its hooks would fail for a teammate without pace";
             let hint = format!(
                 "Run `pace init --host {name}` with `--scope user`, or with `--shared` to commit them."
@@ -136,6 +136,8 @@ impl<'a> Installer<'a> {
             return Err(Error::refused(cause, hint).in_file(host.profile().setup.personal_file));
         }
         let mut changes = self.reconcile(host, Some(scope), options)?;
+        let unreadable = self.settings(host, &file).err();
+        changes.steps.extend(unreadable.map(|error| format!("{}. {}", error.message, error.hint)));
         changes.hooks_file = command.map(|_| file);
         if changes.files.iter().any(|change| Some(&change.path) == changes.hooks_file.as_ref()) {
             changes.steps.push(host.profile().setup.trust_step.into());
@@ -209,8 +211,11 @@ impl<'a> Installer<'a> {
             });
             receipt.files.extend(trace.map(|trace| (key.to_string(), trace)));
         }
+        if options.scope != Scope::User {
+            files.iter().try_for_each(|change| self.require_no_planted_link(&change.path))?;
+        }
         if !options.dry_run {
-            files.iter().try_for_each(FileChange::apply)?;
+            files.iter().try_for_each(|change| change.apply(&[&self.site.root, &self.home]))?;
         }
         if writes_receipt && receipt != recorded {
             files::replace(&receipt_file, &local::json_line(&receipt), files::Durability::Synced)?;

@@ -92,6 +92,16 @@ fn each_broken_link_is_named_and_repaired_if_it_is_paces_own() {
 }
 
 #[test]
+fn a_narrowed_hook_is_doubted_until_it_is_reset() {
+    let rig = installed("claude");
+    rig.replace(CLAUDE, "\"PreToolUse\": [\n      {", "\"PreToolUse\": [{\"matcher\": \"Write\",");
+    rig.pace("init").ok();
+    rig.pace("doctor").ok().says("PreToolUse reaches pace only in part");
+    rig.pace("init --force").ok();
+    assert!(!with_health(&rig, "doubtful").contains(&"claude hooks".into()));
+}
+
+#[test]
 fn trust_is_read_from_the_hosts_own_record() {
     let rig = installed("gemini,copilot");
     let (root, above) = (rig.root.to_str().unwrap(), rig.root.parent().unwrap().to_str().unwrap());

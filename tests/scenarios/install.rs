@@ -75,6 +75,26 @@ fn a_tracked_settings_file_stops_only_its_own_host() {
 }
 
 #[test]
+fn a_link_that_came_with_the_repository_is_not_followed_out_of_it() {
+    let (rig, outside) = (Rig::bare(), "../home/.profile");
+    rig.write(outside, "mine\n");
+    std::os::unix::fs::symlink(outside, rig.root.join("AGENTS.md")).unwrap();
+    rig.commit();
+    rig.pace("init --host codex").exits(1).says("AGENTS.md");
+    assert_eq!(rig.read(outside), "mine\n");
+}
+
+#[test]
+fn a_byte_order_mark_that_the_host_cannot_read_is_named() {
+    let rig = Rig::bare();
+    rig.write(".codex/hooks.json", "\u{feff}{}");
+    rig.pace("init").ok().says("byte order mark");
+    rig.pace("doctor").exits(1).says("byte order mark");
+    rig.pace("uninstall").ok();
+    assert_eq!(rig.read(".codex/hooks.json"), "\u{feff}{}");
+}
+
+#[test]
 fn hooks_for_the_user_touch_no_project_and_are_not_doubled() {
     let rig = Rig::bare();
     rig.pace(&format!("init --scope user {EVERY_HOST}")).ok();

@@ -34,7 +34,8 @@ const PROFILE: Profile = Profile {
     // Not `CLAUDECODE`, which the editor extensions also set in a person's own terminal.
     shell_variable: "CLAUDE_CODE_CHILD_SESSION",
     settings_files: &[".claude/settings.json", ".claude/settings.local.json"],
-    comments: false,
+    commented_files: &[],
+    reads_bom: true,
     setup: Setup {
         signs: &["CLAUDE.md"],
         home: ".claude",

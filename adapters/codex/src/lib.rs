@@ -30,7 +30,8 @@ const PROFILE: Profile = Profile {
     session_variable: Some("CODEX_SESSION_ID"),
     shell_variable: "CODEX_THREAD_ID",
     settings_files: &[".codex/hooks.json", ".codex/config.toml"],
-    comments: false,
+    commented_files: &[],
+    reads_bom: false,
     setup: Setup {
         signs: &[],
         home: ".codex",

@@ -74,8 +74,10 @@ pub struct Profile {
     pub shell_variable: &'static str,
     /// How the paths of the files that can add or silence hooks end. `*` stands for part of a file name.
     pub settings_files: &'static [&'static str],
-    /// Its JSON settings may have comments.
-    pub comments: bool,
+    /// The names of those that may have comments. In any other, a comment silences every hook.
+    pub commented_files: &'static [&'static str],
+    /// Whether it reads JSON settings that start with a byte order mark.
+    pub reads_bom: bool,
     /// What to install.
     pub setup: Setup,
 }

@@ -49,7 +49,8 @@ const PROFILE: Profile = Profile {
         ".copilot/config.json",
         ".copilot/settings.json",
     ],
-    comments: true,
+    commented_files: &["config.json", "settings.json", "settings.local.json"],
+    reads_bom: false,
     setup: Setup {
         signs: &[".github/copilot-instructions.md", ".github/hooks"],
         home: ".copilot",
@@ -116,11 +117,14 @@ impl Host for Copilot {
     }
 
     fn reply(&self, answer: &Answer) -> String {
-        answer
+        // The person sees only progress lines, which the host takes out before it reads the rest.
+        let progress =
+            answer.notice.map(|notice| format!("{}\n", json!({"type": "progress", "message": notice})));
+        let reply = Answer { notice: None, ..*answer }
             .block_and_notice()
             .decide(["permissionDecision", "permissionDecisionReason"], "deny", answer.deny)
-            .with("additionalContext", answer.context)
-            .finish()
+            .with("additionalContext", answer.context);
+        progress.unwrap_or_default() + &reply.finish()
     }
 
     fn obstacles(&self, _file: &str, settings: &Value) -> Vec<String> {

@@ -35,7 +35,8 @@ const PROFILE: Profile = Profile {
     session_variable: Some("CURSOR_CONVERSATION_ID"),
     shell_variable: "CURSOR_AGENT",
     settings_files: &[".cursor/hooks.json"],
-    comments: true,
+    commented_files: &["hooks.json"],
+    reads_bom: true,
     setup: Setup {
         signs: &[".cursorrules"],
         home: ".cursor",

@@ -31,7 +31,8 @@ const PROFILE: Profile = Profile {
     session_variable: None,
     shell_variable: "GEMINI_CLI",
     settings_files: &[".gemini/settings.json"],
-    comments: true,
+    commented_files: &["settings.json"],
+    reads_bom: false,
     setup: Setup {
         signs: &["GEMINI.md"],
         home: ".gemini",

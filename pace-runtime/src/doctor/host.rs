@@ -34,6 +34,15 @@ pub(super) fn examine(installer: &Installer, host: &dyn Host, report: &mut Repor
         None => return report.fixable("hooks", "were installed, and have gone missing"),
     }
 
+    for handler in pace_handlers(&settings).iter().filter(|handler| handler.is_narrowed()) {
+        let step = format!("Run `pace init --host {} --force`.", report.subject);
+        report.doubtful(
+            "hooks",
+            format!("{} reaches pace only in part, or in the background", handler.event),
+            &step,
+        );
+    }
+
     let modified = |file: &Utf8Path| file.metadata().ok()?.modified().ok();
     let heard = modified(&local::heard_file(&installer.site, host.profile().traits.name));
     // Where hooks need trust, a change to their file may have cost it.

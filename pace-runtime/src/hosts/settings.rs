@@ -45,10 +45,10 @@ fn owner(path: &Utf8Path) -> Option<&'static dyn Host> {
     HOSTS.into_iter().find(|host| host.profile().settings_files.iter().any(|pattern| ends_with(pattern)))
 }
 
-/// JSON and nothing more, but for comments if they are allowed.
-pub(crate) fn dialect(comments: bool) -> ParseOptions {
+/// JSON and nothing more, but for comments where `host` allows them in `file`.
+pub(crate) fn dialect(host: &dyn Host, file: &Utf8Path) -> ParseOptions {
     ParseOptions {
-        allow_comments: comments,
+        allow_comments: file.file_name().is_some_and(|name| host.profile().commented_files.contains(&name)),
         allow_loose_object_property_names: false,
         allow_trailing_commas: false,
         allow_missing_commas: false,
@@ -63,11 +63,14 @@ pub(crate) fn dialect(comments: bool) -> ParseOptions {
 
 /// The settings as `host` would read them.
 pub(crate) fn parse(host: &dyn Host, path: &Utf8Path, text: &str) -> Result<Value> {
-    let text = text.trim_start_matches('\u{feff}');
+    let (marked, text) = (text.starts_with('\u{feff}'), text.trim_start_matches('\u{feff}'));
     let parsed = if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
         toml_edit::de::from_str(text).map_err(|error| error.to_string())
+    } else if marked && !host.profile().reads_bom {
+        let cause = format!("{} cannot read a file that starts with a byte order mark", host.profile().title);
+        return Err(Error::invalid(cause, "Save it as UTF-8 without one.").in_file(path));
     } else {
-        jsonc_parser::parse_to_ast(text, &Default::default(), &dialect(host.profile().comments))
+        jsonc_parser::parse_to_ast(text, &Default::default(), &dialect(host, path))
             .map(|parsed| parsed.value.map_or_else(|| json!({}), Value::from))
             .map_err(|error| error.to_string())
     };
@@ -98,6 +101,15 @@ pub(crate) struct Handler<'a> {
     pub position: (usize, usize),
     pub matcher: &'a Value,
     pub definition: &'a Value,
+}
+
+impl Handler<'_> {
+    /// Whether the host calls it for only some events of its kind, or does not wait for its answer.
+    pub fn is_narrowed(&self) -> bool {
+        self.matcher.as_str().is_some_and(|matcher| !["", "*", ".*"].contains(&matcher))
+            || self.definition["async"] == true
+            || self.definition.get("if").is_some()
+    }
 }
 
 /// Each handler that calls pace, whether entries are flat or are groups.

@@ -113,7 +113,8 @@ impl FileChange {
         TextDiff::from_lines(&self.before.content, &self.after).unified_diff().header(name, name).to_string()
     }
 
-    pub(super) fn apply(&self) -> Result<()> {
+    /// Makes the change. The folders in `bounds` stay even if it empties them.
+    pub(super) fn apply(&self, bounds: &[&Utf8Path]) -> Result<()> {
         match self.action {
             Action::Keep => Ok(()),
             Action::Create | Action::Update => {
@@ -126,7 +127,7 @@ impl FileChange {
                     .ancestors()
                     .take(self.created)
                     .skip(1)
-                    .take_while(|dir| std::fs::remove_dir(dir).is_ok())
+                    .take_while(|dir| !bounds.contains(dir) && std::fs::remove_dir(dir).is_ok())
                     .for_each(drop);
                 Ok(())
             }

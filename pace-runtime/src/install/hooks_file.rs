@@ -141,7 +141,8 @@ fn permissions(host: &dyn Host) -> impl Iterator<Item = Value> {
 }
 
 fn parse(host: &dyn Host, text: &str) -> Result<CstRootNode> {
-    CstRootNode::parse(text, &dialect(host.profile().comments)).map_err(|error| unreadable(error.to_string()))
+    CstRootNode::parse(text, &dialect(host, host.profile().setup.personal_file.into()))
+        .map_err(|error| unreadable(error.to_string()))
 }
 
 fn unreadable(cause: String) -> Error {

@@ -2,14 +2,16 @@
 
 use std::process::{Command, Stdio};
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use pace_adapter::Host;
-use pace_core::Result;
+use pace_core::world::Directory;
+use pace_core::{Error, Result};
 use serde_json::Value;
 
 use super::program::which;
 use super::receipt::Receipt;
 use super::{Changes, Installer, Options, Scope};
+use crate::disk::Bare;
 use crate::files;
 use crate::hosts::settings::{self, pace_handlers, plugin_enabled};
 use crate::hosts::{self, HOSTS};
@@ -119,7 +121,26 @@ impl Installer<'_> {
 
     /// The content of one of the host's settings files, which need not exist.
     pub(crate) fn settings(&self, host: &dyn Host, file: &Utf8Path) -> Result<Value> {
-        settings::parse(host, file, &files::read_text(file)?.unwrap_or_default().content)
+        let text = files::read_text(file)?.unwrap_or_default();
+        let mark = if text.encode("").is_empty() { "" } else { "\u{feff}" };
+        settings::parse(host, file, &format!("{mark}{}", text.content))
+    }
+
+    /// Refuses to write through a link that came with the repository and leads out of it.
+    pub(super) fn require_no_planted_link(&self, path: &Utf8Path) -> Result<()> {
+        let root = &self.site.root;
+        let mut links = path.ancestors().take_while(|dir| dir != root).filter(|dir| dir.is_symlink());
+        match links.find(|link| !files::resolve(link).starts_with(self.top()) && self.is_tracked(link)) {
+            None => Ok(()),
+            Some(link) => {
+                let cause = "is a link that git tracks, and it leads out of the repository";
+                Err(Error::refused(cause, "Remove the link, or use `--scope user`.").in_file(link))
+            }
+        }
+    }
+
+    fn top(&self) -> Utf8PathBuf {
+        Bare.repository(&self.site.root).map_or_else(|| self.site.root.clone(), |repository| repository.top)
     }
 
     pub(super) fn is_tracked(&self, file: &Utf8Path) -> bool {

@@ -55,6 +55,9 @@ fn changes_that_silence_pace_are_told_from_harmless_ones() {
         (".cursor/hooks.json", flat, format!("// ours\n{flat}"), false),
         (".cursor/hooks.json", flat, flat.replace(r#"{"stop""#, r#"{"Stop":[],"stop""#), true),
         (".gemini/settings.json", hooked, with(hooked, r#""hooksConfig":{"enabled":false}"#), true),
+        (".github/hooks/pace.json", flat, format!("// ours\n{flat}"), true),
+        (".codex/hooks.json", hooked, format!("\u{feff}{hooked}"), true),
+        (claude, hooked, format!("\u{feff}{hooked}"), false),
         (".github/hooks/pace.json", flat, "{}".into(), true),
         ("package.json", hooked, String::new(), false),
     ] {

@@ -3,6 +3,7 @@
 
 mod guards;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use pace_core::event::{Change, EventKind, Outcome, Ruling, Tool};
@@ -72,7 +73,7 @@ fn each_host_gets_the_reply_that_it_accepts() {
     ];
     for (host, lines) in SAMPLES {
         let silence = if host == "cursor" { "{}" } else { "" };
-        let mut replies = std::collections::BTreeSet::new();
+        let mut replies = BTreeSet::new();
         for (name, payload) in samples(lines) {
             let delivery = deliver(payload);
             assert_eq!(delivery.reply(&Outcome::default()), silence, "{name}");
@@ -81,10 +82,12 @@ fn each_host_gets_the_reply_that_it_accepts() {
                 let reply = delivery.reply(outcome);
                 assert!(!reply.contains("allow") && !reply.contains("null"), "{name}: {reply}");
                 if reply != silence {
-                    let sorted: std::collections::BTreeMap<String, Value> =
-                        serde_json::from_str(&reply).unwrap();
+                    let sorted = |line| {
+                        json!(serde_json::from_str::<BTreeMap<String, Value>>(line).unwrap()).to_string()
+                    };
+                    let lines: Vec<_> = reply.lines().map(sorted).collect();
                     let kind = event["event"].as_str().unwrap_or("other");
-                    replies.insert(format!("{kind} {label} {}\n", json!(sorted)));
+                    replies.insert(format!("{kind} {label} {}\n", lines.join(" ")));
                 }
             }
         }

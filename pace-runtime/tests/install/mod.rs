@@ -19,7 +19,7 @@ const HOSTS: [(&str, &str, &str, bool); 5] = [
     ("codex", ".codex/hooks.json", "PreToolUse", false),
     ("cursor", ".cursor/hooks.json", "stop", true),
     ("gemini", ".gemini/settings.json", "BeforeTool", true),
-    ("copilot", ".github/hooks/pace.json", "Stop", true),
+    ("copilot", ".github/hooks/pace.json", "Stop", false),
 ];
 
 struct Checkout(tempfile::TempDir);
