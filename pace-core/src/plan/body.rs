@@ -27,9 +27,8 @@ impl<'a> Item<'a> {
     /// The task that a list item, or a line that starts with a box, is.
     fn read(block: &Block<'a>, index: usize) -> Option<Self> {
         let (claim, text) = match block.kind {
-            // Bold or code at the start of an item is a key.
-            _ if block.text.starts_with(['*', '`']) => return None,
-            Kind::Item => entry::mark(block.text)?,
+            // Bold or code at the start of an item is a key, unless it is a box.
+            Kind::Item if !block.text.starts_with(['*', '`']) => entry::mark(block.text)?,
             _ => Claim::checkbox(block.text)?,
         };
         let is_doubtful = claim.form != Form::Box && !block.text.starts_with(['[', '【']);
@@ -118,6 +117,8 @@ impl<'a> Body<'a> {
                             (Key::Verify | Key::DependsOn, Some(_)) => {}
                             _ => body.field(field, &blocks[index..range.end]),
                         }
+                    } else if part.is_none() && (index == range.start || index + 1 == range.end) {
+                        body.claims.extend(bare_status(&blocks[index..range.end]));
                     }
                 }
             }
@@ -173,6 +174,14 @@ pub(super) fn listed_under<'b, 'a>(blocks: &'b [Block<'a>]) -> &'b [Block<'a>] {
             && Field::read(item.text).is_none()
     };
     &blocks[1..=blocks[1..].iter().take_while(belongs).count()]
+}
+
+/// The status that the first of `blocks` is with no key, as `**Complete**` is, unless it heads a list.
+fn bare_status<'a>(blocks: &[Block<'a>]) -> Option<Claim<'a>> {
+    let claim = (blocks[0].kind == Kind::Line).then(|| Claim::apart(blocks[0].text))??;
+    let heads_list = claim.tail.is_empty() && blocks.get(1).is_some_and(|next| next.kind == Kind::Item);
+    let is_whole = matches!(claim.tail, "" | "." | "。") && claim.form == Form::Word && !claim.is_pointer();
+    (is_whole && !heads_list).then_some(Claim { tail: &claim.tail[..0], ..claim })
 }
 
 fn subheading<'a>(block: &Block<'a>, index: usize) -> Option<Item<'a>> {

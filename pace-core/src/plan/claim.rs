@@ -2,11 +2,14 @@
 
 use super::Status;
 use super::vocabulary::{
-    BLOCKED, COMPLETE, CONDITION, HEDGE, HERE, IN_PROGRESS, LANGUAGES, LINK, NEGATION, PARTLY, PENDING,
-    SKIPPED, WHOLLY,
+    BLOCKED, COMPLETE, CONDITION, EXTENT, HEDGE, HERE, IN_PROGRESS, LANGUAGES, LINK, NEGATION, NOTHING,
+    PARTLY, PENDING, SKIPPED, WHOLLY,
 };
 use super::words::{Found, Words, word_starts};
 use crate::markdown::before;
+
+/// What a note starts with when it would otherwise change the meaning of the status before it.
+pub(super) const NOTE: &str = "note: ";
 
 static STATUS_WORDS: [(Status, &Words); 5] = [
     (Status::Complete, &COMPLETE),
@@ -20,7 +23,7 @@ static STATUS_WORDS: [(Status, &Words); 5] = [
 const SIGNS: [(Status, &str, &str); 6] = [
     (Status::Pending, " ", "⬜☐🔲□◻⏳⌛⏸❌✗✘"),
     (Status::Complete, "xX✓✔✅√", "✅✓✔☑"),
-    (Status::InProgress, "/~>.*→", "🔄🚧"),
+    (Status::InProgress, "/~>.*→o◐", "🔄🚧"),
     (Status::Blocked, "!", "⛔🚫🛑"),
     (Status::Skipped, "-", "⏭"),
     (Status::Unknown, "?", ""),
@@ -49,11 +52,17 @@ pub(super) struct Claim<'a> {
 }
 
 impl<'a> Claim<'a> {
-    /// The box at the start of `text`, and the text after it.
+    /// The box at the start of `text`, bare or as `` `[ ]` ``, `**[ ]**`, `\[ \]` or `-[ ]`, and the text after it.
     pub fn checkbox(text: &'a str) -> Option<(Self, &'a str)> {
-        let inside = text.strip_prefix('[')?;
+        let start = text.trim_start_matches(['`', '*', '\\', '-']);
+        let inside = start.strip_prefix('[')?;
         let close = inside.bytes().take(8).position(|byte| byte == b']')?;
-        let (span, rest) = (&inside[..close], &inside[close + 1..]);
+        let (span, rest) = (inside[..close].trim_end_matches('\\'), &inside[close + 1..]);
+        let rest = rest.strip_prefix(before(text, start).trim_matches(['\\', '-']))?;
+        // `[]` is code.
+        if span.is_empty() && text.starts_with('`') {
+            return None;
+        }
         let mut marks = span.chars().filter(|c| !c.is_whitespace() && *c != '\u{fe0f}');
         let mark = marks.next().unwrap_or(' ');
         let status = SIGNS.iter().find(|(_, marks, _)| marks.contains(mark))?.0;
@@ -136,10 +145,15 @@ impl<'a> Claim<'a> {
             };
             let is_set_off = claim.tail.trim_start().starts_with(['(', '（', '[']);
             let has_emoji = claim.span.chars().any(|c| emoji_status(c).is_some());
-            // "Done in #12" is a status, and "Complete in-app purchases" is not.
+            // "Done in #12" and "Done and tested" are statuses, and "Complete in-app purchases" is not.
             let is_dated = |rest: &str| rest.starts_with(' ') && rest.contains(|c: char| c.is_ascii_digit());
-            let is_linked =
-                LINK.strip(tail).is_some_and(|rest| claim.status != Status::Complete || is_dated(rest));
+            let is_linked = match claim.status {
+                Status::Complete => {
+                    let is_joined = tail.starts_with("and ") && !claim.word.eq_ignore_ascii_case("complete");
+                    is_joined || EXTENT.starts(tail) || LINK.strip(tail).is_some_and(is_dated)
+                }
+                _ => LINK.starts(tail),
+            };
             has_emoji || !is_bare_count && (!goes_on || is_set_off || is_linked || HEDGE.starts(tail))
         })
     }
@@ -206,9 +220,11 @@ fn spelled_like(old: &str, status: Status) -> String {
 fn status_word(text: &str) -> Option<(Status, Found<'_>)> {
     let found = STATUS_WORDS.iter().filter_map(|(status, words)| Some((*status, words.find(text)?)));
     // Chinese and Japanese have no spaces to end a word, and 完成度 or 完了していない must not settle anything.
+    // Only 已, "already", is sure whatever follows.
+    let runs_on = |rest: &str| rest.starts_with(char::is_alphabetic) && !text.starts_with('已');
     found
         .min_by_key(|(_, found)| found.rest.len())
-        .filter(|(status, found)| !(status.is_settled() && found.rest.starts_with(char::is_alphabetic)))
+        .filter(|(status, found)| !(status.is_settled() && runs_on(found.rest)))
         .filter(|(_, found)| {
             !found
                 .rest
@@ -257,18 +273,29 @@ fn count(text: &str) -> Option<(bool, &str)> {
 
 /// Whether the text after a "complete" says that it is not: "complete, except…", "done (3/5)", "✅ ready to start".
 fn takes_back(tail: &str, form: Form) -> bool {
+    let tail = tail.split_once(NOTE).map_or(tail, |(before, _)| before);
     let is_part = |text| {
         let stands_alone = |rest: &str| rest.is_empty() || rest.starts_with(is_closer);
         count(text)
             .is_some_and(|(whole, rest)| !whole && (stands_alone(rest) || COMPLETE.starts(rest.trim_start())))
     };
     let doubts = |text| (HEDGE.starts(text) || PARTLY.starts(text) || is_part(text)) && !SKIPPED.starts(text);
+    // As in "done, docs pending", but not "done, nothing pending".
+    let ends_open = |clause: &str| {
+        let is_last = |text| {
+            phrase(text)
+                .is_some_and(|(status, rest)| !status.is_settled() && !rest.contains(char::is_alphanumeric))
+        };
+        !NOTHING.within(clause) && word_starts(clause).any(|text| HEDGE.starts(text) && is_last(text))
+    };
     let is_choice = tail.trim_start().starts_with(['/', '|', '→']);
     let clauses = tail.split([',', ';', '，', '；']).skip(is_choice.into());
     let is_open = |text| phrase(text).is_some_and(|(status, _)| !status.is_settled());
     tail.starts_with(['?', '？'])
         || CONDITION.starts(tail.trim_start())
-        || clauses.map(|clause| clause.trim_start_matches(|c: char| !c.is_alphanumeric())).any(doubts)
+        || clauses
+            .map(|clause| clause.trim_start_matches(|c: char| !c.is_alphanumeric()))
+            .any(|clause| doubts(clause) || ends_open(clause))
         || form == Form::Emoji && word_starts(tail).any(is_open)
 }
 

@@ -5,8 +5,8 @@
 use std::ops::Range;
 
 pub use super::add::{add_phase, add_task};
-use super::claim::{Claim, Form};
-use super::reading::{NOTE, Reading};
+use super::claim::{Claim, Form, NOTE};
+use super::reading::Reading;
 pub use super::refresh::refresh_pointers;
 use super::survey::Listing;
 use super::{Phase, Plan, Status, Task, literal};

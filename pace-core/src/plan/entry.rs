@@ -63,6 +63,22 @@ impl<'a> Entry<'a> {
         }
     }
 
+    /// This entry, or if it has no status, the one that `text` is when read as "Done: Bake".
+    pub fn or_led_by_status(self, text: &'a str) -> Self {
+        let is_set_off = |claim: &Claim| {
+            claim.tail.starts_with([':', '：'])
+                || claim.tail.starts_with(' ') && claim.tail.trim_start().starts_with(is_separator)
+        };
+        match self.claims.is_empty().then(|| Claim::read(near(text))).flatten().filter(is_set_off) {
+            Some(claim) => {
+                let claim = Claim { tail: &claim.tail[..0], ..claim };
+                let rest = after(text, claim.tail).trim_start_matches(is_separator);
+                Self { claims: vec![claim], ..Self::read(rest, false) }
+            }
+            None => self,
+        }
+    }
+
     /// This entry's label with the title of `other`.
     pub fn titled(self, other: Self) -> Self {
         Self { title: other.title, is_bold: other.is_bold, ..self }
@@ -190,6 +206,9 @@ fn trailing<'a>(text: &'a str, may_be_status: bool, claims: &mut Vec<Claim<'a>>)
             plain(near(rest)).filter(|(claim, rest)| {
                 is_capitals(claim.word) && !rest.trim_start().starts_with(char::is_alphabetic)
             })
+        } else if previous == ' ' && at > 0 && c > '\u{2e80}' {
+            // Chinese needs no spaces, so one sets a status off. Two characters, as in 完成, may still be a verb.
+            plain(near(rest)).filter(|(claim, rest)| rest.is_empty() && claim.word.chars().count() > 2)
         } else {
             None
         };
@@ -205,7 +224,7 @@ fn trailing<'a>(text: &'a str, may_be_status: bool, claims: &mut Vec<Claim<'a>>)
         is_set_off = if c.is_whitespace() {
             is_set_off
         } else {
-            is_separator(c) && !is_in_word && !",，、→".contains(c)
+            is_separator(c) && !is_in_word && !",，、→".contains(c) || c == '。' || rest.starts_with(". ")
         };
         previous = c;
     }

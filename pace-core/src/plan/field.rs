@@ -1,6 +1,6 @@
 //! Lines of the form `**Key:** value`, and the values of `Files` and `Depends on`.
 
-use super::claim::{Claim, is_icon};
+use super::claim::{Claim, is_icon, is_separator};
 use super::vocabulary::{CURRENT_PHASE, DEPENDS, FILES, GOAL, NEXT_STEP, PHASES, PROGRESS, STATUS, VERIFY};
 use super::words::Words;
 use super::{label, literal};
@@ -41,7 +41,12 @@ impl<'a> Field<'a> {
             let progress = value_after(text, name, &PROGRESS).filter(|value| Claim::apart(value).is_some());
             // As in "**Owner:** Backend | **Status:** done".
             let mut others = text.split('|').skip(1).filter(|_| !text.starts_with(literal::OPEN));
-            Some(Self { key: Key::Status, value: progress.or_else(|| others.find_map(status_value))? })
+            Some(Self {
+                key: Key::Status,
+                value: progress
+                    .or_else(|| odd_status(text, name))
+                    .or_else(|| others.find_map(status_value))?,
+            })
         })
     }
 }
@@ -49,6 +54,17 @@ impl<'a> Field<'a> {
 /// The value in `text`, if it is a status line.
 pub(super) fn status_value(text: &str) -> Option<&str> {
     value_after(text, undecorated(text), &STATUS)
+}
+
+/// The value of a status line that lacks the plain colon: `**Status** done`, `Status (v2): done`, `` `status: done` ``.
+fn odd_status<'a>(text: &'a str, name: &'a str) -> Option<&'a str> {
+    let code = text.strip_prefix('`').and_then(|text| text.strip_suffix('`'));
+    let key = STATUS.strip(code.unwrap_or(name))?;
+    let remark = key.trim_start().strip_prefix(['(', '（']).and_then(|rest| rest.split_once([')', '）']));
+    let rest = remark.map_or(key, |(_, rest)| rest);
+    let value = rest.trim_start_matches(|c| c == '*' || is_separator(c));
+    let is_set_off = !crate::markdown::before(rest, value).trim().is_empty();
+    (is_set_off && Claim::apart(value).is_some()).then_some(value)
 }
 
 fn undecorated(text: &str) -> &str {

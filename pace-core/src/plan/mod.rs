@@ -2,7 +2,8 @@
 //!
 //! Reading goes from small to large: `words` matches the `vocabulary`, `claim` reads a status, `label` and `entry` read
 //! the line that names a phase, `body` what is under it, `survey` finds the phases of a file, and `reading` joins the
-//! places that list the same phase. Edits work on that reading, and parse their result before they return it.
+//! places that list the same phase. Outside the phases, `pointers` reads what the plan says of itself and `loose` looks
+//! for work that is still open. Edits work on that reading, and parse their result before they return it.
 
 mod add;
 mod body;
@@ -14,6 +15,7 @@ pub mod import;
 mod judge;
 mod label;
 mod literal;
+mod loose;
 mod pointers;
 mod reading;
 mod refresh;
@@ -145,7 +147,7 @@ pub struct Plan {
     /// Statuses that contradict each other or cannot be read.
     #[serde(skip)]
     pub conflicts: Vec<Reason>,
-    /// Signs of unfinished work outside every phase.
+    /// Signs of unfinished work outside every phase, once the phases are finished.
     #[serde(skip)]
     loose_ends: Vec<Reason>,
 }

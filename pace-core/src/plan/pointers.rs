@@ -1,7 +1,6 @@
 //! What a plan says about itself outside its phases: goal, current phase, next step and overall status.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 
 use super::claim::{Claim, Form, deciding};
 use super::entry::{self, Entry};
@@ -9,13 +8,10 @@ use super::field::{Field, Key};
 use super::label::{self, Label, Rank};
 use super::survey::Gap;
 use super::topic::Topic;
-use super::vocabulary::{HERE, NOTHING};
+use super::vocabulary::HERE;
 use super::words::word_starts;
-use super::{Plan, Reason, Status, literal};
-use crate::markdown::{Block, Kind, Outline, cells};
-use crate::text::excerpt;
-
-const MISSING: &str = "names a phase that has no status anywhere";
+use super::{Status, literal};
+use crate::markdown::{Block, Kind, Outline};
 
 /// Where a pointer is written.
 #[derive(Debug, Clone, Copy)]
@@ -36,10 +32,6 @@ pub(super) struct Pointers<'a> {
     here: Option<&'a str>,
     /// Statuses of the whole plan.
     pub statements: Vec<Claim<'a>>,
-    /// Lines that show open work in a section that is not a phase.
-    strays: Vec<&'a str>,
-    /// Lines outside the phases that name one as a list of phases would, each with the id.
-    mentions: Vec<(&'a str, Cow<'a, str>)>,
 }
 
 impl<'a> Pointers<'a> {
@@ -52,9 +44,6 @@ impl<'a> Pointers<'a> {
             }
             for block in blocks.iter().filter(|block| !matches!(block.kind, Kind::Header | Kind::Row)) {
                 pointers.line(block, gap.topic);
-            }
-            if !gap.topic.is_about_the_plan() {
-                pointers.mentions.extend(blocks.iter().filter_map(mention));
             }
         }
         pointers
@@ -96,14 +85,7 @@ impl<'a> Pointers<'a> {
                 }));
             }
             Topic::Status => first.into_iter().for_each(|block| self.statement(block.text)),
-            Topic::Remaining | Topic::Preamble => {}
-            _ => {
-                let entry = Entry::read(heading.text, true);
-                let is_open = |claim: &Claim| {
-                    claim.form == Form::Word && !claim.status.is_settled() && !claim.is_pointer()
-                };
-                self.strays.extend(entry.claims.iter().any(is_open).then_some(heading.text));
-            }
+            _ => {}
         }
     }
 
@@ -111,24 +93,12 @@ impl<'a> Pointers<'a> {
         let is_near_top = topic == Topic::Preamble || topic.is_about_the_plan();
         match Field::read(block.text).filter(|field| !field.value.is_empty()) {
             Some(Field { key: Key::Status, value }) if is_near_top => self.statement(value),
-            Some(Field { key: Key::Status, value }) => {
-                self.strays.extend(
-                    Claim::read(value).filter(|claim| !claim.status.is_settled()).map(|_| block.text),
-                );
-            }
             Some(Field { key: Key::Goal, value }) if self.goal.is_none() => self.goal = text_of([value]),
             Some(Field { key: Key::CurrentPhase, value }) if !matches!(self.current, Some(Slot::Text(_))) => {
                 self.current = Some(Slot::Text(value));
             }
             Some(Field { key: Key::NextStep, value }) if is_near_top => {
                 _ = self.next.get_or_insert(Slot::Text(value))
-            }
-            None if topic == Topic::Remaining && block.kind == Kind::Item && block.indent == 0 => {
-                let words = block.text.trim_start_matches(|c: char| !c.is_alphanumeric());
-                let is_plain =
-                    Entry::read(block.text, false).claims.is_empty() && !block.text.starts_with("~~");
-                self.strays
-                    .extend((is_plain && !words.is_empty() && !NOTHING.starts(words)).then_some(block.text));
             }
             _ => {}
         }
@@ -161,62 +131,12 @@ impl<'a> Pointers<'a> {
         }
     }
 
-    /// The id of the phase that the plan points at as being under way.
-    pub fn started_phase(&self) -> Option<Cow<'a, str>> {
+    /// The text that points at a phase as being under way, and that phase's id.
+    pub fn started_phase(&self) -> Option<(&'a str, Cow<'a, str>)> {
         let text = self.current_text().or(self.here)?;
-        named_phase(text).filter(|_| status_in(text).is_none_or(|claim| claim.status == Status::InProgress))
+        let is_under_way = status_in(text).is_none_or(|claim| claim.status == Status::InProgress);
+        Some((text, named_phase(text).filter(|_| is_under_way)?))
     }
-
-    /// What speaks against a plan whose phases are all finished.
-    pub fn loose_ends(&self, outline: &Outline, plan: &Plan) -> Vec<Reason> {
-        let reason = |text: &str, what: &str| {
-            let block = outline.block_of(text);
-            Reason::at(
-                block.line,
-                format!("\"{}\" {what}; update or remove that line", excerpt(block.text, 80)),
-            )
-        };
-        let current = self.current_text();
-        let statements = self.statements.iter().copied().chain(current.and_then(status_in));
-        let open = statements.filter(|claim| !claim.status.is_settled() && !claim.is_pointer());
-        let mut reasons: Vec<_> =
-            open.map(|claim| reason(claim.span, "says that the plan is unfinished")).collect();
-        if !self.statements.iter().any(|claim| claim.status == Status::Complete) {
-            reasons.extend(self.strays.iter().map(|text| reason(text, "is open work outside every phase")));
-            if !self.mentions.is_empty() && !plan.phases.is_empty() {
-                // A phase 2 is there as long as its part 2a or 2.1 is.
-                let stem = |id: &str| {
-                    id.split(|c: char| !c.is_ascii_digit())
-                        .next()
-                        .filter(|stem| !stem.is_empty())
-                        .unwrap_or(id)
-                        .to_owned()
-                };
-                let known: BTreeSet<_> = plan.phases.iter().map(|phase| stem(&phase.id)).collect();
-                let missing = self.mentions.iter().filter(|(_, id)| !known.contains(&stem(id)));
-                reasons.extend(missing.map(|(text, _)| reason(text, MISSING)));
-            }
-        }
-        if let Some(text) = current.or(self.here).filter(|_| !plan.phases.is_empty())
-            && self.started_phase().is_some_and(|id| plan.phase(&id).is_none() && !id.contains('-'))
-        {
-            reasons.push(reason(text, MISSING));
-        }
-        reasons
-    }
-}
-
-/// The text and id of a list item, row or bold line that starts as `Phase 3: Deploy` does.
-fn mention<'a>(block: &Block<'a>) -> Option<(&'a str, Cow<'a, str>)> {
-    let text = match block.kind {
-        Kind::Row => cells(block.text).next()?,
-        Kind::Item => block.text,
-        Kind::Line if block.text.starts_with('*') => block.text,
-        _ => return None,
-    };
-    let label = Label::read(text.trim_start_matches('*'))
-        .filter(|label| label.rank == Rank::Phase && !label.id.is_empty())?;
-    Entry::read(text, true).is_set_off.then_some((text, label.id))
 }
 
 /// The id of the first phase that `text` names, or that it is.

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::body::Item;
-use super::claim::{Claim, Form, deciding};
+use super::claim::{Claim, Form, NOTE, deciding};
 use super::label::Rank;
+use super::loose::loose_ends;
 use super::pointers::Pointers;
 use super::survey::{Listing, Survey};
 use super::topic::Topic;
@@ -12,9 +13,6 @@ use super::vocabulary::{ASIDE, PLAN};
 use super::{Phase, Plan, Reason, Status, Task, literal};
 use crate::markdown::{Kind, Outline, unescape};
 use crate::text::excerpt;
-
-/// What a note starts with when it would otherwise change the meaning of the status before it.
-pub(super) const NOTE: &str = "note: ";
 
 pub(super) struct Reading<'a> {
     pub outline: Outline<'a>,
@@ -31,7 +29,6 @@ impl<'a> Reading<'a> {
         let outline = Outline::parse(source);
         let survey = Survey::of(&outline.blocks);
         let pointers = Pointers::read(&outline, &survey.gaps);
-        let loose = survey.loose_items();
         let mut plan = Plan {
             title: survey.title.map(|index| title(outline.blocks[index].text)),
             goal: pointers.goal.clone(),
@@ -45,27 +42,20 @@ impl<'a> Reading<'a> {
         let ids = ids(&listings);
         plan.phases.reserve(ids.len());
         for (id, copies) in ids.into_iter().zip(&mut listings) {
-            let is_current = current.as_deref().is_some_and(|current| current.eq_ignore_ascii_case(&id));
+            let is_current = current.as_ref().is_some_and(|(_, current)| current.eq_ignore_ascii_case(&id));
             plan.conflicts.extend(conflict(&outline, &id, copies));
             plan.phases.push(phase(&outline, id, copies, is_current));
         }
         let mut items = Vec::new();
         if listings.is_empty() {
-            items.extend(loose.into_iter().map(|(item, _)| item));
+            for gap in &survey.gaps {
+                items.extend(gap.items(&outline.blocks).into_iter().filter(|item| gap.is_task(item)));
+            }
             plan.tasks = tasks(&outline, "", &items);
-        } else {
-            let open =
-                loose.iter().filter(|(item, topic)| *topic != Topic::Aside && !item.status().is_settled());
-            plan.loose_ends.extend(open.map(|(item, _)| {
-                let message = format!(
-                    "\"{}\" is open, outside every phase; tick it or remove it",
-                    excerpt(item.text, 80)
-                );
-                Reason::at(outline.blocks[item.block].line, message)
-            }));
         }
-        let stale = pointers.loose_ends(&outline, &plan);
-        plan.loose_ends.extend(stale);
+        if plan.work_is_done() {
+            plan.loose_ends = loose_ends(&outline, &survey.gaps, &pointers, &plan);
+        }
         Self { outline, plan, listings, items, pointers }
     }
 
@@ -90,7 +80,7 @@ fn join(mut listings: Vec<Listing>) -> Vec<Vec<Listing>> {
         let proper: BTreeSet<_> = proper.map(|listing| listing.entry.id().to_owned()).collect();
         listings.retain(|listing| {
             let is_aside = listing.topic == Topic::Aside || ASIDE.ends(listing.entry.title);
-            let adds_nothing = is_aside || !listing.has_marks();
+            let adds_nothing = if is_aside { !listing.is_stated() } else { !listing.has_marks() };
             let is_known =
                 proper.contains(listing.entry.id()) || !proper.is_empty() && listing.entry.id().contains('-');
             !(is_mention(listing) && is_known && adds_nothing)

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::body::{Body, Item};
-use super::claim::{Claim, Form};
+use super::claim::{Claim, Form, is_icon, is_separator};
 use super::entry::Entry;
 use super::field::Field;
 use super::label::Rank;
@@ -69,6 +69,28 @@ pub(super) struct Gap {
     pub topic: Topic,
 }
 
+impl Gap {
+    /// Its boxes and other marked items, without those of a legend.
+    pub fn items<'a>(&self, blocks: &[Block<'a>]) -> Vec<Item<'a>> {
+        let start =
+            self.blocks.start + usize::from(matches!(blocks[self.blocks.start].kind, Kind::Heading(_)));
+        let mut items = Body::read(blocks, start..self.blocks.end).items;
+        let explains = |item: &Item| {
+            let meaning = Claim::apart(item.text.trim_start_matches(|c| is_separator(c) || c == '='));
+            meaning.is_some_and(|meaning| meaning.status == item.status())
+        };
+        if items.len() > 1 && items.iter().all(explains) {
+            items.clear();
+        }
+        items
+    }
+
+    /// Whether one of its items is work. A doubtful one is only in a section of work.
+    pub fn is_task(&self, item: &Item) -> bool {
+        !item.is_doubtful || matches!(self.topic, Topic::Work | Topic::Remaining)
+    }
+}
+
 pub(super) struct Survey<'s, 'a> {
     blocks: &'s [Block<'a>],
     /// Whether to settle for things that only look like phases, the file having no better.
@@ -97,21 +119,11 @@ impl<'s, 'a> Survey<'s, 'a> {
         Some(walk(false)).filter(|survey| !survey.listings.is_empty()).unwrap_or_else(|| walk(true))
     }
 
-    /// The tasks outside every phase, each with the topic of its section.
-    pub fn loose_items(&self) -> Vec<(Item<'a>, Topic)> {
-        let items = self.gaps.iter().flat_map(|gap| {
-            let start = gap.blocks.start
-                + usize::from(matches!(self.blocks[gap.blocks.start].kind, Kind::Heading(_)));
-            Body::read(self.blocks, start..gap.blocks.end).items.into_iter().map(|item| (item, gap.topic))
-        });
-        items
-            .filter(|(item, topic)| !item.is_doubtful || matches!(topic, Topic::Work | Topic::Remaining))
-            .collect()
-    }
-
     fn section(&mut self, range: Range<usize>, topic: Topic) {
         let mut children = Vec::new();
         let mut columns = None;
+        // Where the box that the block at hand is nested in ends.
+        let mut box_end = 0;
         let mut index = range.start;
         while index < range.end {
             let block = &self.blocks[index];
@@ -120,11 +132,14 @@ impl<'s, 'a> Survey<'s, 'a> {
             }
             let found = match block.kind {
                 Kind::Heading(_) => self.heading(index, topic),
-                Kind::Item => self.item(index, range.end, topic),
+                Kind::Item => self.item(index, range.end, topic, index < box_end),
                 Kind::Line => self.line(index, range.end, topic),
                 Kind::Row => columns.and_then(|columns| self.row(index, columns, topic)),
                 Kind::Header => None,
             };
+            if Claim::checkbox(block.text).is_some() {
+                box_end = box_end.max(block.next);
+            }
             // Phases may be nested in a plain item, so only a heading's section is stepped over.
             let end = if matches!(block.kind, Kind::Heading(_)) { block.next } else { index + 1 };
             let end = found.as_ref().map_or(end, |(_, listing)| listing.blocks.end);
@@ -245,7 +260,13 @@ impl<'s, 'a> Survey<'s, 'a> {
         Some((standing, listing))
     }
 
-    fn item(&self, index: usize, limit: usize, topic: Topic) -> Option<(Standing, Listing<'a>)> {
+    fn item(
+        &self,
+        index: usize,
+        limit: usize,
+        topic: Topic,
+        is_in_box: bool,
+    ) -> Option<(Standing, Listing<'a>)> {
         let block = &self.blocks[index];
         if matches!(topic, Topic::Aside | Topic::Goal | Topic::NextStep | Topic::CurrentPhase)
             || Field::read(block.text).is_some_and(|_| !block.text.contains('|'))
@@ -253,21 +274,21 @@ impl<'s, 'a> Survey<'s, 'a> {
             return None;
         }
         let entry = Entry::read(block.text, false);
+        let entry = if topic == Topic::Phases { entry.or_led_by_status(block.text) } else { entry };
         let is_boxed = Claim::checkbox(block.text).is_some();
         let is_bracketed = !is_boxed && block.text.starts_with('[') && !entry.claims.is_empty();
         let is_labelled = entry.rank() == Some(Rank::Phase)
             && !entry.id().is_empty()
             && (entry.is_set_off || entry.title.is_empty());
+        let is_step = entry.rank() == Some(Rank::Step) && entry.is_set_off;
         let counts = match topic {
             _ if is_labelled => true,
+            _ if is_in_box => false,
             Topic::Phases => {
-                is_boxed || is_bracketed || block.is_numbered || self.is_lenient || entry.is_named()
+                is_boxed || has_tag(block.text) || block.is_numbered || self.is_lenient || entry.is_named()
             }
             Topic::Work => self.is_lenient && !is_boxed,
-            _ => {
-                self.is_lenient
-                    && (is_bracketed || entry.rank() == Some(Rank::Step) && entry.is_set_off && !is_boxed)
-            }
+            _ => self.is_lenient && !is_boxed && (is_bracketed || is_step || block.is_numbered),
         };
         if !counts {
             return None;
@@ -277,7 +298,13 @@ impl<'s, 'a> Survey<'s, 'a> {
             self.blocks[at].line > self.blocks[at - 1].line + 1 || Field::read(self.blocks[at].text).is_none()
         });
         let listing = self.listing(index..end.unwrap_or(limit), entry, topic);
+        let is_only_numbered =
+            !(is_labelled || is_bracketed || is_step || matches!(topic, Topic::Phases | Topic::Work));
         let standing = match topic {
+            _ if is_only_numbered && listing.claims().any(|claim| claim.form >= Form::Word) => {
+                Standing::Alike
+            }
+            _ if is_only_numbered => Standing::Follows,
             _ if listing.is_stated() => Standing::Marked,
             _ if listing.has_marks() && (is_labelled || topic == Topic::Phases) => Standing::Marked,
             Topic::Phases if is_labelled && self.is_lenient => Standing::Sure,
@@ -335,6 +362,12 @@ impl<'s, 'a> Survey<'s, 'a> {
         let entry = Entry::read(block.text, matches!(block.kind, Kind::Heading(_)));
         (entry.rank() == Some(Rank::Phase)).then_some(entry)
     }
+}
+
+/// Whether `text` starts as a status would, with an icon or with brackets that are no link, whatever they say.
+fn has_tag(text: &str) -> bool {
+    text.starts_with(is_icon)
+        || text.starts_with('[') && text.split_once(']').is_some_and(|(_, rest)| rest.starts_with(' '))
 }
 
 /// The first heading, if it is a top one, and not merely the first of several phases.

@@ -4,7 +4,7 @@ use super::claim::Claim;
 use super::entry::Entry;
 use super::label::{self, Rank};
 use super::topic::name_of;
-use super::vocabulary::{PROGRESS, STATUS, WORK};
+use super::vocabulary::{COMPLETE, PROGRESS, STATUS, WORK};
 use crate::markdown::cells;
 
 /// What a table's header says about its columns.
@@ -27,7 +27,7 @@ impl Columns {
         let names = || cells(header).map(name_of);
         let status = names()
             .position(|name| STATUS.is(name))
-            .or_else(|| names().position(|name| PROGRESS.is(name) || name.eq_ignore_ascii_case("done")))?;
+            .or_else(|| names().position(|name| PROGRESS.is(name) || COMPLETE.is(name)))?;
         let unit = |name| label::unit(name).map(|(rank, _)| rank).or(WORK.is(name).then_some(Rank::Step));
         Some(Self {
             status,

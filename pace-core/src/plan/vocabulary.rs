@@ -10,8 +10,8 @@ use super::words::Words;
 pub(super) const LANGUAGES: usize = 11;
 
 pub(super) static COMPLETE: Words = Words::new(
-    "complete|completed|done|finished|implemented|shipped|merged|delivered|verified|resolved|fixed|closed|passed|deployed|released|landed
-     已完成|完成|完成了|已完结|已实现|已交付|已验证|已通过|通过|已修复|已解决|已上线|已发布|已合并|已结束|完毕|已验收|已落地|已完成并验证
+    "complete|completed|done|finished|implemented|shipped|merged|delivered|verified|resolved|fixed|closed|passed|pass|deployed|released|landed
+     已完成|完成|完成了|已完结|已实现|已交付|已验证|已通过|通过|已修复|已解决|已上线|已发布|已合并|已结束|完毕|已验收|已落地|通过验证|验证通过|验收通过|测试通过
      完了|完了済み|完了済|完了しました|済|済み|実装済み|対応済み|終了
      已完成|已實現|已實作|已驗證|已通過|完畢
      완료|완료됨|완료함|완성|완료되었습니다
@@ -95,19 +95,19 @@ pub(super) static NEGATION: Words = Words::new(
 
 /// What means "in part", with or without a status word after it.
 pub(super) static PARTLY: Words = Words::new(
-    "partial|partially|partly|mostly|almost|nearly|largely|half|not fully|not quite|部分|大部分|基本|即将|一部|ほぼ|부분|일부|거의
+    "partial|partially|partly|mostly|almost|nearly|largely|half|not fully|not quite|部分|大部分|一半|基本|即将|一部|ほぼ|부분|일부|거의
      parcial|parcialmente|casi|quase|partiel|partiellement|presque|teilweise|fast fertig|частично|почти|جزئي|جزئيا",
 );
 
 /// What may stand before a status word and leave its meaning alone.
 pub(super) static WHOLLY: Words = Words::new(
-    "all|all phases|all tasks|fully|already|currently|still|全部|已全部|均|已|すべて|全て|모두|vollständig|полностью",
+    "all|all phases|all tasks|fully|successfully|implementation|already|currently|still|全部|已全部|均|已|すべて|全て|모두|vollständig|полностью",
 );
 
 /// What takes back the "complete" before it, when it starts a clause.
 pub(super) static HEDGE: Words = Words::new(
-    "except|but|apart from|other than|not|pending|awaiting|waiting|blocked|in progress|needs|still need|still needs|remaining|untested|unverified
-     但|除了|待|尚未|仍需|还需|ただし|excepto|salvo|pero|falta|pendiente|exceto|mas|sauf|mais|außer|aber|bis auf|кроме|но|باستثناء|لكن",
+    "except|but|apart from|other than|not|pending|awaiting|waiting|blocked|in progress|needs|still need|still needs|remaining|untested|unverified|failing
+     但|除了|待|尚未|未完成|未开始|进行中|仍需|还需|ただし|excepto|salvo|pero|falta|pendiente|exceto|mas|sauf|mais|außer|aber|bis auf|кроме|но|باستثناء|لكن",
 );
 
 /// What takes back the "complete" straight before it: "done when", "완료 예정".
@@ -118,6 +118,9 @@ pub(super) static CONDITION: Words = Words::new(
 /// What may follow a status word in a heading, where other words would make it part of the title.
 pub(super) static LINK: Words =
     Words::new("on|in|at|by|via|for|to|with|as of|since|until|user|review|approval|am|le|el|em|于");
+
+/// What may follow "complete" in a heading to say how far it holds.
+pub(super) static EXTENT: Words = Words::new("for|locally|successfully");
 
 pub(super) static PHASE: Words = Words::new(
     "phase|stage|阶段|階段|フェーズ|フェイズ|段階|단계|페이즈|fase|etapa|étape|etape|etappe|фаза|этап|етап|المرحلة|مرحلة|faza|etap|aşama|faz|tahap|giai đoạn|שלב",
@@ -145,7 +148,7 @@ pub(super) static NUMBER: Words = Words::new(
 );
 
 pub(super) static STATUS: Words = Words::new(
-    "status|current status|overall status|phase status|plan status|task status|final status|状态|当前状态|阶段状态|任务状态|总体状态|完成状态|狀態|目前狀態
+    "status|current status|overall status|phase status|plan status|task status|final status|implementation status|状态|当前状态|阶段状态|任务状态|总体状态|完成状态|执行状态|实施状态|实现状态|狀態|目前狀態
      ステータス|状態|상태|현재 상태|진행 상태|estado|estado actual|estatus|situação|statut|état|zustand|статус|состояние|الحالة|stato|durum|trạng thái|סטטוס",
 );
 
@@ -190,8 +193,8 @@ pub(super) static WORK: Words = Words::new(
 /// What a section that is about the work, rather than part of it, ends with.
 pub(super) static ASIDE: Words = Words::new(
     "notes|note|log|history|errors|errors encountered|issues encountered|decisions|decisions made|questions|risks|findings|results|criteria|acceptance
-     definition of done|legend|references|assumptions|constraints|lessons learned|example|examples
-     备注|備註|说明|注意事项|记录|記錄|日志|遇到的错误|遇到的錯誤|决策|決策|关键问题|關鍵問題|风险|标准|標準|发现|结果|图例|メモ|備考|決定事項|基準|메모|참고|기준|결정 사항
+     definition of done|legend|known issues|limitations|references|assumptions|constraints|lessons learned|example|examples
+     备注|備註|说明|注意事项|记录|記錄|日志|遇到的错误|遇到的錯誤|决策|決策|关键问题|關鍵問題|风险|标准|標準|发现|结果|图例|已知问题|メモ|備考|決定事項|基準|메모|참고|기준|결정 사항
      notas|decisiones|decisiones tomadas|errores encontrados|preguntas clave|criterios de éxito|decisões|décisions|notizen|entscheidungen|fragen|aufgetretene fehler
      заметки|решения|вопросы|ملاحظات",
 );
@@ -214,7 +217,7 @@ pub(super) static NEXT_STEPS: Words = Words::new(
 );
 
 pub(super) static NOTHING: Words =
-    Words::new("none|nothing|no|n/a|无|無|暂无|なし|없음|ninguno|nenhum|aucun|keine|нет");
+    Words::new("none|nothing|no|n/a|没有|无|無|暂无|なし|없음|ninguno|nenhum|aucun|keine|нет");
 
 /// What a title starts with to say that the file is a plan.
 pub(super) static PLAN: Words = Words::new(

@@ -9,7 +9,7 @@ use super::{FORMS, STATUSES};
 /// What means something to the parser.
 const PIECES: &str = "\n¦\n¦\n\n¦\r\n¦\r¦ ¦  ¦\t¦# ¦## ¦### ¦#¦- ¦1. ¦> ¦[ ] ¦[x] ¦[¦]¦(¦)¦`¦```¦**¦*¦~~¦|¦|--|--|¦---¦<!--¦-->¦\
     <!-- ARCHIVE -->¦\\¦<¦“¦”¦: ¦：¦ — ¦/¦Phase 1¦Phase 2: ¦Phases¦Task 1¦第一阶段¦Status¦Status: ¦Current Phase¦Next Step¦Goal¦\
-    Files:¦done¦DONE¦pending¦not ¦but ¦note: ¦完成¦3/5¦✅¦⏳¦📋¦a¦É¦\u{feff}¦\u{a0}";
+    Files:¦done¦DONE¦pending¦not ¦but ¦, but ¦note: ¦完成¦3/5¦✅¦⏳¦📋¦a¦É¦\u{feff}¦\u{a0}";
 
 fn text(pieces: usize) -> impl Strategy<Value = String> {
     let piece = prop_oneof![12 => select(PIECES.split('¦').collect::<Vec<_>>()).prop_map(String::from), 1 => any::<char>().prop_map(String::from)];

@@ -53,6 +53,11 @@ fn status_values() {
                 "done, ready for review",
                 "已完成（2027-01-02）",
                 "全部完成",
+                "已完成并提交",
+                "全部通过验证，收工",
+                "Successfully completed",
+                "PASS",
+                "complete, nothing pending",
                 "完了しました",
                 "완료됨",
             ],
@@ -81,6 +86,10 @@ fn status_values() {
                 "进行中",
                 "部分完成",
                 "基本完成",
+                "已完成一半",
+                "已完成设计，烘焙进行中",
+                "complete (dough), baking pending",
+                "done — tests failing",
                 "已完成，待验证",
                 "진행 중",
                 "완료 예정",
@@ -163,6 +172,9 @@ fn a_title_is_not_a_status() {
         "Call `done` twice",
         "完成登录页面",
         "Run finish(done)",
+        "Signup — Complete and submit the form",
+        "Signup — Completed orders page",
+        "UI 完成",
     ];
     check(titles, |title| {
         let phase = Plan::parse(&format!("### Phase 1: {title}\n")).phases.remove(0);
@@ -193,6 +205,18 @@ fn phases_and_their_ids() {
         ("## Phase 1: a (current)\n- [x] b\n## Phase 2: c (current)", "1=c 2=i"),
         ("## Status\n- `Phase 1`: complete\n- Phase 2: open", "1=c 2=p"),
         ("## Phases\n- [x] Phase 1: Resolve each TODO", "1=c"),
+        (
+            "## Phases\n1. **a (complete for rye)** — b\n2. c — done and tested\n3. d — done locally",
+            "1=c 2=c 3=c",
+        ),
+        ("## Phases\n- [complete] a\n- [proving] b\n- 🟡 c\n- [Recipe](recipe.md)", "1=c 2=u 3=u"),
+        ("## Phases\n1. a. Complete.\n2. 烘焙。进行中", "1=c 2=i"),
+        ("## Tasks\n- [x] a\n  - Oven: hot\n  - Status: done", ""),
+        ("## Oven\n1. Heat — done\n2. Size\n## Tins\n1. Round ✅\n2. Square ✅", ""),
+        ("## Phase 1: a\n**Done**\n- b\n\n**Left**\n- c", "1=u"),
+        ("## Phase 1: a\n- [x] b\n\n**In progress**", "1=i"),
+        ("## Phase 1: a\n- Status done badge\n- `status: done` is the default", "1=u"),
+        ("## Phase 1: a ✅\n## Follow-up\n### Phase 1: b\nStatus: pending", "1=c 1@2=p"),
     ];
     check(cases, |(text, wanted)| {
         let read = summary(&Plan::parse(text));
@@ -238,6 +262,11 @@ fn what_keeps_finished_phases_from_a_complete_verdict_is_named_by_line() {
         ("## Current Phase\nPhase 2", "line 4: \"Phase 2\" names a phase"),
         ("## Roadmap\n- Phase 2: Bake", "line 4: \"Phase 2: Bake\" names a phase"),
         ("## Second round\n- [ ] Slice", "line 4: \"Slice\" is open, outside every phase"),
+        ("## Second round\n1. Slice — in progress", "line 4: \"Slice — in progress\" is open work"),
+        ("## Second round\n- ⏳ Slice", "line 4: \"Slice\" is open, outside every phase"),
+        ("## Follow-up: slicing\nStatus: in progress", "line 4: \"Status: in progress\" is open work"),
+        ("## Order history\n- [/] Slice", "line 4: \"Slice\" is open, outside every phase"),
+        ("## Order history\n- [x] Phase 1: List\n- [ ] Phase 2: Sort", "line 5: \"Phase 2: Sort\" is open"),
         ("## Remaining work\n- Slice", "line 4: \"Slice\" is open work"),
         ("## Slicing (in progress)", "line 3: \"Slicing (in progress)\" is open work"),
     ];
@@ -256,6 +285,8 @@ fn verdicts() {
         "### Phase 2: Bake\n- [ ] Heat\n- **Status:** deferred",
         "## Success Criteria\n- [ ] Brown crust\n## Future work\n- [ ] Rye\n- Phase 2: Sell",
         "## Current Phase\nPhase 1\n## Status\n**Currently in Phase 1** - mixing",
+        "## Key\n- [ ] pending\n- [/] = in progress\n- [x] done",
+        "## Known issues\n- [ ] Soft crust\n## Kitchen\n- Oven: running\n- ❌ No salt",
         "## Status\nBlocked: nothing\n## Remaining\n- None",
         "## Notes\n- Update status: pending → in_progress → complete\n```\nunclosed, but hiding nothing",
     ];
