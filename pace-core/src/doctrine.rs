@@ -9,7 +9,7 @@ use crate::context::{BUDGET, data, fit};
 use crate::rules::UNREAD_DOCTRINE;
 use crate::scene::{Actor, Scene};
 use crate::site::Activation;
-use crate::text::quoted;
+use crate::text::{lines, quoted};
 use crate::{Error, Result};
 
 /// The directory of a project's overrides.
@@ -120,14 +120,13 @@ fn need(config: &Config, name: &str) -> Need {
 
 /// `text` without the lines, such as `- thorough: …`, that are for a level other than `set`.
 fn at_level(text: &str, set: Option<&str>) -> String {
-    let lines = text.lines().filter_map(|line| {
-        match line.strip_prefix("- ").and_then(|item| item.split_once(": ")) {
+    let lines =
+        lines(text).filter_map(|line| match line.strip_prefix("- ").and_then(|item| item.split_once(": ")) {
             Some((level @ ("none" | "medium" | "all" | "thorough"), rest)) if set.is_some() => {
                 (set == Some(level)).then_some(rest)
             }
             _ => Some(line),
-        }
-    });
+        });
     lines.filter(|line| !line.trim().is_empty()).collect::<Vec<_>>().join("\n")
 }
 

@@ -22,6 +22,7 @@ fn hand_written_forms_read_alike() {
     for text in [
         &expected.markdown(),
         &expected.markdown().replace('\n', "\r\n\r\n"),
+        &expected.markdown().replace('\n', "\r").replace(' ', "\u{a0}"),
         "Use cookies\n\nScripts can\nread storage\n\npaths: src/auth/**, *.{ts,tsx}\nSUPERSEDES: Old Auth",
         "# Use cookies\n* **Why**: Scripts can\n  read storage\n* Files:\n  - src/auth/**\n  - *.{ts,tsx}\n* Replaces: old-auth.md",
         "---\npaths: [\"src/auth/**\", '*.{ts,tsx}']\nsupersedes:\n- old-auth\nretired: false\n---\n# Use cookies\nScripts can read storage",

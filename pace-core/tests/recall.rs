@@ -6,6 +6,8 @@ use std::rc::Rc;
 
 use pace_core::decision::{Decision, file_of};
 use pace_core::recall::{Answer, Damaged, Index, Lookup, Source, Stored, Updated};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 
 /// File contents by path.
 type Files = BTreeMap<String, String>;
@@ -242,5 +244,18 @@ fn damage_to_any_byte_is_noticed_or_harmless() {
         for found in [flipped, zeroed, sound[..at].to_vec()].map(answers) {
             assert!(found == expected || found == Err(Damaged), "byte {at}");
         }
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn any_text_is_indexed_and_found_by_its_own_words(text in "(\\PC|[aA1s_ #|:*`ー库存の\\r\\n-]|Paths: |---\n){0,60}") {
+        let index = index(&files([("it", &text)]));
+        for decision in index.answer(Lookup::Words(""), 1).unwrap().decisions {
+            prop_assert_eq!(ids(index.answer(Lookup::Words(&decision.statement), 1)), ["it"]);
+        }
+        prop_assert!(index.answer(Lookup::Prompt(&text.repeat(40)), 3).is_ok());
     }
 }

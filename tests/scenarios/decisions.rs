@@ -65,7 +65,7 @@ fn a_request_that_would_lose_or_mislead_writes_nothing() {
         ("decide next Text --supersedes auth-storag", 2, "auth-storag"),
         ("decide next Text --supersedes next", 2, "itself"),
         ("decide next ' '", 2, "empty"),
-        ("decide next Text --paths 'src/[x'", 2, "unclosed"),
+        ("decide next Text --paths 'src/[x'", 2, "src/[x"),
         ("decide ../.. Text", 2, "letter"),
         ("decide nothing --retire", 2, "nothing"),
     ] {

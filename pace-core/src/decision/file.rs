@@ -5,7 +5,7 @@ use std::fmt::Write;
 use camino::Utf8Path;
 
 use super::{Decision, FILE_LIMIT, canonical_id};
-use crate::text::{newline_of, one_line, split_list};
+use crate::text::{lines, newline_of, one_line, quoted, split_list};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -49,7 +49,7 @@ impl<'a> Fields<'a> {
         let (mut section, mut open) = (None, None);
         let (mut fenced, mut commented, mut bulleted) = (false, false, false);
         let mut front_matter = false;
-        for (number, raw) in text.trim_start().lines().enumerate() {
+        for (number, raw) in lines(text.trim_start()).enumerate() {
             let line = raw.trim();
             let fence = line.starts_with("```") || line.starts_with("~~~");
             fenced ^= fence;
@@ -65,7 +65,7 @@ impl<'a> Fields<'a> {
             let stated = found.iter().any(|(field, _)| *field == Field::Statement);
             let prose = if stated { Field::Reasoning } else { Field::Statement };
             if let Some((marks, title)) =
-                line.split_once(' ').filter(|(marks, _)| marks.bytes().all(|b| b == b'#'))
+                line.split_once(char::is_whitespace).filter(|(marks, _)| marks.bytes().all(|b| b == b'#'))
             {
                 section = Field::named(title)
                     .filter(|field| stated || marks.len() > 1 || *field == Field::Statement);
@@ -75,8 +75,10 @@ impl<'a> Fields<'a> {
                 }
                 continue;
             }
-            let item =
-                ["- ", "* ", "+ ", "> "].iter().find_map(|mark| line.strip_prefix(mark)).unwrap_or(line);
+            let item = line
+                .strip_prefix(['-', '*', '+', '>'])
+                .and_then(|rest| rest.strip_prefix(char::is_whitespace))
+                .unwrap_or(line);
             let labelled = item.split_once([':', '：']).and_then(|(label, value)| {
                 let closing = if label.matches("**").count() == 1 { value.strip_prefix("**") } else { None };
                 Some((Field::named(label)?, closing.unwrap_or(value)))
@@ -148,7 +150,7 @@ impl Decision {
             );
         }
         if let Some(at) =
-            text.lines().position(|line| line.starts_with("<<<<<<< ") || line.starts_with(">>>>>>> "))
+            lines(text).position(|line| line.starts_with("<<<<<<< ") || line.starts_with(">>>>>>> "))
         {
             return invalid(format!("line {} is a merge marker", at + 1), "Finish the merge in that file.");
         }
@@ -168,8 +170,10 @@ impl Decision {
         if decision.statement.is_empty() {
             return invalid("it states no decision".into(), "Begin the file with `# What was decided`.");
         }
-        if let Some(error) = decision.paths.iter().find_map(|path| fast_glob::validate(path).err()) {
-            return invalid(one_line(&error.to_string()), "Correct the pattern.");
+        let wrong =
+            |path: &String| Some(format!("in {}, {}", quoted(path), fast_glob::validate(path).err()?));
+        if let Some(cause) = decision.paths.iter().find_map(wrong) {
+            return invalid(one_line(&cause), "Correct the pattern.");
         }
         Ok(decision)
     }

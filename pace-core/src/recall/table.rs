@@ -3,16 +3,16 @@
 //! The layout is a header (format, number of buckets), a slot for each bucket (offset, length), then the buckets.
 //! A bucket is a checksum and its entries (key, length, value). Numbers are little-endian.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// Changes with the layout, the terms or the weights, so that an older cache is rebuilt.
-const FORMAT: &str = concat!("pace recall 1 ", env!("CARGO_PKG_VERSION"));
+const FORMAT: &str = concat!("pace recall 2 ", env!("CARGO_PKG_VERSION"));
 const HEADER: usize = 16;
 const SLOT: usize = 8;
+const CHECKSUM: usize = 8;
 const ENTRIES_PER_BUCKET: usize = 8;
 
 /// Keys below this have a bucket each, for large values that other look-ups should not have to read.
@@ -52,42 +52,54 @@ pub(super) fn key(kind: &str, name: &str) -> u64 {
     hash(hash(0, kind.as_bytes()), name.as_bytes())
 }
 
+/// Rises with the key, so that sorted keys fill the buckets in order.
 fn bucket_of(key: u64, buckets: u64) -> usize {
-    (if key < BULK_KEYS { key } else { BULK_KEYS + key % (buckets - BULK_KEYS) }) as usize
+    let spread = (u128::from(key) * u128::from(buckets - BULK_KEYS)) >> u64::BITS;
+    (key.min(BULK_KEYS) + spread as u64) as usize
 }
 
+/// A table in the making. A large one has a million small pieces, so they share one buffer.
 #[derive(Default)]
-pub(super) struct Builder(BTreeMap<u64, Vec<u8>>);
+pub(super) struct Builder {
+    bytes: Vec<u8>,
+    /// The key of each piece, and where in `bytes` it starts and ends.
+    pieces: Vec<(u64, u32, u32)>,
+}
 
 impl Builder {
+    /// Adds `bytes` to the end of the value of `key`.
     pub fn append(&mut self, key: u64, bytes: &[u8]) {
-        self.0.entry(key).or_default().extend_from_slice(bytes);
+        let start = self.bytes.len() as u32;
+        self.bytes.extend_from_slice(bytes);
+        self.pieces.push((key, start, self.bytes.len() as u32));
     }
 
+    /// Gives `key`, which has no value yet, this one.
     pub fn put(&mut self, key: u64, value: &impl Serialize) {
-        self.0.insert(key, serde_json::to_vec(value).expect("plain data serialises"));
+        self.append(key, &serde_json::to_vec(value).expect("plain data serialises"));
     }
 
-    pub fn finish(self) -> Vec<u8> {
-        let mut buckets = vec![Vec::new(); BULK_KEYS as usize + 1 + self.0.len() / ENTRIES_PER_BUCKET];
-        let count = buckets.len() as u64;
-        for (key, value) in self.0 {
-            let bucket = &mut buckets[bucket_of(key, count)];
-            bucket.extend(key.to_le_bytes());
-            bucket.extend((value.len() as u32).to_le_bytes());
-            bucket.extend(value);
-        }
+    pub fn finish(mut self) -> Vec<u8> {
+        self.pieces.sort_unstable();
+        let mut entries = self.pieces.chunk_by(|a, b| a.0 == b.0).peekable();
+        let keys = entries.clone().count();
+        let count = BULK_KEYS + 1 + (keys / ENTRIES_PER_BUCKET) as u64;
         let mut file = [hash(count, FORMAT.as_bytes()).to_le_bytes(), count.to_le_bytes()].concat();
-        let mut offset = HEADER + SLOT * buckets.len();
-        for bucket in &buckets {
-            let length = size_of::<u64>() + bucket.len();
-            file.extend((offset as u32).to_le_bytes());
-            file.extend((length as u32).to_le_bytes());
-            offset += length;
-        }
-        for (number, bucket) in buckets.iter().enumerate() {
-            file.extend(hash(number as u64, bucket).to_le_bytes());
-            file.extend(bucket);
+        file.resize(HEADER + SLOT * count as usize, 0);
+        for number in 0..count as usize {
+            let offset = file.len();
+            file.extend([0; CHECKSUM]);
+            while let Some(entry) = entries.next_if(|entry| bucket_of(entry[0].0, count) == number) {
+                file.extend(entry[0].0.to_le_bytes());
+                file.extend(entry.iter().map(|(_, start, end)| end - start).sum::<u32>().to_le_bytes());
+                for (_, start, end) in entry {
+                    file.extend_from_slice(&self.bytes[*start as usize..*end as usize]);
+                }
+            }
+            let checksum = hash(number as u64, &file[offset + CHECKSUM..]);
+            file[offset..][..CHECKSUM].copy_from_slice(&checksum.to_le_bytes());
+            let slot = [offset, file.len() - offset].map(|number| (number as u32).to_le_bytes());
+            file[HEADER + SLOT * number..][..SLOT].copy_from_slice(slot.as_flattened());
         }
         file
     }

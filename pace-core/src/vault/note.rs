@@ -1,6 +1,6 @@
 //! The front matter of a vault note. It is read more loosely than YAML, as people write summaries with colons in.
 
-use crate::text::one_line;
+use crate::text::{lines, one_line};
 use crate::{Error, Result};
 
 /// What pace needs of a note.
@@ -21,7 +21,7 @@ fn unquoted(value: &str) -> String {
 impl Note {
     /// A note with no front matter has no fields, and so belongs to no project.
     pub fn parse(text: &str) -> Result<Self> {
-        let mut lines = text.trim_start().lines();
+        let mut lines = lines(text.trim_start());
         if lines.next().map(str::trim_end) != Some("---") {
             return Ok(Self::default());
         }

@@ -1,7 +1,9 @@
 //! Lists the files that hold decisions, and keeps their index in step with them.
 
 use std::fs::{self, File, Metadata};
+use std::panic::resume_unwind;
 use std::rc::Rc;
+use std::thread;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -20,8 +22,8 @@ const FEW: usize = 32;
 
 /// Answers from the cached index if that is sound and current, and else from the files.
 pub(crate) fn look_up(disk: &Disk, lookup: Lookup, limit: usize) -> Result<Answer> {
-    let shelf = Shelf { disk, now: SystemTime::now() };
-    let directory = shelf.stamp_of(decision::DIR);
+    let shelf = Shelf { disk, stamps: Stamps { root: &disk.site.root, now: SystemTime::now() } };
+    let directory = shelf.stamps.at(decision::DIR);
     if directory == 0 && matches!(lookup, Lookup::Paths(_)) {
         return Ok(Answer::default());
     }
@@ -30,7 +32,7 @@ pub(crate) fn look_up(disk: &Disk, lookup: Lookup, limit: usize) -> Result<Answe
     if let (Lookup::Prompt(_) | Lookup::Paths(_), Some(index)) = (lookup, &cached)
         && (index.file_count() > FEW || index.has_files(&shelf.decision_files()))
         && let Ok(answer) = index.answer(lookup, limit)
-        && answer.sources.iter().all(|source| shelf.stamp_of(&source.path) == source.stamp)
+        && answer.sources.iter().all(|source| shelf.stamps.at(&source.path) == source.stamp)
     {
         return Ok(answer);
     }
@@ -47,7 +49,7 @@ pub(crate) fn look_up(disk: &Disk, lookup: Lookup, limit: usize) -> Result<Answe
 
 struct Shelf<'a> {
     disk: &'a Disk,
-    now: SystemTime,
+    stamps: Stamps<'a>,
 }
 
 impl Shelf<'_> {
@@ -99,59 +101,87 @@ impl Shelf<'_> {
     }
 
     fn decision_files(&self) -> Vec<Source> {
-        let files = self.entries(decision::DIR).filter(|(name, _)| decision::is_file_name(name));
-        let source = |(name, entry): (String, fs::DirEntry)| {
-            let path = [decision::DIR, &name].join("/");
+        let files: Vec<_> =
+            self.entries(decision::DIR).filter(|(name, _)| decision::is_file_name(name)).collect();
+        let stamps = self.stamps;
+        in_parallel(&files, |(name, entry)| {
+            let path = [decision::DIR, name].join("/");
             let own = entry.metadata().ok().filter(|found| !found.is_symlink());
-            Source { stamp: own.map_or_else(|| self.stamp_of(&path), |found| self.stamp(&found)), path }
-        };
-        files.map(source).collect()
+            [Source { stamp: own.map_or_else(|| stamps.at(&path), |found| stamps.of(&found)), path }]
+        })
     }
 
     fn plan_files(&self) -> Vec<Source> {
-        let named = [PLANS, ARCHIVE].into_iter().flat_map(|dir| {
-            let is_plan = |(name, entry): &(String, fs::DirEntry)| {
-                !name.starts_with('.') && entry.file_type().is_ok_and(|kind| kind.is_dir())
-            };
+        let is_plan = |(name, entry): &(String, fs::DirEntry)| {
+            !name.starts_with('.') && entry.file_type().is_ok_and(|kind| kind.is_dir())
+        };
+        let below = |dir: &'static str| {
             self.entries(dir).filter(is_plan).map(move |(name, _)| format!("{dir}/{name}/"))
-        });
-        let mut sources = Vec::new();
-        for dir in named.chain([String::new()]) {
+        };
+        let dirs: Vec<_> = below(PLANS).chain(below(ARCHIVE)).chain([String::new()]).collect();
+        let stamps = self.stamps;
+        in_parallel(&dirs, |dir| {
             let source = |role| {
                 let path = format!("{dir}{}", Layout::Named.file_name(role));
-                Some(Source { stamp: self.stamp_of(&path), path }).filter(|source| source.stamp != 0)
+                Some(Source { stamp: stamps.at(&path), path }).filter(|source| source.stamp != 0)
             };
-            if let Some(plan) = source(Role::Plan) {
-                sources.push(plan);
-                sources.extend(source(Role::Findings));
-            }
-        }
-        sources
+            let plan = source(Role::Plan);
+            let findings = plan.as_ref().and_then(|_| source(Role::Findings));
+            plan.into_iter().chain(findings)
+        })
     }
+}
 
+/// The sources of each of `items`. The time goes on asking the system, so a long list is shared among threads.
+fn in_parallel<T: Sync, S: IntoIterator<Item = Source>>(
+    items: &[T],
+    sources: impl Fn(&T) -> S + Sync,
+) -> Vec<Source> {
+    const LEAST_SHARE: usize = 500;
+    const MOST_THREADS: usize = 4;
+    let of_share = |share: &[T]| share.iter().flat_map(&sources).collect::<Vec<_>>();
+    if items.len() <= LEAST_SHARE {
+        return of_share(items);
+    }
+    thread::scope(|scope| {
+        let shares = items.chunks(items.len().div_ceil(MOST_THREADS).max(LEAST_SHARE));
+        let workers: Vec<_> = shares.map(|share| scope.spawn(|| of_share(share))).collect();
+        workers
+            .into_iter()
+            .flat_map(|worker| worker.join().unwrap_or_else(|panic| resume_unwind(panic)))
+            .collect()
+    })
+}
+
+/// Gives each state of a file a number of its own.
+#[derive(Clone, Copy)]
+struct Stamps<'a> {
+    root: &'a Utf8Path,
+    now: SystemTime,
+}
+
+impl Stamps<'_> {
     /// The stamp of what is at `path` from the root; 0 if nothing is.
-    fn stamp_of(&self, path: &str) -> u64 {
-        fs::metadata(self.disk.site.root.join(Utf8Path::new(path))).map_or(0, |found| self.stamp(&found))
+    fn at(self, path: &str) -> u64 {
+        fs::metadata(self.root.join(path)).map_or(0, |found| self.of(&found))
     }
 
-    fn stamp(&self, metadata: &Metadata) -> u64 {
+    fn of(self, metadata: &Metadata) -> u64 {
         let nanos = |time: SystemTime| time.duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos() as u64;
         let modified = metadata.modified().unwrap_or(UNIX_EPOCH);
         // File times move in ticks, so what changed within the last one could change again unseen. Its stamp is
         // made one that never recurs.
-        let tick = if nanos(modified) % 1_000_000_000 == 0 {
-            Duration::from_secs(2)
-        } else {
-            Duration::from_millis(10)
-        };
+        let tick = Duration::from_millis(if nanos(modified) % 1_000_000_000 == 0 { 2000 } else { 10 });
         let age = self.now.duration_since(modified).unwrap_or_else(|ahead| ahead.duration());
-        let mut parts = vec![metadata.len(), nanos(modified), if age < tick { nanos(self.now) } else { 0 }];
+        let unsettled = if age < tick { nanos(self.now) } else { 0 };
         #[cfg(unix)]
-        {
+        let identity = {
             use std::os::unix::fs::MetadataExt;
-            parts.extend([metadata.ino(), metadata.ctime() as u64, metadata.ctime_nsec() as u64]);
-        }
-        Source::stamp_from(&parts)
+            Source::stamp_from(&[metadata.ino(), metadata.ctime() as u64, metadata.ctime_nsec() as u64])
+        };
+        #[cfg(not(unix))]
+        let identity = metadata.created().map_or(0, nanos);
+        Source::stamp_from(&[metadata.len(), nanos(modified), unsettled, identity])
     }
 }
 
