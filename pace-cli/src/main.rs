@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod hook;
+mod manual;
 mod output;
 #[cfg(test)]
 mod shown;
@@ -18,7 +19,9 @@ fn main() -> ExitCode {
     if words.next().is_some_and(|word| word == "hook") {
         return hook::run(words.map(|word| word.to_string_lossy().into_owned()));
     }
-    let cli = args::Cli::parse();
+    // Grouped help takes building every command, so that waits until there is something to explain.
+    let cli = args::Cli::try_parse()
+        .unwrap_or_else(|error| manual::command().try_get_matches().err().unwrap_or(error).exit());
     let out = output::Out { json: cli.json };
     commands::run(cli, out).unwrap_or_else(|error| out.fail(&error)).into()
 }

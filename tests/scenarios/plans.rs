@@ -164,6 +164,15 @@ fn the_users_settings_lie_under_the_projects() {
 }
 
 #[test]
+fn completions_and_man_pages_know_every_option() {
+    let rig = Rig::empty();
+    let complete = "COMP_WORDS=(pace done --unch); COMP_CWORD=2; _pace pace --unch done; echo $COMPREPLY";
+    rig.sh(&format!("pace completions bash > ../c && bash -c '. ../c; {complete}'")).ok().says("--unchecked");
+    rig.pace("man pages").ok();
+    assert!(rig.read("pages/pace-ledger-append.1").contains("phase_complete"));
+}
+
+#[test]
 fn the_demo_plays_to_the_end() {
     let rig = Rig::empty();
     insta::assert_snapshot!("demo", rig.steady(&rig.pace("demo").ok().stdout));

@@ -11,6 +11,7 @@ use pace_core::rules::RULES;
 use pace_core::{Error, Result};
 use pace_runtime::Project;
 
+use crate::manual;
 use crate::output::{Exit, Out};
 
 const SETTINGS: &str = "Settings:
@@ -63,6 +64,21 @@ pub enum Command {
     },
     /// Watch a scripted agent meet pace, in a temporary project
     Demo,
+    /// Print the script that completes pace's commands in a shell
+    #[command(
+        after_help = "Example:\n  pace completions bash > ~/.local/share/bash-completion/completions/pace"
+    )]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Write the man pages into a directory
+    #[command(after_help = "Example:\n  pace man ~/.local/share/man/man1")]
+    Man {
+        /// The directory, which is made if need be
+        #[arg(value_name = "DIR")]
+        into: Utf8PathBuf,
+    },
 }
 
 pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
@@ -82,6 +98,10 @@ pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
         }
         Command::Import { file } => super::work::created(out, &project.import(&file)?),
         Command::Demo => super::demo::play()?,
+        Command::Completions { shell } => out.show(&manual::completions(shell), String::clone),
+        Command::Man { into } => out.show(&manual::write_man_pages(&project.dir().join(&into))?, |count| {
+            format!("Wrote {count} pages to {into}.")
+        }),
     })
 }
 

@@ -68,10 +68,12 @@ impl Tree<'_> {
 
     /// Whether the last change to `dir` was the birth of something ignored, such as a test run's cache.
     fn gained_litter(&self, dir: &std::path::Path, metadata: &fs::Metadata) -> bool {
+        /// The file clock may tick between making an entry and stamping its directory.
+        const TICK_MILLIS: u128 = 10;
         let born_then = |child: &fs::DirEntry| {
             let (born, changed) =
                 (child.metadata().and_then(|it| it.created()).ok()?, metadata.modified().ok()?);
-            Some(changed.duration_since(born).unwrap_or_default().as_millis() < 1)
+            Some(changed.duration_since(born).unwrap_or_default().as_millis() <= TICK_MILLIS)
         };
         let newest =
             fs::read_dir(dir).into_iter().flatten().flatten().filter(|child| born_then(child) == Some(true));
