@@ -21,6 +21,8 @@ const LOG: &str = "log.jsonl";
 const OLDER_LOG: &str = "log.1.jsonl";
 /// The log is rotated at this size, so it never takes more than twice this.
 const LOG_LIMIT: u64 = 256 << 10;
+/// One write of no more than this is all or nothing.
+const PAGE: usize = 4096;
 
 /// The directory of a project's local state. Worktrees share the main checkout's, so that sessions and
 /// claims are seen from all of them, unless a sandbox has forced one to keep its own.
@@ -103,10 +105,16 @@ pub(crate) fn read_own(path: &Utf8Path) -> Result<Vec<u8>> {
     size.map_or(Ok(Vec::new()), |size| files::read_sized(path, size))
 }
 
-/// Puts a new file at `path`. Not atomic, but file systems flush a file that is truncated or renamed over.
-pub(crate) fn write_anew(path: &Utf8Path, bytes: &[u8]) -> std::io::Result<()> {
-    let _ = fs::remove_file(path);
-    File::create_new(path)?.write_all(bytes)
+/// Writes over the ordinary file at `path`, if any. That is not atomic, and costs a twentieth of a rename.
+pub(crate) fn overwrite(path: &Utf8Path, bytes: &[u8]) -> Result<()> {
+    let longer =
+        files::ordinary_size(path, fs::symlink_metadata(path))?.is_some_and(|size| size > bytes.len() as u64);
+    let write = || {
+        let mut file = File::options().write(true).create(true).truncate(false).open(path)?;
+        file.write_all(bytes)?;
+        if longer { file.set_len(bytes.len() as u64) } else { Ok(()) }
+    };
+    write().map_err(failed("write", path))
 }
 
 /// `value` as one line of JSON.
@@ -154,16 +162,14 @@ pub(crate) struct Stored {
 impl Stored {
     /// Reads a state file. One that is missing or damaged gives a blank state: nothing lasting is in it.
     pub fn load<T: DeserializeOwned + Default>(path: Utf8PathBuf) -> Result<(Self, T)> {
-        let mut bytes = read_own(&path)?;
-        if bytes.is_empty() {
-            bytes = read_own(&successor(&path))?;
-        }
-        let state = serde_json::from_slice(&bytes).unwrap_or_default();
+        let bytes = read_own(&path)?;
+        let spare = || (bytes.len() >= PAGE).then(|| read_own(&spare(&path)).ok())?;
+        let parse = |bytes: &[u8]| serde_json::from_slice(bytes).ok();
+        let state = parse(&bytes).or_else(|| parse(&spare()?)).unwrap_or_default();
         Ok((Self { path, bytes }, state))
     }
 
     pub fn save<T: Serialize + Default + PartialEq>(&self, state: &T) -> Result<()> {
-        const PAGE: usize = 4096;
         let mut bytes = json_line(state);
         if bytes.trim_ascii_end() == self.bytes.trim_ascii_end()
             || self.bytes.is_empty() && *state == T::default()
@@ -171,21 +177,16 @@ impl Stored {
             return Ok(());
         }
         if bytes.len().max(self.bytes.len()) > PAGE {
-            // Renaming over a file takes a fifth of a hook's time. While it is missing, its successor is read.
-            let next = successor(&self.path);
-            let replaced = write_anew(&next, &bytes).and_then(|()| {
-                let _ = fs::remove_file(&self.path);
-                fs::rename(&next, &self.path)
-            });
-            return replaced.map_err(failed("write", &self.path));
+            overwrite(&spare(&self.path), &bytes)?;
+        } else {
+            // Spaces cover the old end, so that this is a single write.
+            bytes.resize(bytes.len().max(self.bytes.len()), b' ');
         }
-        // One write within a page is all or nothing, and costs a tenth of a rename. Spaces cover the old end.
-        bytes.resize(bytes.len().max(self.bytes.len()), b' ');
-        let file = File::options().write(true).create(true).truncate(false).open(&self.path);
-        file.and_then(|mut file| file.write_all(&bytes)).map_err(failed("write", &self.path))
+        overwrite(&self.path, &bytes)
     }
 }
 
-fn successor(path: &Utf8Path) -> Utf8PathBuf {
-    path.with_extension("next")
+/// The copy of a long state file that is written first, and read if a kill tore the file itself.
+fn spare(path: &Utf8Path) -> Utf8PathBuf {
+    path.with_extension("spare")
 }

@@ -45,7 +45,7 @@ impl PlanCache {
             bytes.extend(seal(text, &bytes));
             if bytes != saved {
                 // A write that fails or is cut short breaks the seal, and costs only time.
-                let _ = local::write_anew(&file, &bytes);
+                let _ = local::overwrite(&file, &bytes);
             }
         }
         plan

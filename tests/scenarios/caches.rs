@@ -48,15 +48,14 @@ fn a_damaged_copy_of_the_parsed_plan_is_passed_over() {
 }
 
 #[test]
-fn a_fix_outlasts_a_kill_while_a_long_board_is_being_replaced() {
+fn a_fix_outlasts_a_kill_while_a_long_board_is_being_written() {
     let rig = Rig::project();
     let agent = rig.agent("one");
     agent.run("pace fix Typo");
     let board = rig.root.join(".pace/local/board.json");
     rig.write(&board, rig.read(&board) + &" ".repeat(5000));
     agent.write("src/app.txt", "one\n").allowed();
-    assert_eq!(local_files(&rig, "board."), std::slice::from_ref(&board));
 
-    fs::rename(&board, board.with_extension("next")).unwrap();
+    rig.write(&board, format!("{{\"fixes\":[{}", " ".repeat(5000)));
     agent.write("src/app.txt", "two\n").allowed();
 }

@@ -221,15 +221,18 @@ fn matcher(path: &[u8], is_dir: bool) -> impl Fn(&Pattern) -> bool {
 }
 
 fn rules(file: &[u8], sought: Option<&str>) -> Vec<Pattern> {
+    let parse = |text: &[u8]| gix_ignore::parse(text, false).map(|(pattern, ..)| pattern).collect();
+    let Some(path) = sought else { return parse(file) };
     // Whatever a rule matches holds the rule's first letters, unless they are in brackets.
     let may_match = |line: &&[u8]| {
-        let start = line.iter().position(|&byte| byte.is_ascii_alphanumeric() || byte == b'[');
-        let letters = line[start.unwrap_or(0)..].split(|byte| !byte.is_ascii_alphanumeric()).next();
-        let letters = letters.and_then(|letters| str::from_utf8(letters).ok()).unwrap_or_default();
-        sought.is_none_or(|path| path.contains(letters))
+        let start = line.iter().position(|&byte| byte.is_ascii_alphanumeric() || byte == b'[').unwrap_or(0);
+        let length = line[start..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+        let letters = &line[start..start + length];
+        letters.first().is_none_or(|&first| {
+            memchr::memchr_iter(first, path.as_bytes()).any(|at| path.as_bytes()[at..].starts_with(letters))
+        })
     };
-    let kept: Vec<_> = file.lines_with_terminator().filter(may_match).collect();
-    gix_ignore::parse(&kept.concat(), false).map(|(pattern, ..)| pattern).collect()
+    parse(&file.split_inclusive(|&byte| byte == b'\n').filter(may_match).collect::<Vec<_>>().concat())
 }
 
 fn text_attributes(file: &[u8]) -> Vec<(Pattern, bool)> {

@@ -9,14 +9,17 @@ use pace_core::{Error, Result};
 use super::index::{self, Index};
 use crate::git::{Checkout, read_bytes, read_text};
 
+/// The settings that are read.
+const KEYS: [&str; 4] = ["core.autocrlf", "core.excludesfile", "extensions.objectformat", "include.path"];
+
 /// The repository that some files belong to, or the lack of one.
 #[derive(Default)]
 pub struct Repository {
     /// The length of its top's path in the walk, with the final `/`.
     pub prefix: usize,
     checkout: Option<Checkout>,
-    /// `section.key` in lower case, and the value; the last one holds.
-    settings: Vec<(String, String)>,
+    /// One of [`KEYS`], and its value; the last one holds.
+    settings: Vec<(&'static str, String)>,
     index: OnceLock<Option<Index>>,
 }
 
@@ -79,12 +82,12 @@ impl Repository {
     }
 
     fn setting(&self, name: &str) -> Option<&str> {
-        self.settings.iter().rfind(|(key, _)| key == name).map(|(_, value)| value.as_str())
+        self.settings.iter().rfind(|(key, _)| *key == name).map(|(_, value)| value.as_str())
     }
 }
 
 /// Reads the plain `key = value` lines of a config file, and of those that it includes outright.
-fn read_settings(file: PathBuf, may_include: bool, settings: &mut Vec<(String, String)>) {
+fn read_settings(file: PathBuf, may_include: bool, settings: &mut Vec<(&'static str, String)>) {
     let text = read_text(&file);
     let mut section = "";
     for mut line in text.trim_start_matches('\u{feff}').lines().map(str::trim) {
@@ -92,14 +95,17 @@ fn read_settings(file: PathBuf, may_include: bool, settings: &mut Vec<(String, S
             (section, line) = header;
         }
         let Some((key, value)) = line.split_once('=') else { continue };
+        let is_named = |name: &&str| {
+            name.split_once('.').is_some_and(|(outer, inner)| {
+                outer.eq_ignore_ascii_case(section) && inner.eq_ignore_ascii_case(key.trim())
+            })
+        };
+        let Some(key) = KEYS.into_iter().find(is_named) else { continue };
         let value = match value.trim().strip_prefix('"') {
             Some(quoted) => quoted.split('"').next(),
             None => value.split(['#', ';']).next().map(str::trim),
         };
-        let (key, value) = (
-            format!("{section}.{}", key.trim()).to_ascii_lowercase(),
-            value.unwrap_or("").replace(r"\\", r"\"),
-        );
+        let value = value.unwrap_or("").replace(r"\\", r"\");
         match in_home(&value).filter(|_| may_include && key == "include.path") {
             Some(included) => read_settings(file.with_file_name("").join(included), false, settings),
             None => settings.push((key, value)),
