@@ -1,0 +1,164 @@
+"""The rows and their targets. Only what the chosen rows need is generated and run."""
+
+import re
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import commands
+import hooks
+from payloads import HOSTS
+from projects import SIZES
+from timing import Timings, WrongAnswer
+
+TOOL_EVENTS = [
+    "before a read",
+    "before an edit",
+    "before an edit that recalls a decision",
+    "before an edit, refused",
+    "before an edit, the plan having changed",
+    "before a command",
+    "before a command that writes",
+    "after a read",
+    "after an edit",
+    "after a command",
+    "prompt",
+    "prompt that recalls a decision",
+]
+STOPS = ["stop, permitted", "stop, held"]
+OTHER_EVENTS = ["subagent start", "compaction", "session end"]
+PEER_EVENTS = {"before an edit": "pre-tool-use", "after an edit": "post-tool-use", "prompt": "user-prompt-submit"}
+
+Measure = tuple[str, float]
+"""What was seen, and the figure that the target is about."""
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    measure: Callable[[], Measure]
+    unit: str = ""
+    most: float | None = None
+    least: float | None = None
+
+    def cells(self) -> list[str]:
+        seen, figure = self.measure()
+        shown = f"{number(figure)} {self.unit}"
+        if self.most is not None:
+            return [seen, shown, f"≤ {self.most:g}", "yes" if figure <= self.most else "**no**"]
+        if self.least is not None:
+            return [seen, shown, f"≥ {self.least:g}", "yes" if figure >= self.least else "**no**"]
+        return [seen, shown if self.unit else "", "", ""]
+
+
+def number(value: float) -> str:
+    return f"{value:,.{0 if value >= 100 or isinstance(value, int) else 1 if value >= 10 else 2}f}"
+
+
+def listed(values: list[float], unit: str) -> str:
+    return f"{' / '.join(map(number, values))} {unit}"
+
+
+def floor() -> Measure:
+    return listed([hooks.by_host()["claude before an edit"].floor_ms], "ms"), 1
+
+
+def on_hosts(event: str) -> Measure:
+    series = [hooks.by_host()[f"{host} {event}"] for host in HOSTS]
+    return listed([one.ms for one in series], "ms"), max(one.ratio for one in series)
+
+
+def against_peer(event: str) -> Measure:
+    ours, theirs = hooks.by_host()[f"claude {event}"], hooks.by_host()[f"peer {PEER_EVENTS[event]}"]
+    return f"{number(ours.ms)} ms against {number(theirs.ms)}", theirs.ms / ours.ms
+
+
+def on_sizes(timings: Callable[[], Timings], name: str, unit: str) -> Measure:
+    small, _, large = series = [timings()[f"{size.name} {name}"] for size in SIZES]
+    figures = {"× floor": small.ratio, "× small": large.ms / small.ms, "ms, large": large.ms, "": 0}
+    return listed([one.ms for one in series], "ms"), figures[unit]
+
+
+def sized(name: str, timings: Callable[[], Timings], key: str, unit: str = "", most: float | None = None) -> Row:
+    return Row(name, partial(on_sizes, timings, key, unit), unit, most)
+
+
+def fingerprint() -> Measure:
+    ours, git = (commands.reading()[f"large {name}"].ms for name in ("`check-complete`, finished", "git status"))
+    return f"{number(ours)} ms against {number(git)}", ours / git
+
+
+def memory(size: str) -> Measure:
+    events = [*TOOL_EVENTS, *STOPS, *OTHER_EVENTS, "session start"]
+    peak, event = max((hooks.by_size()[f"{size} {event}"].peak_kib, event) for event in events)
+    return event, peak * 1024 / 1e6
+
+
+def huge_edit() -> Measure:
+    edit = hooks.huge_edit()["edit"]
+    return f"{number(edit.ms)} ms, {number(edit.peak_kib * 1024 / 1e6)} MB", edit.ratio
+
+
+def context() -> Measure:
+    ours, theirs = hooks.context_bytes()
+    return f"{ours:,} bytes against {theirs:,}", ours / theirs * 100
+
+
+def largest_injection() -> Measure:
+    events = [*TOOL_EVENTS, *STOPS, *OTHER_EVENTS, "session start"]
+    sizes = [(hooks.injected(out), event) for event in events for out in hooks.by_size()[f"large {event}"].outputs]
+    size, event = max(sizes)
+    return event, size
+
+
+def rows() -> Iterator[Row]:
+    yield Row("floor: `/bin/true`", floor)
+    for event in [*TOOL_EVENTS, *STOPS, "session start"]:
+        yield Row(f"hosts: {event}", partial(on_hosts, event), "× floor", 2 if event in TOOL_EVENTS else 3)
+    for event in PEER_EVENTS:
+        yield Row(f"peer: {event}", partial(against_peer, event), "× faster", least=40)
+    for event in [*TOOL_EVENTS, *STOPS]:
+        yield sized(f"sizes: {event}", hooks.by_size, event, "× small", 3)
+    yield sized("sizes: session start", hooks.by_size, "session start", "ms, large", 50)
+    for event in OTHER_EVENTS:
+        yield sized(f"sizes: {event}", hooks.by_size, event)
+    yield Row("payload: an edit of 1 MB", huge_edit, "× floor")
+    yield Row("memory: a hook, small", partial(memory, "small"), "MB", 8)
+    yield Row("memory: a hook, large", partial(memory, "large"), "MB", 32)
+    yield Row("context: 10 prompts and 100 tool calls", context, "% of the peer's", 10)
+    yield Row("context: the largest injection, large", largest_injection, "bytes", 4096)
+    yield Row("fingerprint: warm, large", fingerprint, "× `git status`", 1.5)
+    yield Row("terminal: the first screen, large", lambda: ("", commands.first_screen_ms()), "ms", 100)
+    targets = {
+        "`status`": ("× floor", 3),
+        "`check-complete`": ("× floor", 3),
+        "`ledger append`": ("× floor", 3),
+        "`list`": ("ms, large", 50),
+        "`why`": ("ms, large", 50),
+    }
+    for timings, group in ((commands.reading, commands.READING), (commands.writing, commands.WRITING)):
+        for command in group:
+            yield sized(f"commands: {command.name}", timings, command.name, *targets.get(command.name, ("", None)))
+
+
+def main(pattern: str = "") -> int:
+    """Prints the table. A missed target is a result; a wrong answer is a failure."""
+    lines, failed = [], False
+    for row in rows():
+        if re.search(pattern, row.name):
+            try:
+                cells = row.cells()
+            except WrongAnswer as wrong:
+                print(f"{row.name}: {wrong}", file=sys.stderr)
+                cells, failed = ["wrong answer", "", "", "**no**"], True
+            lines.append(f"| {' | '.join([row.name, *cells])} |")
+    if not lines:
+        print(f"No row matches {pattern!r}; docs/performance.md lists them.", file=sys.stderr)
+        return 2
+    print("| Row | Measured | Figure | Target | Met |\n|---|---|---|---|---|", *lines, sep="\n")
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
