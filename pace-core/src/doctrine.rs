@@ -86,6 +86,7 @@ pub struct Doctrine {
     /// How much it is wanted.
     pub need: Need,
     /// The file that rewords it, if one does.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<crate::schema::Path>"))]
     pub file: Option<Utf8PathBuf>,
     /// Its text, for the level that is set.
     pub text: String,

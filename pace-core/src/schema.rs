@@ -26,7 +26,10 @@ macro_rules! string_schema {
 pub struct Path;
 /// Stands in for a timestamp.
 pub struct Time;
+/// Stands in for a date.
+pub struct Date;
 
 string_schema!(Path, { "format": "path" });
 string_schema!(Time, { "format": "date-time" });
+string_schema!(Date, { "format": "date" });
 string_schema!(crate::verdict::Shortfall, {});

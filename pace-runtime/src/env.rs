@@ -16,6 +16,11 @@ pub(crate) fn is_disabled() -> bool {
     ["PACE_DISABLED", "PLANNING_DISABLED"].iter().any(|name| var(name).is_some_and(|value| value != "0"))
 }
 
+/// Whether a harness runs this host and hands pace its events, so that the host's own hooks must rest.
+pub(crate) fn is_in_harness() -> bool {
+    var("PACE_HARNESS").is_some()
+}
+
 /// Whether the environment says that nobody is there to approve.
 pub(crate) fn is_unattended() -> bool {
     var("PACE_APPROVAL").is_some_and(|value| value.eq_ignore_ascii_case("off"))

@@ -41,6 +41,7 @@ pub struct Decision {
     /// The work during which it was made.
     pub work: String,
     /// The day on which it was made.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<crate::schema::Date>"))]
     pub date: Option<Date>,
     /// Why it no longer holds, if it does not.
     pub retired: Option<String>,

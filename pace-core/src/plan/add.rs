@@ -19,17 +19,20 @@ const STATUS_KEY: &str = "- **Status:** ";
 /// A phase that is yet to be written.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields)]
+#[serde(deny_unknown_fields)]
 pub struct NewPhase {
     /// What the phase is called.
     pub title: String,
     /// Its tasks, all open.
+    #[serde(default)]
     pub tasks: Vec<String>,
     /// Globs for the files that it may change.
+    #[serde(default)]
     pub files: Vec<String>,
     /// The command that checks it.
     pub verify: Option<String>,
     /// The ids of the phases that come first.
+    #[serde(default)]
     pub depends_on: Vec<String>,
 }
 

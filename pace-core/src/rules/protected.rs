@@ -107,7 +107,8 @@ fn of_command(call: &PaceCall) -> Option<Finding> {
 }
 
 fn of_shell(scene: &Scene, incident: &Incident, shell: &Analysis) -> Option<Finding> {
-    const SWITCHES: [&str; 4] = ["PACE_DISABLED", "PLANNING_DISABLED", "PACE_APPROVAL", "PACE_SESSION"];
+    const SWITCHES: [&str; 5] =
+        ["PACE_DISABLED", "PLANNING_DISABLED", "PACE_APPROVAL", "PACE_SESSION", "PACE_HARNESS"];
     let disguises =
         |name: &str| ["*", "XDG_CONFIG_HOME"].contains(&name) || scene.world.is_shell_variable(name);
     let runs_pace = shell

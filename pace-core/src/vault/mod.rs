@@ -35,6 +35,7 @@ pub struct RelatedNote {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Related {
     /// The vault; `None` if none is set.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<crate::schema::Path>"))]
     pub vault: Option<Utf8PathBuf>,
     /// The notes that are not archived, the latest first.
     pub notes: Vec<RelatedNote>,

@@ -65,7 +65,11 @@ fn run(program: &Utf8Path, arguments: &[String], dir: &Path) -> io::Result<Durat
     let mut command = Command::new(program);
     command.args(arguments).current_dir(dir).stderr(Stdio::null());
     // The project's own checks speak of these.
-    command.env_remove("PLAN_ID").env_remove("PACE_DISABLED").env_remove("PLANNING_DISABLED");
+    command
+        .env_remove("PLAN_ID")
+        .env_remove("PACE_HARNESS")
+        .env_remove("PACE_DISABLED")
+        .env_remove("PLANNING_DISABLED");
     command.stdin(File::open(dir.join("payload"))?).stdout(File::create(dir.join("reply"))?);
     let start = Instant::now();
     let mut child = command.spawn()?;

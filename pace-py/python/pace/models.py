@@ -1,0 +1,1069 @@
+"""What commands take and give.
+
+Generated from the JSON Schemas by `tests/run regenerate`.
+"""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ._wire import Word, call
+
+__all__ = [
+    "Activation",
+    "Answer",
+    "Appended",
+    "Approval",
+    "ApprovalItem",
+    "ApprovalRequest",
+    "Asked",
+    "Channel",
+    "CheckRun",
+    "Closing",
+    "Completion",
+    "Config",
+    "Decided",
+    "Decision",
+    "Doctrine",
+    "Evidence",
+    "Fix",
+    "Initialized",
+    "Inquiry",
+    "JudgedPhase",
+    "Judgement",
+    "Layout",
+    "Lease",
+    "Level",
+    "LogEntry",
+    "LogKind",
+    "Matter",
+    "Need",
+    "NewPhase",
+    "NoteKind",
+    "Overview",
+    "Phase",
+    "PhaseView",
+    "Plan",
+    "PlanLine",
+    "PlanView",
+    "Planning",
+    "Proof",
+    "Queue",
+    "Queued",
+    "Reason",
+    "Recap",
+    "Receipt",
+    "Record",
+    "Related",
+    "RelatedNote",
+    "Resolved",
+    "Rule",
+    "Spend",
+    "Stage",
+    "Standing",
+    "Status",
+    "Strictness",
+    "Summary",
+    "Swept",
+    "Switch",
+    "Task",
+    "Template",
+    "Tidying",
+    "Unchecked",
+    "Verdict",
+    "Why",
+]
+
+
+class Activation(Word):
+    """How far pace acts in a project."""
+
+    ABSENT = "absent"
+    """No sign of pace or of a plan: it refuses nothing and creates nothing."""
+    ADVICE = "advice"
+    """There are plans but nobody turned the rules on: it gives context only."""
+    ENFORCED = "enforced"
+    """The rules are on."""
+    DISABLED = "disabled"
+    """Turned off."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decision:
+    """Something that was settled, and that a later session would otherwise get wrong."""
+
+    id: str
+    """Its name, which is also its file's."""
+    statement: str
+    """What was decided."""
+    reasoning: str
+    """Why."""
+    action: str
+    """What to do because of it."""
+    paths: tuple[str, ...]
+    """Patterns of the paths that it concerns."""
+    supersedes: tuple[str, ...]
+    """The ids of the decisions that it replaces."""
+    work: str
+    """The work during which it was made."""
+    date: datetime.date | None
+    """The day on which it was made."""
+    retired: str | None
+    """Why it no longer holds, if it does not."""
+    source: str
+    """The file that it is in, from the project's root."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer:
+    """The best of the decisions in force that were looked for."""
+
+    decisions: tuple[Decision, ...]
+    """The best first."""
+    left_out: int
+    """How many more there are."""
+    problems: tuple[str, ...]
+    """For each file that cannot be read, its name, the cause and the cure."""
+
+
+class Matter(Word):
+    """What a person may be asked to agree to."""
+
+    SCOPE = "scope"
+    """Doing a phase, with its title and check."""
+    SKIP = "skip"
+    """Leaving a phase undone."""
+    UNCHECKED = "unchecked"
+    """Completing a phase without its check."""
+    REMOVAL = "removal"
+    """Taking an approved phase out of the plan."""
+    ABANDON = "abandon"
+    """Closing the plan unfinished."""
+
+
+class Channel(Word):
+    """The way by which an approval came."""
+
+    TERMINAL = "terminal"
+    """The person's own terminal."""
+    DIALOG = "dialog"
+    """The host's permission dialog."""
+    COMMAND = "command"
+    """The host's approve command."""
+    PLAN_DIALOG = "plan_dialog"
+    """The host's plan dialog."""
+    REPLY = "reply"
+    """A plain yes to a pending request."""
+    HARNESS = "harness"
+    """An embedding program's own code."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Approval:
+    """A person's agreement to one matter."""
+
+    matter: Matter
+    """What was agreed."""
+    subject: str
+    """The hash that names the phase, whatever its number."""
+    scope: str
+    """The hash of its title and check."""
+    reach: str
+    """The hash of those and its files."""
+    title: str
+    """Its title then."""
+    by: Channel
+    """How the person agreed."""
+    verify: str | None = None
+    """Its own check then."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    """One run of a check."""
+
+    command: str
+    """The command."""
+    exit: int | None
+    """Its exit code; `None` if it timed out or was killed."""
+    millis: int
+    """How long it took."""
+    tree: str | None
+    """The fingerprint of the tree; `None` if the check kept changing it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unchecked:
+    scope: str
+    """The hash of the phase's scope."""
+    reason: str
+    """Why the check was left out."""
+
+
+class Verdict(Word):
+    """Whether a plan is finished."""
+
+    COMPLETE = "complete"
+    """Nothing is left to do."""
+    INCOMPLETE = "incomplete"
+    """Something is left, or cannot be trusted."""
+    NO_PHASES = "no_phases"
+    """There is nothing to judge."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Closing:
+    """How a plan was closed."""
+
+    verdict: Verdict
+    """Its verdict then. Anything but complete means that it was abandoned."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Proof:
+    """What a ledger event proves. One field is set."""
+
+    approval: Approval | None = None
+    """A person agreed to something."""
+    evidence: Evidence | None = None
+    """A check ran."""
+    unchecked: Unchecked | None = None
+    """A phase was completed without its check, which counts once a person agrees."""
+    closed: Closing | None = None
+    """The plan was closed."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Appended:
+    """An event that was appended."""
+
+    file: Path
+    """The ledger that it went to."""
+    tick: int
+    """Rises across all of a plan's ledgers. It may repeat after a merge."""
+    ts: datetime.datetime
+    """When, to the second."""
+    agent: str
+    """Who it is about, and so which file it goes to."""
+    phase: str
+    """The phase's id, or nothing."""
+    event: str
+    """What sort of event it is."""
+    summary: str
+    """What happened, on one line."""
+    files: tuple[str, ...]
+    """The files concerned."""
+    proof: Proof | None = None
+    """The approval or evidence that it carries."""
+
+
+@dataclass(frozen=True)
+class ApprovalItem:
+    """One thing that a person is asked to agree to."""
+
+    matter: Matter
+    """What sort of thing."""
+    phase: str
+    """The phase's id; empty when it is about no present phase."""
+    title: str
+    """The title of the phase or plan."""
+    files: Sequence[str]
+    """The files that the phase names."""
+    hashes: Sequence[str]
+    """The phase's subject, scope and reach."""
+    check: str | None = field(default=None, kw_only=True)
+    """The check that applies to it."""
+    detail: str | None = field(default=None, kw_only=True)
+    """The reason given, or what changed since the last approval."""
+
+
+@dataclass(frozen=True)
+class ApprovalRequest:
+    """All that waits for a person in one plan."""
+
+    plan: str
+    """The plan's id."""
+    title: str
+    """Its title."""
+    items: Sequence[ApprovalItem]
+    """What is asked."""
+    goal: str | None = field(default=None, kw_only=True)
+    """Its goal, the first time that anything in it is approved."""
+
+    def __bool__(self) -> bool:
+        return bool(self.items)
+
+    def __str__(self) -> str:
+        return call(str, {"command": "describe", "request": self})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Asked:
+    """What came of asking."""
+
+    plan: str
+    """The plan's id."""
+    title: str
+    """Its title."""
+    goal: str | None
+    """Its goal, the first time that anything in it is approved."""
+    items: tuple[ApprovalItem, ...]
+    """What is asked."""
+    waiting: bool
+    """A person has yet to answer."""
+    next: str
+    """What to do next."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckRun:
+    """One check, run."""
+
+    command: str
+    """The command."""
+    exit: int | None
+    """Its exit code; `None` if it timed out or was killed."""
+    millis: int
+    """How long it took."""
+    tree: str | None
+    """The fingerprint of the tree; `None` if the check kept changing it."""
+    passed: bool
+    """Whether it passed, on a tree that held still."""
+    result: str
+    """How it ended, in words."""
+    tail: str
+    """The end of its output."""
+    log: Path | None
+    """The file with its output, in local state."""
+
+
+class Status(Word):
+    """How far a phase or a task has come."""
+
+    PENDING = "pending"
+    """Not started."""
+    IN_PROGRESS = "in_progress"
+    """Started."""
+    COMPLETE = "complete"
+    """Finished."""
+    BLOCKED = "blocked"
+    """Waiting for something or someone."""
+    SKIPPED = "skipped"
+    """Set aside on purpose."""
+    UNKNOWN = "unknown"
+    """The plan does not say, or says it in words that pace cannot read."""
+
+
+class Standing(Word):
+    """What stands behind a complete phase."""
+
+    FRESH = "fresh"
+    """Its check has passed on this tree."""
+    STALE = "stale"
+    """Its check last passed on another tree."""
+    FAILED = "failed"
+    """Its check ran and has not passed on this tree."""
+    NOT_RUN = "not_run"
+    """Its check has never run."""
+    UNCHECKED = "unchecked"
+    """It has no check, or was excused from it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class JudgedPhase:
+    """One phase in a judgement."""
+
+    id: str
+    """Its id."""
+    title: str
+    """Its title."""
+    status: Status
+    """Its status."""
+    line: int
+    """Its line in the plan file."""
+    evidence: Standing | None = None
+    """What stands behind it, where it is complete and checks count."""
+    plan: str = ""
+    """The plan that it is in, for a project's plans."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judgement:
+    """The answer of check-complete."""
+
+    verdict: Verdict
+    """The verdict."""
+    total: int
+    """How many phases were judged."""
+    complete: int
+    """How many of them are complete."""
+    phases: tuple[JudgedPhase, ...]
+    """Each of them."""
+    reasons: tuple[str, ...]
+    """What keeps the verdict from being complete."""
+
+    def __bool__(self) -> bool:
+        return self.verdict is Verdict.COMPLETE
+
+
+@dataclass(frozen=True, kw_only=True)
+class Completion:
+    """What came of `done` or `verify`."""
+
+    passed: bool
+    """Every check that ran passed."""
+    plan: str | None
+    """The plan concerned; `None` for a fix."""
+    id: str | None
+    """The phase or task concerned."""
+    message: str
+    """What happened."""
+    next: str
+    """What to do next."""
+    checks: tuple[CheckRun, ...]
+    """The checks that ran."""
+    judgement: Judgement | None
+    """The plan's verdict, once no phase is left."""
+    doctrine: str | None = None
+    """The required doctrines that the agent has not had."""
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+
+class Strictness(Word):
+    """A level for all rules."""
+
+    ADVISE = "advise"
+    """Nothing is refused."""
+    STANDARD = "standard"
+    """The default."""
+    STRICT = "strict"
+    """Scope and untracked changes are refused too, and fixes need their check."""
+
+
+class Switch(Word):
+    """On or off."""
+
+    ON = "on"
+    """On."""
+    OFF = "off"
+    """Off."""
+
+
+class Planning(Word):
+    """Which work is planned first."""
+
+    NONE = "none"
+    """Only what outgrows a fix."""
+    MEDIUM = "medium"
+    """Larger work."""
+    ALL = "all"
+    """Every change."""
+
+
+class Inquiry(Word):
+    """How much the agent asks."""
+
+    NONE = "none"
+    """Nothing."""
+    MEDIUM = "medium"
+    """What would change the plan."""
+    THOROUGH = "thorough"
+    """Until the user is satisfied."""
+
+
+class Level(Word):
+    """What a rule does when it applies."""
+
+    OFF = "off"
+    """Nothing."""
+    WARN = "warn"
+    """Tells the agent, once."""
+    DENY = "deny"
+    """Refuses the tool call or holds the stop."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config:
+    """Every setting, with its default where no file gives it."""
+
+    version: int
+    """The version of the project's file formats."""
+    verify: str
+    """The check for phases that have none of their own, and for fixes. Empty for none."""
+    verify_timeout: int
+    """How many seconds one check may take."""
+    verify_ignore: tuple[str, ...]
+    """Globs of files whose changes do not void evidence."""
+    strictness: Strictness
+    """The level of every rule at once."""
+    approval: Switch
+    """Whether work waits for a person's approval."""
+    fix_files: int
+    """How many files a fix may change."""
+    fix_edits: int
+    """How many edits a fix may make."""
+    planning: Planning
+    """Which work is planned first."""
+    questions: Inquiry
+    """How much the agent asks before it plans."""
+    followup: Inquiry
+    """How much it asks after the user has answered."""
+    explore_limit: int
+    """The reads plus twice the searches at which the agent is told to delegate."""
+    journal_limit: int
+    """The reads, searches and edits after which it is told to write something down."""
+    vault: str
+    """An Obsidian vault. Empty for none."""
+    rules: Mapping[str, Level]
+    """The levels of single rules, over `strictness`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decided:
+    """What `decide` did."""
+
+    decision: Decision
+    """The decision as it now stands."""
+    message: str
+    """What happened."""
+
+
+class Need(Word):
+    """How much the settings want a doctrine read."""
+
+    UNMENTIONED = "unmentioned"
+    """The router leaves it out."""
+    SUGGESTED = "suggested"
+    """The router names it."""
+    REQUIRED = "required"
+    """It must reach a session before that edits for a plan."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Doctrine:
+    """One guide, as it applies in this project."""
+
+    name: str
+    """Its name."""
+    moment: str
+    """When to read it."""
+    need: Need
+    """How much it is wanted."""
+    file: Path | None
+    """The file that rewords it, if one does."""
+    text: str
+    """Its text, for the level that is set."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lease:
+    """Who has a piece of work, and since when they have been quiet."""
+
+    holder: str | None
+    """The session; `None` until one takes it up."""
+    renewed: datetime.datetime
+    """The holder's last activity."""
+    term: str | None = None
+    """How long it outlasts that, if not `LEASE`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spend:
+    """The files and edits that a piece of work has used."""
+
+    files: tuple[Path, ...]
+    """The files, from the project's root."""
+    edits: int
+    """The tool calls that changed them."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fix:
+    """Small work, with no plan files and a budget."""
+
+    title: str
+    """What it is for."""
+    lease: Lease
+    """Whose it is."""
+    spend: Spend
+    """What it has changed."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Initialized:
+    """What `init` did, or would do."""
+
+    root: Path
+    """The project's root."""
+    verify: str | None
+    """The project's check."""
+    proposed_from: str | None
+    """The manifest that suggested it, if it was not given or set already."""
+    written: tuple[Path, ...]
+    """The files written, from the root."""
+
+
+class Layout(Word):
+    """A way of laying out a plan's files."""
+
+    NAMED = "named"
+    """Three files in a directory of their own under `.planning/`."""
+    ROOT = "root"
+    """The same three files in the project's root."""
+
+
+class LogKind(Word):
+    """The sorts of logged event."""
+
+    REFUSED = "refused"
+    """A tool call or settings change was refused."""
+    HELD = "held"
+    """A stop was held."""
+    LET_GO = "let_go"
+    """A stop was let go with work unfinished."""
+    WARNED = "warned"
+    """A rule warned."""
+    FIX = "fix"
+    """A fix was opened or closed."""
+    ERROR = "error"
+    """pace itself failed."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class LogEntry:
+    """One line of the log."""
+
+    ts: datetime.datetime
+    """When."""
+    kind: LogKind
+    """What sort of event."""
+    message: str
+    """What happened."""
+    rule: str | None = None
+    """The rule behind it, if one is."""
+    session: str | None = None
+    """In which session."""
+
+
+@dataclass(frozen=True)
+class NewPhase:
+    """A phase that is yet to be written."""
+
+    title: str
+    """What the phase is called."""
+    depends_on: Sequence[str] = field(default=(), kw_only=True)
+    """The ids of the phases that come first."""
+    files: Sequence[str] = field(default=(), kw_only=True)
+    """Globs for the files that it may change."""
+    tasks: Sequence[str] = field(default=(), kw_only=True)
+    """Its tasks, all open."""
+    verify: str | None = field(default=None, kw_only=True)
+    """The command that checks it."""
+
+
+class NoteKind(Word):
+    """The sorts of note."""
+
+    PROGRESS = "progress"
+    """Something that was done."""
+    FINDING = "finding"
+    """Something that was learned."""
+    OPEN = "open"
+    """A problem that is not solved: ⚠️."""
+    LIMIT = "limit"
+    """A limit to live with: 🔒. It settles the open finding that has its words, if one does."""
+    RESOLVED = "resolved"
+    """A problem that is solved: ✅. It too settles an open finding."""
+    ERROR = "error"
+    """A failure. The same words again are its next attempt."""
+    CORRECTION = "correction"
+    """Something that the user had to put right."""
+
+
+class Stage(Word):
+    """The two stages of a piece of work."""
+
+    DISCOVERY = "discovery"
+    """Reading, asking and planning, with no changes to the code."""
+    EXECUTION = "execution"
+    """Doing what was agreed."""
+
+
+class Why(Word):
+    """Why a plan was chosen."""
+
+    SELECTOR = "selector"
+    """`--plan` or `PLAN_ID` names it."""
+    SESSION = "session"
+    """The session is bound to it."""
+    POINTER = "pointer"
+    """`.active_plan` names it."""
+    NEWEST = "newest"
+    """Nothing chooses, and it is the newest that is open."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    """One item of a phase, or of a flat checklist."""
+
+    id: str
+    """Its position: `2.1` in phase 2, `3` in a flat checklist, `2.1.1` when nested under `2.1`."""
+    text: str
+    """What is to be done."""
+    status: Status
+    """How far it has come."""
+    line: int
+    """Its line, from 1."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PhaseView:
+    """One phase, with what the ledger and the board know of it."""
+
+    id: str
+    """As written (`2`, `A`, `4.5`), or else its position. Unique: a second phase 1 is `1@2`."""
+    title: str
+    """Without the phase word, id or status, and so the same whatever the status."""
+    status: Status
+    """How far it has come."""
+    line: int
+    """The line that names it, from 1."""
+    tasks: tuple[Task, ...]
+    """Its tasks, nested ones included, in file order."""
+    files: tuple[str, ...]
+    """Globs for the files that it may change."""
+    verify: str | None
+    """The command that checks it, when `Verify` is exactly one code span."""
+    depends_on: tuple[str, ...]
+    """The ids of the phases that come first."""
+    note: str | None
+    """The text after the status, such as why it is blocked."""
+    approved: bool | None
+    """Whether a person has agreed to it as it stands; `None` where approval is off."""
+    evidence: Standing | None
+    """What stands behind it, once it is complete."""
+    holder: str | None
+    """The live agent that holds it, by its name or else its session."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlanView:
+    """One plan in full."""
+
+    id: str
+    """Its id."""
+    title: str
+    """Its title."""
+    goal: str | None
+    """Its goal."""
+    file: Path
+    """Its plan file, from the project's root."""
+    why: Why
+    """Why it was chosen."""
+    closed: bool
+    """It has been closed."""
+    verdict: Verdict
+    """Its verdict."""
+    reasons: tuple[str, ...]
+    """What keeps that from being complete."""
+    phases: tuple[PhaseView, ...]
+    """Its phases."""
+    tasks: tuple[Task, ...]
+    """Its tasks, if it has no phases."""
+    awaiting: tuple[ApprovalItem, ...]
+    """What waits for a person."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Overview:
+    """Where the caller's work stands."""
+
+    root: Path
+    """The project's root."""
+    activation: Activation
+    """How far pace acts there."""
+    stage: Stage | None
+    """The stage that the work is in; `None` when there is none to do."""
+    fix: Fix | None
+    """The caller's open fix."""
+    plan: PlanView | None
+    """The caller's plan."""
+    next: str
+    """What to do next."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Phase:
+    """One stage of a plan."""
+
+    id: str
+    """As written (`2`, `A`, `4.5`), or else its position. Unique: a second phase 1 is `1@2`."""
+    title: str
+    """Without the phase word, id or status, and so the same whatever the status."""
+    status: Status
+    """How far it has come."""
+    line: int
+    """The line that names it, from 1."""
+    tasks: tuple[Task, ...]
+    """Its tasks, nested ones included, in file order."""
+    files: tuple[str, ...]
+    """Globs for the files that it may change."""
+    verify: str | None
+    """The command that checks it, when `Verify` is exactly one code span."""
+    depends_on: tuple[str, ...]
+    """The ids of the phases that come first."""
+    note: str | None
+    """The text after the status, such as why it is blocked."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reason:
+    """Why a plan is not complete."""
+
+    line: int | None
+    """The line of the plan that shows it, from 1."""
+    message: str
+    """What is wrong there."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """What a plan file says, above its archive marker."""
+
+    title: str | None
+    """The top heading, without `Task Plan:`."""
+    goal: str | None
+    """The Goal section, on one line."""
+    next_step: str | None
+    """The first paragraph of the Next Step section."""
+    phases: tuple[Phase, ...]
+    """The phases, in file order."""
+    tasks: tuple[Task, ...]
+    """The flat checklist, when there are no phases."""
+    closed: bool
+    """Whether the file holds `<!-- pwf: closed -->`."""
+    damage: tuple[Reason, ...]
+    """Why the text cannot be trusted: merge markers, or a fence or comment that swallows phases."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlanLine:
+    """One plan in a list."""
+
+    id: str
+    """Its id."""
+    title: str
+    """Its title, or why it cannot be read."""
+    active: bool
+    """It is the caller's."""
+    closed: bool
+    """It has been closed."""
+    complete: int
+    """Its complete phases."""
+    in_progress: int
+    """Its phases in progress."""
+    total: int
+    """All its phases."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Queued:
+    """One phase that is left."""
+
+    id: str
+    """Its id."""
+    title: str
+    """Its title."""
+    state: str
+    """`yours`, `left` or `ready`; or else `held`, `elsewhere`, `waiting`, `unapproved` or `blocked`."""
+    detail: str
+    """The same in words, with who holds it or what it waits for."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Queue:
+    """The phases that are left in a plan."""
+
+    plan: str
+    """The plan's id."""
+    claimed: Phase | None
+    """The phase that was claimed, if one was asked for and there was one."""
+    ready: tuple[Queued, ...]
+    """Those that the caller can take, in the order in which they are handed out."""
+    waiting: tuple[Queued, ...]
+    """The others."""
+    shared: bool
+    """Other worktrees see the claims made here. A sandbox can prevent that."""
+    next: str
+    """What to do next."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recap:
+    """The answers, each as short lines."""
+
+    goal: tuple[str, ...]
+    """What is the goal?"""
+    position: tuple[str, ...]
+    """Where am I?"""
+    ahead: tuple[str, ...]
+    """Where am I going? Blocked and skipped phases are here too."""
+    learned: tuple[str, ...]
+    """What have I learned? Open findings, corrections, findings, errors and the newest decisions."""
+    done: tuple[str, ...]
+    """What have I done? The latest first."""
+    unrecorded: tuple[str, ...]
+    """The files changed and the commands failing since the journal was last written."""
+    next: str
+    """What is next?"""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Receipt:
+    """What a command did."""
+
+    plan: str | None
+    """The plan concerned; `None` for a fix."""
+    id: str | None
+    """The phase or task concerned."""
+    message: str
+    """What happened."""
+    next: str
+    """What to do next."""
+    doctrine: str | None = None
+    """The required doctrines that the agent has not had."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    """One line of a ledger."""
+
+    tick: int
+    """Rises across all of a plan's ledgers. It may repeat after a merge."""
+    ts: datetime.datetime
+    """When, to the second."""
+    agent: str
+    """Who it is about, and so which file it goes to."""
+    phase: str
+    """The phase's id, or nothing."""
+    event: str
+    """What sort of event it is."""
+    summary: str
+    """What happened, on one line."""
+    files: tuple[str, ...]
+    """The files concerned."""
+    proof: Proof | None = None
+    """The approval or evidence that it carries."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RelatedNote:
+    """A note that names this project."""
+
+    file: str
+    """Its file, from the vault."""
+    status: str
+    """`discussing` or `concluded`, as a rule."""
+    summary: str
+    """Its one-line summary."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Related:
+    """What the vault has on this project."""
+
+    vault: Path | None
+    """The vault; `None` if none is set."""
+    notes: tuple[RelatedNote, ...]
+    """The notes that are not archived, the latest first."""
+    problems: tuple[str, ...]
+    """What could not be read."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Resolved:
+    """The chosen plan."""
+
+    id: str
+    """The name by which commands select it."""
+    dir: Path
+    """The directory of its files."""
+    layout: Layout
+    """How they are laid out."""
+    archived: bool
+    """It has been closed and moved to the archive."""
+    why: Why
+    """Why it was chosen."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rule:
+    """One thing that pace watches for."""
+
+    name: str
+    """Its name in messages and settings."""
+    summary: str
+    """When it applies, on one line."""
+    page: str
+    """What `pace explain` says of it."""
+    standard: Level
+    """Its level under `standard`."""
+    strict: Level
+    """Its level under `strict`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary:
+    """The state of a run. It has no times or free text, so it stays the same while nothing happens."""
+
+    entries: int
+    """Events in all ledgers."""
+    complete: int
+    """Complete phases."""
+    total: int
+    """All phases."""
+    in_progress: str | None
+    """The heading of the first phase in progress."""
+    agents: Mapping[str, str]
+    """Each agent's last event, in the order of their names."""
+
+
+class Tidying(Word):
+    """What a sweep does."""
+
+    PARKED = "parked"
+    """An idle phase went back to pending, or an idle fix was closed."""
+    FREED = "freed"
+    """A claim that nobody is behind was ended."""
+    ARCHIVED = "archived"
+    """A plan whose verdict is complete was closed."""
+    DROPPED = "dropped"
+    """Old local state was deleted."""
+    LEFT = "left"
+    """It needs a person or a check, so it was left as it is."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Swept:
+    """One thing that a sweep did, or would do."""
+
+    action: Tidying
+    """What was done."""
+    plan: str | None
+    """The plan concerned."""
+    subject: str
+    """What it was done to."""
+
+
+class Template(Word):
+    """The kind of work that a new plan is laid out for."""
+
+    DEFAULT = "default"
+    """Building something."""
+    ANALYTICS = "analytics"
+    """Answering a question from data."""
