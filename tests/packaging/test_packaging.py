@@ -1,0 +1,96 @@
+"""Each way to install pace, from a copy of the repository into a fresh directory outside it.
+
+The builds are unoptimised and share one build directory, so that dependencies compile once for the
+program and once for the module.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+BUILD = REPOSITORY / "target/packaging"
+BUILDING = os.environ | {
+    "CARGO_TARGET_DIR": str(BUILD),
+    "CARGO_BUILD_BUILD_DIR": str(BUILD),
+    "MATURIN_PEP517_ARGS": "--profile dev",
+    "PIP_DISABLE_PIP_VERSION_CHECK": "1",
+    "PYTHONPATH": "",
+}
+USE = """
+import importlib.resources, pace, pace.harness
+assert pace.check_text("- [x] Build it")
+assert importlib.resources.files("pace").joinpath("py.typed").is_file()
+pace.Project().init()
+print(pace.__version__, pace.harness.Guard().agent_tools[0].name)
+"""
+
+
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="session")
+def source(tmp_path_factory):
+    """A repository of the files that git would commit, changed or not."""
+    source = tmp_path_factory.mktemp("source")
+    for name in run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=REPOSITORY).split("\0"):
+        if (REPOSITORY / name).is_file():
+            (source / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(REPOSITORY / name, source / name)
+    git = ["git", "-c", "user.name=dev", "-c", "user.email=dev@example.com", "-c", "commit.gpgsign=false"]
+    for arguments in (["init"], ["add", "--all"], ["commit", "--message", "Start"]):
+        run(*git, *arguments, cwd=source)
+    return source
+
+
+@pytest.fixture
+def outside(tmp_path):
+    """Runs a command in an empty project, as a user with nothing of pace on their PATH."""
+    (tmp_path / "project").mkdir()
+    env = {"PATH": "/usr/bin:/bin", "HOME": str(tmp_path)}
+    return lambda *command, **options: run(*command, cwd=tmp_path / "project", env=env, **options)
+
+
+@pytest.mark.parametrize("kind", ["wheel", "sdist", "git"])
+def test_pip_gives_the_module_and_the_native_program(kind, source, outside, tmp_path):
+    requirement = f"git+{source.as_uri()}"
+    if kind != "git":
+        run(sys.executable, "-m", "build", "--no-isolation", f"--{kind}", "-o", tmp_path / "dist", source, env=BUILDING)
+        [requirement] = (tmp_path / "dist").iterdir()
+    run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "the venv")
+    python, pace = (tmp_path / "the venv/bin" / name for name in ("python", "pace"))
+    run(sys.executable, "-m", "pip", "--python", python, "install", requirement, env=BUILDING)
+
+    assert outside(python, "-c", USE).split() == [outside(pace, "--version").split()[1], "pace_new"]
+    assert "ALL PHASES COMPLETE" in outside(pace, "demo")
+    if sys.platform == "linux":
+        headers = run("readelf", "--program-headers", pace)
+        assert "EXEC" in headers and "INTERP" not in headers, "the program is not linked statically"
+
+    outside(pace, "init", "--host", "claude")
+    settings = json.loads((tmp_path / "project/.claude/settings.local.json").read_text())
+    hook = settings["hooks"]["PreToolUse"][0]["hooks"][0]
+    command = [hook["command"], *hook["args"]] if "args" in hook else ["sh", "-c", hook["command"]]
+    payload = {"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": {"file_path": "app.py"}}
+    assert "no-active-work" in outside(*command, input=json.dumps(payload))
+
+
+def test_cargo_installs_the_program_from_git(source, outside, tmp_path):
+    options = ["--locked", "--debug", "--root", tmp_path, "--git", source.as_uri()]
+    run("cargo", "install", *options, "pace-cli", env=BUILDING, cwd=tmp_path)
+    assert "ALL PHASES COMPLETE" in outside(tmp_path / "bin/pace", "demo")
+
+
+def test_the_workflows_pass_actionlint():
+    actionlint = shutil.which("actionlint")
+    if not actionlint:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("actionlint is not on PATH")
+    run(actionlint, *REPOSITORY.glob(".github/workflows/*.yml"))
