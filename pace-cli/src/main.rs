@@ -7,6 +7,7 @@ mod manual;
 mod output;
 #[cfg(test)]
 mod shown;
+mod tui;
 mod watch;
 
 use std::process::ExitCode;

@@ -25,6 +25,13 @@ pub enum Exit {
     /// The question could not be answered.
     Error = 2,
     NoPhases = 3,
+    // The ways in which a loop ends short of its goal.
+    Stalled = 4,
+    NothingReady = 5,
+    RoundLimit = 6,
+    TimeLimit = 7,
+    AgentFailed = 8,
+    Interrupted = 130,
 }
 
 impl From<Exit> for ExitCode {

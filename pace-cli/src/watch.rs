@@ -28,10 +28,9 @@ impl Console {
     pub fn logging(project: &Project) -> Self {
         Self { live: !matches!(project.actor(), Actor::Agent(_)), interrupted: None }
     }
-}
 
-impl Watcher for Console {
-    fn started(&mut self, command: &str) {
+    /// From here on, a signal to end cancels what runs.
+    pub fn catch_signals(&mut self) {
         // The check has a process group of its own, so the terminal's signal reaches only pace.
         self.interrupted.get_or_insert_with(|| {
             let flag = Arc::default();
@@ -41,6 +40,12 @@ impl Watcher for Console {
             }
             flag
         });
+    }
+}
+
+impl Watcher for Console {
+    fn started(&mut self, command: &str) {
+        self.catch_signals();
         remark(&paint(DIM, format!("Running `{}`", excerpt(command, 200))));
     }
 

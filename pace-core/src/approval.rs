@@ -162,11 +162,19 @@ impl Item {
     }
 
     /// The ledger event that records a person's yes.
-    pub(crate) fn granted(&self, work: &Work, by: Channel) -> Entry {
+    pub(crate) fn granted(&self, work: &Work, by: Channel, who: Option<String>) -> Entry {
         let [subject, scope, reach] = self.hashes.clone();
         let verify = work.plan.phase(&self.phase).and_then(|phase| phase.verify.clone());
-        let approval =
-            Approval { matter: self.matter, subject, scope, reach, title: self.title.clone(), verify, by };
+        let approval = Approval {
+            matter: self.matter,
+            subject,
+            scope,
+            reach,
+            title: self.title.clone(),
+            verify,
+            by,
+            who,
+        };
         Entry {
             agent: PROOF_AGENT.into(),
             phase: self.phase.clone(),

@@ -166,6 +166,13 @@ fn broken(cause: &str) -> Error {
     Error::invalid(one_line(cause), "Correct it in that file; `pace settings --help` lists the settings.")
 }
 
+/// The words that the setting `key` takes, if it takes one of a few. Its type names them in refusing another.
+pub fn choices(key: &str) -> Vec<String> {
+    let refusal = with_setting("", key, "?").err().map(|error| error.message).unwrap_or_default();
+    let listed = refusal.split_once("unknown variant `?`").map_or("", |(_, listed)| listed);
+    listed.split('`').skip(1).step_by(2).map(Into::into).collect()
+}
+
 /// The config file `text` with `key` set to `value`, keeping its comments and line endings.
 pub fn with_setting(text: &str, key: &str, value: &str) -> Result<String> {
     Config::parse(text)?;

@@ -31,7 +31,10 @@ pub mod pulse;
 pub mod queue;
 pub mod recall;
 pub mod recap;
+pub mod report;
 pub mod resolve;
+pub mod roster;
+pub mod rounds;
 pub mod rules;
 pub mod scene;
 #[cfg(feature = "schema")]

@@ -66,6 +66,9 @@ pub struct Approval {
     pub verify: Option<String>,
     /// How the person agreed.
     pub by: Channel,
+    /// The name that git knew them by in that checkout.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub who: Option<String>,
 }
 
 /// The way by which an approval came.

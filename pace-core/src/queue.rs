@@ -8,8 +8,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 use crate::board::{Claim, Unmerged};
 use crate::guide::unmet_dependency;
 use crate::layout::{Place, Role};
+use crate::ledger::MAIN_AGENT;
 use crate::plan::{Phase, Status};
-use crate::scene::Scene;
+use crate::scene::{Actor, Scene};
 use crate::text::one_line;
 use crate::work::Work;
 
@@ -203,6 +204,12 @@ impl<'a> Scene<'a> {
         let claim = self.board.claim_mut(&work.place.id, phase, session, self.now);
         claim.worktree = worktree.map(Into::into);
         claim
+    }
+
+    /// Whose ledger an event about `phase` goes to: the caller's, or that of the agent that claimed it.
+    pub(crate) fn ledger_agent(&self, work: &Work, phase: &str) -> String {
+        let claim = self.board.claim(&work.place.id, phase).filter(|_| self.caller.actor != Actor::Person);
+        self.caller.agent.clone().or_else(|| claim?.agent.clone()).unwrap_or_else(|| MAIN_AGENT.into())
     }
 
     /// Renews what the caller holds. A name's claims pass to whichever session acts under it.

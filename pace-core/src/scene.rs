@@ -165,6 +165,14 @@ impl<'a> Scene<'a> {
         Ok(self.chosen()?.ok_or_else(none)?.0)
     }
 
+    /// The plan that the caller was last on, for when none is open.
+    pub fn last_closed(&self) -> Result<Option<Work>> {
+        let last = self.session.plan.clone().or_else(|| self.plans().pointer());
+        last.and_then(|id| self.plans().named(&id).ok())
+            .map(|place| Work::load(self.world, place))
+            .transpose()
+    }
+
     /// A copy of the caller's plan to change, which must be open and whole.
     pub fn draft(&mut self) -> Result<Work> {
         let work = self.work()?;

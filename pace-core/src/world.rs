@@ -61,6 +61,8 @@ pub trait World: Directory {
     fn changed_during(&self, spans: &[(Timestamp, Timestamp)]) -> Result<Vec<Utf8PathBuf>>;
     /// Whether the project's ignore rules leave `path` out.
     fn is_ignored(&self, path: &Utf8Path) -> bool;
+    /// The name that git has for the person here. Finding out is slow.
+    fn person(&self) -> Option<String>;
     /// Whether a merge, rebase or the like is under way.
     fn git_is_busy(&self) -> bool;
     /// A number that changes whenever git moves the checkout.

@@ -93,17 +93,25 @@ pub fn run(
     let log = log.map(|path| {
         create_log(path).map_err(failed(format!("write {path}"), "Make its directory writable."))
     });
-    let mut output = Output { log: log.transpose()?, logged: 0, total: 0, end: VecDeque::new() };
-    let not_run = || {
-        failed(
-            format!("run the check in {dir}"),
-            "Make sure that the directory exists and a shell is on PATH.",
-        )
-    };
-
+    let (log, mut shell) = (log.transpose()?, shell(command));
+    shell.current_dir(dir).stdin(Stdio::null());
     watcher.started(command);
+    supervise(shell, limit, log, watcher).map_err(failed(
+        format!("run the check in {dir}"),
+        "Make sure that the directory exists and a shell is on PATH.",
+    ))
+}
+
+/// Runs `program` until it ends, passes `limit` or is cancelled, and then ends all that it started.
+pub(crate) fn supervise(
+    program: Command,
+    limit: Duration,
+    log: Option<File>,
+    watcher: &mut dyn Watcher,
+) -> io::Result<Run> {
+    let mut output = Output { log, logged: 0, total: 0, end: VecDeque::new() };
     let start = Instant::now();
-    let (mut group, chunks) = spawn(command, dir).map_err(not_run())?;
+    let (mut group, chunks) = spawn(program)?;
     let mut polled = start;
     let mut ended: Option<(Ending, Instant)> = None;
     let ending = loop {
@@ -112,7 +120,7 @@ pub fn run(
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => std::thread::sleep(POLL / 25),
         }
-        match (group.0.try_wait().map_err(not_run())?, ended) {
+        match (group.0.try_wait()?, ended) {
             (Some(status), None) => break ending_of(status),
             (status, Some((ending, since))) if status.is_some() || since.elapsed() > GRACE => break ending,
             (None, None) if polled.elapsed() >= POLL => {
@@ -151,11 +159,16 @@ impl Drop for Group {
     }
 }
 
-fn spawn(command: &str, dir: &Utf8Path) -> io::Result<(Group, Receiver<Vec<u8>>)> {
+fn spawn(mut program: Command) -> io::Result<(Group, Receiver<Vec<u8>>)> {
     let (mut reader, writer) = io::pipe()?;
-    let mut shell = shell(command);
-    shell.command_mut().current_dir(dir).stdin(Stdio::null()).stderr(writer.try_clone()?).stdout(writer);
-    let group = Group(shell.spawn()?);
+    program.stderr(writer.try_clone()?).stdout(writer);
+    let mut program = CommandWrap::from(program);
+    // A session of its own has no terminal, so a password prompt fails instead of waiting.
+    #[cfg(unix)]
+    program.wrap(process_wrap::std::ProcessSession);
+    #[cfg(windows)]
+    program.wrap(process_wrap::std::JobObject);
+    let group = Group(program.spawn()?);
     let (sender, chunks) = mpsc::sync_channel(16);
     // Never joined: a process that left the group may hold the pipe open for ever.
     std::thread::Builder::new().spawn(move || {
@@ -171,23 +184,18 @@ fn spawn(command: &str, dir: &Utf8Path) -> io::Result<(Group, Receiver<Vec<u8>>)
     Ok((group, chunks))
 }
 
-/// A session of its own has no terminal, so a password prompt fails instead of waiting.
 #[cfg(unix)]
-fn shell(command: &str) -> CommandWrap {
+fn shell(command: &str) -> Command {
     let mut shell = Command::new("sh");
     shell.args(["-c", "--", command]);
-    let mut shell = CommandWrap::from(shell);
-    shell.wrap(process_wrap::std::ProcessSession);
     shell
 }
 
 #[cfg(windows)]
-fn shell(command: &str) -> CommandWrap {
+fn shell(command: &str) -> Command {
     use std::os::windows::process::CommandExt;
     let mut shell = Command::new("cmd");
     shell.args(["/d", "/s", "/c"]).raw_arg(format!("\"{command}\""));
-    let mut shell = CommandWrap::from(shell);
-    shell.wrap(process_wrap::std::JobObject);
     shell
 }
 

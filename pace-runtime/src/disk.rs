@@ -103,6 +103,13 @@ impl Disk {
         self.checkout.get_or_init(|| Checkout::containing(&self.site.root)).as_ref()
     }
 
+    /// The checkout, for a command that compares it with an earlier revision.
+    pub fn repository_for_since(&self) -> Result<&Checkout> {
+        let outside =
+            || Error::usage("--since needs a git repository", "Run it in a checkout, or leave out --since.");
+        self.checkout().ok_or_else(outside)
+    }
+
     /// Where `path` really is. A repository may hold links to anywhere, so that must be in the project.
     pub fn confine(&self, path: &Utf8Path) -> Result<Utf8PathBuf> {
         let real = files::resolve(path);
@@ -190,6 +197,10 @@ impl World for Disk {
 
     fn is_ignored(&self, path: &Utf8Path) -> bool {
         tree::is_ignored(&self.site.root, path)
+    }
+
+    fn person(&self) -> Option<String> {
+        self.checkout()?.user_name()
     }
 
     fn git_is_busy(&self) -> bool {

@@ -83,6 +83,12 @@ impl Checkout {
         u64::from_le_bytes(bytes)
     }
 
+    /// The name that commits here are made under.
+    pub fn user_name(&self) -> Option<String> {
+        let name = self.stdout(self.git(&["config", "user.name"])).ok()?;
+        Some(excerpt(&String::from_utf8_lossy(&name), 100)).filter(|name| !name.is_empty())
+    }
+
     /// The commit where HEAD parted from `base`.
     pub fn merge_base(&self, base: &str) -> Result<String> {
         let line = |output: Output| {

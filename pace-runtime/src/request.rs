@@ -18,6 +18,8 @@ use pace_core::overview::{Overview, PlanLine};
 use pace_core::plan::{NewPhase, Plan, Template};
 use pace_core::recall::Answer;
 use pace_core::recap::Recap;
+use pace_core::report::{Report, ReportFormat};
+use pace_core::roster::Holding;
 use pace_core::rules::{RULES, Rule};
 use pace_core::text::{Text, excerpt};
 use pace_core::vault::Related;
@@ -156,6 +158,8 @@ requests! { |project, watcher|
     } -> Queue = named(project?, agent)?.claim(lease_seconds.map(|n| SignedDuration::from_secs(n.into())))?;
     /// Lets go of the claims of `agent`, or else of the session, and gives the ids of their phases.
     Release { agent: Option<String> } -> Vec<String> = named(project?, agent)?.release()?;
+    /// Tells which agent is on which fix or phase.
+    Roster {} -> Vec<Holding> = project?.roster()?;
     /// Parks idle work, frees dead claims and archives complete plans. Marks nothing done.
     Sweep {
         /// Take all work for idle.
@@ -215,6 +219,14 @@ requests! { |project, watcher|
     Status {} -> Overview = project?.status()?;
     /// Lists the open plans, and the closed ones too if `all`.
     List { #[serde(default)] all: bool } -> Vec<PlanLine> = project?.list(all)?;
+    /// Gives an account of the plan: phases, checks, approvals, files, decisions and events.
+    Report {
+        /// Count every file that differs from the merge base with this revision.
+        since: Option<String>,
+    } -> Report = project?.report(since.as_deref())?;
+    /// Gives the report as Markdown for a pull request, or as one HTML page.
+    RenderReport { #[serde(default)] format: ReportFormat, since: Option<String> } -> String =
+        project?.report(since.as_deref())?.render(format);
     /// Gives the latest refusals, holds, warnings, fixes and failures, oldest first.
     Log { count: usize } -> Vec<LogEntry> = project?.log(count)?;
 

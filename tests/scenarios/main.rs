@@ -4,6 +4,7 @@
 
 mod agent;
 mod rig;
+mod terminal;
 
 mod approval;
 mod bad_input;
@@ -24,6 +25,9 @@ mod ordinary_days;
 mod parallel;
 mod plans;
 mod pull_request;
+mod report;
+mod rounds;
 mod shortcuts;
 mod sweep;
+mod tui;
 mod vault;

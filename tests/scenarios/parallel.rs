@@ -164,6 +164,14 @@ fn a_phase_finished_in_one_worktree_is_not_handed_out_in_another() {
 }
 
 #[test]
+fn a_worktree_that_had_to_keep_its_own_state_says_so() {
+    let rig = rig_of(&["", ""]);
+    rig.sh("git worktree add -q ../a && mkdir ../a/.pace/local").ok();
+    rig.pace("done 1").ok();
+    rig.pace("-C ../a next --claim --agent ann").ok().says("PHASE_ID=2").says("cannot see this claim");
+}
+
+#[test]
 fn branches_on_different_phases_merge_without_conflict_and_are_judged_rightly() {
     let rig = Rig::project();
     rig.pace("new Feature --phase One --phase Two --phase Three --phase Four").ok();
@@ -177,6 +185,7 @@ fn branches_on_different_phases_merge_without_conflict_and_are_judged_rightly() 
         agent.run(&format!("pace start {id}"));
         agent.write(&format!("src/{id}.txt"), "work").allowed();
         agent.run(&format!("pace ledger append progress 'Note of {id}'"));
+        agent.run(&format!("pace decide choice-{id} 'Choice of {id}' && pace note --open 'Doubt of {id}'"));
         agent.run(&format!("pace done {id}.1"));
         finish.then(|| agent.run(&format!("pace done {id}")));
         rig.commit();
@@ -205,7 +214,10 @@ fn branches_on_different_phases_merge_without_conflict_and_are_judged_rightly() 
     rig.pace("check-complete").exits(1).says("(4/4").says("pace verify");
     rig.pace("verify").ok().says("ALL PHASES COMPLETE");
     assert!(rig.read(rig.plan()).contains("All phases complete"));
-    (1..=4).for_each(|id| drop(rig.pace("ledger show 100").says(&format!("Note of {id}"))));
+    for id in 1..=4 {
+        rig.pace("ledger show 100").says(&format!("Note of {id}"));
+        rig.pace("report").says(&format!("Choice of {id}")).says(&format!("Doubt of {id}"));
+    }
 
     rig.pace("add Five --task Fifth").ok();
     rig.pace("add Six --task Sixth").ok();

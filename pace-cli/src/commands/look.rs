@@ -4,6 +4,7 @@ use clap::Subcommand;
 use pace_core::Result;
 use pace_core::log::LogEntry;
 use pace_core::overview::PlanLine;
+use pace_core::report::ReportFormat;
 use pace_core::rules::{RULES, Rule};
 use pace_core::text::one_line;
 use pace_runtime::Project;
@@ -28,6 +29,18 @@ pub enum Command {
         #[arg(long, short)]
         all: bool,
     },
+    /// Describe the plan for a reviewer: checks, approvals, files and decisions
+    #[command(
+        after_help = "Examples:\n  pace report --since origin/main\n  pace report --format html > report.html"
+    )]
+    Report {
+        /// Markdown for a pull request, or one page with a timeline
+        #[arg(long, default_value = "markdown", value_parser = ["markdown", "html"])]
+        format: String,
+        /// Count every file that differs from the merge base with BASE, whoever changed it
+        #[arg(long, value_name = "BASE")]
+        since: Option<String>,
+    },
     /// Show the latest refusals, holds, warnings, fixes and failures
     Log {
         /// How many
@@ -46,6 +59,10 @@ pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
         Command::Status { line: false } => out.show(&project.status()?, status::text),
         Command::Status { line: true } => out.show(&project.status()?, status::line),
         Command::List { all } => out.show(project.list(all)?.as_slice(), plans),
+        Command::Report { format, since } => {
+            let format = if format == "html" { ReportFormat::Html } else { ReportFormat::Markdown };
+            out.show(&project.report(since.as_deref())?, |report| report.render(format))
+        }
         Command::Log { count } => out.show(project.log(count)?.as_slice(), log),
         Command::Explain { rule } => {
             // The rules can be explained even where the settings are broken.

@@ -6,6 +6,7 @@ mod demo;
 pub mod look;
 pub mod parallel;
 pub mod remember;
+mod rounds;
 pub mod setup;
 mod status;
 mod verdict;
@@ -13,11 +14,13 @@ pub mod work;
 
 use std::io::IsTerminal;
 
+use clap::Parser;
 use pace_core::Result;
 use pace_runtime::Project;
 
 use crate::args::{Cli, Command};
 use crate::output::{Exit, Out};
+use crate::tui;
 
 pub fn run(cli: Cli, out: Out) -> Result<Exit> {
     let mut project = Project::open(cli.dir.as_deref().unwrap_or(".".as_ref()))?;
@@ -30,9 +33,21 @@ pub fn run(cli: Cli, out: Out) -> Result<Exit> {
     if std::io::stdin().is_terminal() {
         project = project.at_terminal();
     }
-    let command = cli.command.unwrap_or(Command::Look(look::Command::Status { line: false }));
+    let command = match cli.command {
+        Some(command) => command,
+        None if !out.json && tui::suits(&project) => {
+            setup::upkeep::restore_hooks(&project);
+            return match tui::run(&project)? {
+                tui::Leave::Quit => Ok(Exit::Success),
+                tui::Leave::SetUp => run(Cli { dir: cli.dir, ..Cli::parse_from(["pace", "init"]) }, out),
+            };
+        }
+        None => Command::Look(look::Command::Status { line: false }),
+    };
     match command {
-        Command::Work(_) => setup::upkeep::restore_hooks(&project),
+        Command::Work(_) | Command::Parallel(parallel::Command::Loop(_)) => {
+            setup::upkeep::restore_hooks(&project)
+        }
         Command::Look(look::Command::Status { line: false }) => {
             setup::upkeep::mention_missing_hooks(&project)
         }

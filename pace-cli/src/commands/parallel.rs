@@ -7,6 +7,7 @@ use pace_core::ops::{Queue, Queued, Swept, Tidying};
 use pace_core::text::{excerpt, one_line};
 use pace_runtime::{Project, SweepOptions};
 
+use super::rounds;
 use crate::output::{BOLD, BUSY, DIM, Exit, Out, next, paint, remark};
 
 const NEXT: &str =
@@ -31,6 +32,8 @@ pub enum Command {
         #[arg(long, conflicts_with = "claim")]
         release: bool,
     },
+    /// Run a headless agent again and again, until the plan is complete
+    Loop(rounds::Loop),
     /// Park idle work, free dead claims and archive complete plans; never marks anything done
     Sweep {
         /// Park all work in progress, idle or not
@@ -62,6 +65,7 @@ pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
                 (false, true) => Exit::NoPhases,
             }
         }
+        Command::Loop(arguments) => rounds::run(arguments, project, out)?,
         Command::Sweep { force, dry_run } => {
             out.show(&project.sweep(SweepOptions { force, dry_run })?, |swept| sweep_text(swept, dry_run))
         }
@@ -79,6 +83,7 @@ fn queue_text(queue: &Queue) -> String {
         lines.extend(
             (!phase.files.is_empty()).then(|| format!("  Files: {}", one_line(&phase.files.join(", ")))),
         );
+        lines.extend(queue.doctrine.clone());
         lines.push(next(&queue.next));
         return lines.join("\n");
     }

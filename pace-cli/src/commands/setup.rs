@@ -14,12 +14,12 @@ use pace_runtime::Project;
 use crate::manual;
 use crate::output::{Exit, Out};
 
-const SETTINGS: &str = "Settings:
+pub const SETTINGS: &str = "Settings:
   verify          the check for phases with none of their own, and for fixes
   verify_timeout  seconds that one check may take
   verify_ignore   globs of files whose changes do not void evidence, separated by commas
   strictness      advise, standard or strict
-  approval        on or off
+  approval        whether work waits for a person's approval: on or off
   fix_files       files that a fix may change
   fix_edits       edits that a fix may make
   planning        which work is planned first: none, medium or all

@@ -72,7 +72,9 @@ fn begin_turn(scene: &mut Scene, incident: &Incident, text: &str) -> Result<()> 
     scene.session.asked = None;
     scene.session.calls.clear();
     let (session, now) = (scene.session_id(), scene.now);
-    for claim in scene.board.claims.iter_mut().filter(|claim| !claim.lease.excludes(session, now)) {
+    let is_reply = !text.starts_with(crate::rounds::OPENING);
+    for claim in scene.board.claims.iter_mut().filter(|claim| is_reply && !claim.lease.excludes(session, now))
+    {
         claim.question = claim.question.and(Some(Question::Answered));
     }
     scene.note_progress();

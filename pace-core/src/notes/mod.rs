@@ -9,7 +9,7 @@ use findings::Mark;
 
 use crate::active::Active;
 use crate::layout::Role;
-use crate::ledger::{Entry, MAIN_AGENT, SUMMARY_LIMIT};
+use crate::ledger::{Entry, SUMMARY_LIMIT};
 use crate::log::LogKind;
 use crate::ops::{Receipt, worded};
 use crate::scene::Scene;
@@ -108,11 +108,8 @@ pub fn note(scene: &mut Scene, note: &Note) -> Result<Receipt> {
         }
     }
     scene.session.pulse.unnoted = 0;
-    let summary = excerpt(&whole, SUMMARY_LIMIT);
-    scene.record(
-        &mut work,
-        Entry { agent: MAIN_AGENT.into(), phase: id, event: event.into(), summary, files, proof: None },
-    );
+    let (agent, summary) = (scene.ledger_agent(&work, &id), excerpt(&whole, SUMMARY_LIMIT));
+    scene.record(&mut work, Entry { agent, phase: id, event: event.into(), summary, files, proof: None });
     let message = format!("{did} in {}.", inert(scene.site.shown(&file).as_str(), 300));
     Ok(Receipt { plan: Some(work.place.id), id: phase, message, next: next.into(), doctrine: None })
 }

@@ -77,8 +77,10 @@ pub fn grant(scene: &mut Scene, request: &Request, by: Channel) -> Result<Receip
 }
 
 pub(crate) fn grant_in(scene: &mut Scene, work: &mut Work, request: &Request, by: Channel) -> Result<()> {
+    // A harness asks its own users, who need not be the checkout's.
+    let who = (by != Channel::Harness).then(|| scene.world.person()).flatten();
     for item in &request.items {
-        let entry = item.granted(work, by);
+        let entry = item.granted(work, by, who.clone());
         scene.record(work, entry);
     }
     scene.board.pending.take_if(|pending| pending.plan == request.plan);

@@ -29,6 +29,9 @@ pub struct Queue {
     pub shared: bool,
     /// What to do next.
     pub next: String,
+    /// With a claim, the required doctrines that the agent has not had.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub doctrine: Option<String>,
 }
 
 /// One phase that is left.
@@ -82,6 +85,7 @@ pub fn queue(scene: &mut Scene) -> Result<Queue> {
         waiting,
         shared: scene.site.is_shared(scene.world),
         next,
+        doctrine: None,
     })
 }
 
@@ -123,7 +127,7 @@ pub fn claim(scene: &mut Scene, term: Option<SignedDuration>) -> Result<Queue> {
     let lease = &mut scene.claim_mut(&work, &id).lease;
     lease.term = term.or(lease.term);
     let claimed = Some(scene.adopt(work).phase(&id)?.clone());
-    Ok(Queue { claimed, next: working_on(scene, &id), ..queue })
+    Ok(Queue { claimed, next: working_on(scene, &id), doctrine: scene.unread_for_receipt(), ..queue })
 }
 
 /// Lets go of the caller's claims. Their phases stay in progress, for the next agent that asks.
@@ -131,7 +135,9 @@ pub fn release(scene: &mut Scene) -> Vec<String> {
     let caller = scene.caller;
     let own = scene.board.claims.iter_mut().filter(|claim| claim.is_with(caller));
     own.map(|claim| {
-        (claim.lease.holder, claim.agent) = (None, None);
+        claim.lease.holder = None;
+        // A question is still that agent's.
+        claim.agent.take_if(|_| claim.question.is_none());
         claim.phase.clone()
     })
     .collect()

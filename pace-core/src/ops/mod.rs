@@ -25,9 +25,9 @@ pub(crate) use phases::resume;
 
 use crate::guide::next_step;
 use crate::layout::Role;
-use crate::ledger::{Entry, MAIN_AGENT};
+use crate::ledger::Entry;
 use crate::plan::{Status, edit};
-use crate::scene::{Actor, Scene};
+use crate::scene::Scene;
 use crate::session::Seen;
 use crate::text::{excerpt, one_line};
 use crate::work::Work;
@@ -149,18 +149,10 @@ impl Scene<'_> {
     ) -> Result<()> {
         self.journal(work, phase, action, &files)?;
         let summary = excerpt(action, crate::ledger::SUMMARY_LIMIT);
-        let claim = self.board.claim(&work.place.id, phase).filter(|_| self.caller.actor != Actor::Person);
-        let agent = self.caller.agent.clone().or_else(|| claim?.agent.clone());
+        let agent = self.ledger_agent(work, phase);
         self.record(
             work,
-            Entry {
-                agent: agent.unwrap_or_else(|| MAIN_AGENT.into()),
-                phase: phase.into(),
-                event: event.into(),
-                summary,
-                files,
-                proof: None,
-            },
+            Entry { agent, phase: phase.into(), event: event.into(), summary, files, proof: None },
         );
         Ok(())
     }

@@ -178,10 +178,12 @@ pub fn block(scene: &mut Scene, question: &str, id: Option<&str>) -> Result<Rece
         }
     };
     require_unclaimed(scene, &work, work.phase(&id)?)?;
+    let agent = scene.caller.agent.clone().or_else(|| scene.board.claim(&work.place.id, &id)?.agent.clone());
     scene.move_phase(&mut work, &id, Status::Blocked, Some(&question), &format!("Blocked: {question}"))?;
     // What a person blocks stays blocked, whatever they say to the agent next.
     if scene.caller.actor != Actor::Person {
-        scene.claim_mut(&work, &id).question = Some(Question::Asked);
+        let claim = scene.claim_mut(&work, &id);
+        (claim.question, claim.agent) = (Some(Question::Asked), agent);
     }
     let message = format!("Blocked {}.", named(work.phase(&id)?));
     let receipt = scene.conclude(work, Some(&id), message);

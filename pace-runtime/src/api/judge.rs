@@ -103,21 +103,13 @@ fn chosen(scene: &mut Scene, all: bool) -> Result<Vec<Work>> {
             let works: Result<Vec<_>> = plans.open().map(|place| Work::load(scene.world, place)).collect();
             Ok(works?.into_iter().filter(|work| !work.is_closed()).collect())
         }
-        None => {
-            let last = scene.session.plan.clone().or_else(|| plans.pointer());
-            last.and_then(|id| plans.named(&id).ok())
-                .map(|place| Work::load(scene.world, place))
-                .into_iter()
-                .collect()
-        }
+        None => Ok(scene.last_closed()?.into_iter().collect()),
     }
 }
 
 /// The plans, open or closed but not abandoned, that differ from the merge base with `base`.
 fn moved_since(disk: &Disk, scene: &mut Scene, base: &str) -> Result<Vec<Case>> {
-    let outside =
-        || Error::usage("--since needs a git repository", "Run it in a checkout, or leave out --since.");
-    let (checkout, root) = (disk.checkout().ok_or_else(outside)?, &disk.site.root);
+    let (checkout, root) = (disk.repository_for_since()?, &disk.site.root);
     let commit = checkout.merge_base(base)?;
     let changed: BTreeSet<_> = checkout.changed_since(&commit, root)?.into_iter().collect();
     let places: Vec<_> = match &scene.caller.plan {

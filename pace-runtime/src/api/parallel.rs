@@ -3,6 +3,7 @@
 use jiff::SignedDuration;
 use pace_core::Result;
 use pace_core::ops::{self, Queue};
+use pace_core::roster::{self, Holding};
 
 use crate::Project;
 
@@ -16,6 +17,11 @@ impl Project {
     /// owner has been quiet for `lease`, by default 30 minutes.
     pub fn claim(&self, lease: Option<SignedDuration>) -> Result<Queue> {
         self.write(|scene| ops::claim(scene, lease))
+    }
+
+    /// Which agent is on which fix or phase, in all plans and worktrees.
+    pub fn roster(&self) -> Result<Vec<Holding>> {
+        self.read(|scene| Ok(roster::roster(scene)))
     }
 
     /// Lets go of this agent's or session's claims, and gives the ids of their phases.

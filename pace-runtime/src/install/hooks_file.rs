@@ -11,7 +11,7 @@ use crate::hosts::settings::{dialect, pace_call, pace_handlers};
 /// The subcommands that the agent may run unasked. None runs a check or loosens a rule.
 const SAFE_SUBCOMMANDS: &[&str] = &[
     "status", "list", "next", "new", "fix", "upgrade", "add", "start", "block", "use", "note", "decide",
-    "why", "recap", "doctrine", "explain", "log",
+    "why", "recap", "doctrine", "explain", "log", "report",
 ];
 
 /// `text` with the safe subcommands allowed and, given a `command`, a handler for each of the host's events.

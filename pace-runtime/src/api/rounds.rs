@@ -1,0 +1,242 @@
+//! Running a headless agent again and again, until the plan is complete or it is no use going on.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Write};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use pace_core::ops::Queue;
+use pace_core::plan::{Phase, Verdict};
+use pace_core::rounds::{self, Halt, Stall};
+use pace_core::text::{counted, excerpt};
+use pace_core::verdict::Judgement;
+use pace_core::{Error, ErrorKind, Result};
+use serde::Serialize;
+
+use crate::Project;
+use crate::check::{self, Ending, Watcher};
+use crate::files::failed;
+use crate::local::Local;
+use crate::project::PATIENCE;
+
+/// The argument that stands for the prompt. Without one, the prompt goes to standard input.
+const PLACEHOLDER: &str = "{prompt}";
+/// How often the loop renews its claim, for an agent whose host calls no hooks.
+const HEARTBEAT: Duration = Duration::from_secs(60);
+/// How often it asks again while another agent has the phase that it needs.
+const RETRY: Duration = Duration::from_millis(500);
+
+/// What to run, and for how long.
+#[derive(Debug, Clone)]
+pub struct LoopOptions {
+    /// The agent's program and its arguments. No shell reads them.
+    pub command: Vec<OsString>,
+    /// The most rounds.
+    pub rounds: u32,
+    /// The most rounds in a row with no progress.
+    pub stall: u32,
+    /// The longest time, for all rounds together.
+    pub time: Duration,
+}
+
+/// How a loop went.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct LoopSummary {
+    /// Why it ended.
+    pub halt: Halt,
+    /// The same in words.
+    pub message: String,
+    /// How many rounds it ran.
+    pub rounds: u32,
+    /// How long it took.
+    pub seconds: u64,
+    /// The plan's verdict at the end.
+    pub judgement: Judgement,
+    /// What to do next.
+    pub next: String,
+}
+
+/// Follows a loop, as well as its agent and checks.
+pub trait LoopWatcher: Watcher {
+    /// Round `number` is about to start, on `phase` or else on repairs.
+    fn round(&mut self, number: u32, phase: Option<&Phase>, judgement: &Judgement);
+    /// Another agent has the phase that must come first.
+    fn waiting(&mut self, why: &str);
+}
+
+impl Project {
+    /// Runs the agent on one phase after another, each time afresh and with its stop gated.
+    pub fn run_loop(&self, options: &LoopOptions, watcher: &mut dyn LoopWatcher) -> Result<LoopSummary> {
+        let embeds = |word: &OsString| word != PLACEHOLDER && word.to_string_lossy().contains(PLACEHOLDER);
+        if options.command.iter().any(embeds) {
+            let hint = "Give it as an argument of its own, or leave it out and read standard input.";
+            return Err(Error::usage(format!("{PLACEHOLDER} is part of a longer argument"), hint));
+        }
+        let name = self.caller.agent.clone().unwrap_or_else(|| "loop".into());
+        let plan = self.read(|scene| Ok(scene.work()?.place.id.clone()))?;
+        let project = self.clone().with_plan(plan).with_agent(&name)?;
+        let _alone = project.sole_loop(&name)?;
+        let mut run = Loop { project: &project, options, watcher, began: Instant::now(), rounds: 0 };
+        let ended = run.go();
+        let released = project.release();
+        let (halt, message) = ended?;
+        released?;
+        let next = match halt {
+            Halt::Complete => "`pace report` describes the work, and `pace close` archives the plan.".into(),
+            Halt::NothingReady => "`pace next` shows what each phase waits for.".into(),
+            Halt::NoPhases => project.status()?.next,
+            Halt::Stalled => "Read the agent's output above and `pace log`, then run the loop again.".into(),
+            _ => "Run the loop again to carry on.".into(),
+        };
+        let (rounds, seconds) = (run.rounds, run.began.elapsed().as_secs());
+        Ok(LoopSummary { halt, message, rounds, seconds, judgement: project.judgement()?, next })
+    }
+
+    /// Two loops under one name would both be given its phase.
+    fn sole_loop(&self, name: &str) -> Result<File> {
+        let path = Local::exclusive(&self.existing()?.site, PATIENCE)?.dir.join(format!("loop-{name}.lock"));
+        let file = File::options().append(true).create(true).open(&path).map_err(failed("write", &path))?;
+        let taken =
+            |_| Error::refused(format!("a loop named {name} is running"), "Name this one with --agent.");
+        file.try_lock().map_err(taken).map(|()| file)
+    }
+
+    fn judgement(&self) -> Result<Judgement> {
+        self.check_complete(&Default::default(), &mut ())
+    }
+}
+
+struct Loop<'a> {
+    project: &'a Project,
+    options: &'a LoopOptions,
+    watcher: &'a mut dyn LoopWatcher,
+    began: Instant,
+    rounds: u32,
+}
+
+impl Loop<'_> {
+    fn go(&mut self) -> Result<(Halt, String)> {
+        let (project, mut stall, mut awaited) = (self.project, Stall::default(), String::new());
+        let mut idle_rounds = stall.after(project.read(rounds::progress)?);
+        loop {
+            let queue = project.next()?;
+            let is_settled = queue.ready.is_empty() && queue.waiting.is_empty();
+            if is_settled && !self.watcher.cancelled() {
+                let verified = project.verify(self.watcher);
+                verified.map(drop).or_else(|error| self.watcher.cancelled().then_some(()).ok_or(error))?;
+            }
+            let judgement = project.judgement()?;
+            if let Some(halt) = self.reason_to_halt(&queue, &judgement, idle_rounds)? {
+                return Ok(halt);
+            }
+            let phase = project.claim(None)?.claimed;
+            if phase.is_none() && !is_settled {
+                let held = rounds::worth_waiting_for(&queue);
+                let why =
+                    held.map(|held| format!("phase {} is {}", held.id, held.detail)).unwrap_or_default();
+                if !why.is_empty() && std::mem::replace(&mut awaited, why) != awaited {
+                    self.watcher.waiting(&awaited);
+                }
+                std::thread::sleep(RETRY);
+                continue;
+            }
+            self.rounds += 1;
+            self.watcher.round(self.rounds, phase.as_ref(), &judgement);
+            let prompt =
+                project.read(|scene| rounds::prompt(scene, phase.as_ref().map(|phase| &*phase.id)))?;
+            match self.run_agent(&prompt)? {
+                // The next turn of the loop finds out why it was ended, unless it got to the end after all.
+                Ending::Exited(0) | Ending::TimedOut | Ending::Cancelled => {}
+                _ if project.judgement()?.verdict == Verdict::Complete => {}
+                ending => return Ok((Halt::AgentFailed, format!("The agent {ending}."))),
+            }
+            idle_rounds = stall.after(project.read(rounds::progress)?);
+        }
+    }
+
+    fn reason_to_halt(
+        &mut self,
+        queue: &Queue,
+        judgement: &Judgement,
+        idle_rounds: u32,
+    ) -> Result<Option<(Halt, String)>> {
+        let overview = self.project.status()?;
+        let is_stuck = queue.ready.is_empty() && rounds::worth_waiting_for(queue).is_none();
+        let needs_person =
+            || overview.plan.as_ref().is_some_and(|plan| plan.closed || !plan.awaiting.is_empty());
+        Ok(Some(match judgement.verdict {
+            Verdict::Complete => (Halt::Complete, "The plan is complete.".into()),
+            Verdict::NoPhases => (Halt::NoPhases, "The plan has no phases.".into()),
+            _ if self.watcher.cancelled() => (Halt::Interrupted, "The loop was interrupted.".into()),
+            _ if self.began.elapsed() >= self.options.time => (Halt::TimeLimit, "The time is up.".into()),
+            _ if is_stuck && let Some(first) = queue.waiting.first() => {
+                (Halt::NothingReady, format!("Nothing is ready (phase {}: {}).", first.id, first.detail))
+            }
+            _ if is_stuck && needs_person() => (Halt::NothingReady, "What is left needs a person.".into()),
+            _ if idle_rounds >= self.options.stall => {
+                (Halt::Stalled, format!("Nothing changed in {}.", counted(idle_rounds as usize, "round")))
+            }
+            _ if self.rounds >= self.options.rounds => (Halt::RoundLimit, "The last round has run.".into()),
+            _ => return Ok(None),
+        }))
+    }
+
+    fn run_agent(&mut self, prompt: &str) -> Result<Ending> {
+        let no_command = || Error::usage("there is no agent to run", "Give one: `pace loop -- claude -p`.");
+        let (program, arguments) = self.options.command.split_first().ok_or_else(no_command)?;
+        let caller = &self.project.caller;
+        let mut agent = Command::new(program);
+        agent.args(
+            arguments
+                .iter()
+                .map(|word| if word == PLACEHOLDER { prompt.trim_end().as_ref() } else { word.as_os_str() }),
+        );
+        agent.current_dir(self.project.dir()).env("PACE_GATED", "1");
+        agent.envs(
+            caller
+                .plan
+                .iter()
+                .map(|id| ("PLAN_ID", id))
+                .chain(caller.agent.iter().map(|name| ("PACE_AGENT", name))),
+        );
+        let limit = self.options.time.saturating_sub(self.began.elapsed());
+        let mut keeper = Keeper { project: self.project, watcher: self.watcher, renewed: Instant::now() };
+        let run = || -> io::Result<_> {
+            // The prompt is far smaller than a pipe's buffer, so this does not wait for a reader.
+            let (input, mut writer) = io::pipe()?;
+            if !arguments.iter().any(|word| word == PLACEHOLDER) {
+                writer.write_all(prompt.as_bytes())?;
+            }
+            drop(writer);
+            agent.stdin(input);
+            check::supervise(agent, limit, None, &mut keeper)
+        };
+        run().map(|run| run.ending).map_err(|cause| {
+            let cause = format!("cannot run {}: {cause}", excerpt(&program.to_string_lossy(), 200));
+            Error::new(ErrorKind::Io, cause, "Give the agent's command after `--`, and put it on PATH.")
+        })
+    }
+}
+
+/// Keeps the claim alive while the agent runs.
+struct Keeper<'a> {
+    project: &'a Project,
+    watcher: &'a mut dyn LoopWatcher,
+    renewed: Instant,
+}
+
+impl Watcher for Keeper<'_> {
+    fn output(&mut self, bytes: &[u8]) {
+        self.watcher.output(bytes);
+    }
+
+    fn cancelled(&mut self) -> bool {
+        if self.renewed.elapsed() > HEARTBEAT {
+            self.renewed = Instant::now();
+            // Any write renews it. One that fails is tried again long before the lease ends.
+            let _ = self.project.write(|_| Ok(()));
+        }
+        self.watcher.cancelled()
+    }
+}
