@@ -53,9 +53,11 @@ impl Work {
 
     /// Takes `content` as the plan's new text.
     pub fn rewrite(&mut self, content: String) {
-        self.plan = Plan::parse(&content);
-        self.text.content = content;
-        self.namesakes.take();
+        if content != self.text.content {
+            self.plan = Plan::parse(&content);
+            self.text.content = content;
+            self.namesakes.take();
+        }
     }
 
     /// Whether it is archived or marked as closed.

@@ -232,7 +232,7 @@ fn branches_on_different_phases_merge_without_conflict_and_are_judged_rightly() 
 /// One of many agents. Every seventh phase costs the life of the first agent that claims it.
 fn race(rig: &Rig, number: usize, lives_lost: &Mutex<BTreeSet<u64>>, owners: &Mutex<BTreeMap<u64, String>>) {
     let mut life = 0;
-    for _ in 0..5000 {
+    for _ in 0..1000 {
         let name = format!("w{number}-{life}");
         let ran = rig.pace(&format!("next --claim --json --agent {name}"));
         match ran.code {
@@ -240,7 +240,7 @@ fn race(rig: &Rig, number: usize, lives_lost: &Mutex<BTreeSet<u64>>, owners: &Mu
             3 => return,
             _ => {
                 assert!(ran.code == 1 || ran.stderr.contains("another pace has held"), "{ran:?}");
-                std::thread::sleep(Duration::from_millis(200));
+                std::thread::sleep(Duration::from_millis(1000));
                 continue;
             }
         }

@@ -153,7 +153,9 @@ pub fn done(scene: &mut Scene, finish: &Finish, passed: Option<&Check>) -> Resul
             crate::guide::next_step(scene),
         ));
     }
-    scene.revise(&mut work, |text| edit::tick_open_tasks(text, &id))?;
+    if phase.open_tasks().next().is_some() {
+        scene.revise(&mut work, |text| edit::tick_open_tasks(text, &id))?;
+    }
     let because = excuse.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
     scene.move_phase(
         &mut work,

@@ -160,7 +160,9 @@ impl Plan {
 
     /// The phase with this id, in any letter case.
     pub fn phase(&self, id: &str) -> Option<&Phase> {
-        self.phases.iter().find(|phase| phase.id.eq_ignore_ascii_case(id))
+        // Phases are mostly numbered in order, and each dependency of a long plan is looked up.
+        let likely = id.parse::<usize>().ok().and_then(|number| self.phases.get(number.checked_sub(1)?));
+        likely.into_iter().chain(&self.phases).find(|phase| phase.id.eq_ignore_ascii_case(id))
     }
 
     /// The task with this id, in a phase or in the flat checklist.
