@@ -14,12 +14,8 @@ def plan(claude, box):
         f"### Phase {number}: Write {name}\n- **Status:** pending\n- **Verify:** `test -f {name}.txt`\n"
         for number, name in enumerate(NAMES, 1)
     )
-    box.write(
-        ".planning/count/task_plan.md", "# Task Plan: Count\n\n" + "\n".join(phases)
-    )
-    box.output(
-        "script", "--quiet", "--return", "--command", "pace approve --yes", "/dev/null"
-    )
+    box.write(".planning/count/task_plan.md", "# Task Plan: Count\n\n" + "\n".join(phases))
+    box.output("script", "--quiet", "--return", "--command", "pace approve --yes", "/dev/null")
 
 
 class OnePhaseEach(Script):
@@ -54,18 +50,14 @@ def loop(claude, box, script):
 
 def openings(script):
     """The requests that began a conversation, in which the model has said nothing yet."""
-    return [
-        "\n".join(request) for request in script.requests if "assistant" not in request
-    ]
+    return ["\n".join(request) for request in script.requests if "assistant" not in request]
 
 
 def test_a_loop_takes_claude_through_three_phases(claude, box):
     plan(claude, box)
     code, summary = loop(claude, box, OnePhaseEach())
     assert (code, summary["halt"], summary["rounds"]) == (0, "complete", 3)
-    assert [phase["evidence"] for phase in summary["judgement"]["phases"]] == [
-        "fresh"
-    ] * 3
+    assert [phase["evidence"] for phase in summary["judgement"]["phases"]] == ["fresh"] * 3
     assert len(openings(claude.script)) == 3
 
 
@@ -93,8 +85,5 @@ def test_the_goal_command_gives_a_condition_that_only_the_person_can_set(claude,
         "/pace:goal The docs build.",
         invoke := Call("Skill", {"skill": "goal", "args": "x"}),
     )
-    assert (
-        "ALL PHASES COMPLETE" in script.opening()
-        and "The docs build." in script.opening()
-    )
+    assert "ALL PHASES COMPLETE" in script.opening() and "The docs build." in script.opening()
     assert "cannot be invoked" in script.answer_to(invoke)

@@ -183,3 +183,12 @@ def test_threads_share_a_project(project):
     with ThreadPoolExecutor(8) as pool:
         ticks = list(pool.map(lambda n: project.ledger_append("note", f"Note {n}").tick, range(40)))
     assert len(set(ticks)) == 40
+
+
+def test_a_claim_shows_in_the_roster_and_the_report(project):
+    project.new("Search <b>", ["Index"])
+    project.approve()
+    assert project.claim("ann").claimed.title == "Index"
+    assert [(holding.holder, holding.phase, holding.live) for holding in project.roster()] == [("ann", "1", True)]
+    assert "| 1: Index | **in progress** | none |  | ann |" in project.render_report()
+    assert "<h1>Search &lt;b&gt;</h1>" in project.render_report(pace.models.ReportFormat.HTML)

@@ -62,6 +62,7 @@ SCENARIOS = {
         step("verify", "verify"),
         step("check-complete --run", "check_complete", run=True),
         step("ledger show 50", "ledger_show", count=50),
+        step("report", "report"),
         step("close", "close"),
         step("list --all", "list", all=True),
         step("log 9", "log", count=9),
@@ -90,6 +91,8 @@ SCENARIOS = {
         step("next --claim --agent w1", "claim", agent="w1"),
         step("next --release --agent w1", "release", agent="w1"),
         step("sweep --force --dry-run", "sweep", force=True, dry_run=True),
+        step("sweep --force", "sweep", force=True),
+        step("report", "report"),
     ],
     "decisions and notes": [
         *(INIT, NEW),
@@ -178,7 +181,7 @@ def is_error(result):
 def steady(value):
     """`value` without what differs by the clock, or because the CLI's person sits at a terminal."""
     if isinstance(value, dict):
-        return {key: "…" if key in ("millis", "by") else steady(item) for key, item in value.items()}
+        return {key: "…" if key in ("millis", "by", "who") else steady(item) for key, item in value.items()}
     if isinstance(value, list):
         return [steady(item) for item in value]
     return re.sub(r"\d{4}-\d\d-\d\d([T ]\d\d:[\d:.+Z]+)?", "…", value) if isinstance(value, str) else value

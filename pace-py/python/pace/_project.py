@@ -154,6 +154,10 @@ class Project:
         """Lets go of the claims of `agent` or the session, and gives the ids of their phases."""
         return self._call(tuple[str, ...], "release", agent=agent)
 
+    def roster(self) -> tuple[models.Holding, ...]:
+        """Which agent is on which fix or phase, in all plans and worktrees."""
+        return self._call(tuple[models.Holding, ...], "roster")
+
     def sweep(self, *, force: bool = False, dry_run: bool = False) -> tuple[models.Swept, ...]:
         """Parks idle work, frees dead claims and archives complete plans. `force` takes all work for idle."""
         return self._call(tuple[models.Swept, ...], "sweep", force=force, dry_run=dry_run)
@@ -230,6 +234,16 @@ class Project:
     def plans(self, *, all: bool = False) -> tuple[models.PlanLine, ...]:
         """The open plans, newest first, and then the closed ones if `all`."""
         return self._call(tuple[models.PlanLine, ...], "list", all=all)
+
+    def report(self, *, since: str | None = None) -> models.Report:
+        """An account of the plan. With `since`, its files are all that differ from that revision's merge base."""
+        return self._call(models.Report, "report", since=since)
+
+    def render_report(
+        self, format: models.ReportFormat = models.ReportFormat.MARKDOWN, *, since: str | None = None
+    ) -> str:
+        """The report as Markdown for a pull request, or as one HTML page."""
+        return self._call(str, "render_report", format=format, since=since)
 
     def log(self, count: int = 20) -> tuple[models.LogEntry, ...]:
         """The latest refusals, holds, warnings, fixes and failures, oldest first."""

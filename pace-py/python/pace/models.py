@@ -20,6 +20,7 @@ __all__ = [
     "ApprovalItem",
     "ApprovalRequest",
     "Asked",
+    "ChangedFile",
     "Channel",
     "CheckRun",
     "Closing",
@@ -30,6 +31,7 @@ __all__ = [
     "Doctrine",
     "Evidence",
     "Fix",
+    "Holding",
     "Initialized",
     "Inquiry",
     "JudgedPhase",
@@ -45,6 +47,7 @@ __all__ = [
     "NoteKind",
     "Overview",
     "Phase",
+    "PhaseReport",
     "PhaseView",
     "Plan",
     "PlanLine",
@@ -59,6 +62,8 @@ __all__ = [
     "Record",
     "Related",
     "RelatedNote",
+    "Report",
+    "ReportFormat",
     "Resolved",
     "Rule",
     "Spend",
@@ -179,6 +184,8 @@ class Approval:
     """How the person agreed."""
     verify: str | None = None
     """Its own check then."""
+    who: str | None = None
+    """The name that git knew them by in that checkout."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -316,6 +323,18 @@ class Asked:
     """A person has yet to answer."""
     next: str
     """What to do next."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChangedFile:
+    """One file that was changed."""
+
+    path: str
+    """Its path from the project's root."""
+    phases: tuple[str, ...]
+    """The ids of the phases that changed it; none if only git knows of the change."""
+    in_scope: bool | None
+    """Whether their `Files` cover it; `None` where they name no files."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -595,6 +614,32 @@ class Fix:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Holding:
+    """A fix or a phase that has been taken up."""
+
+    holder: str | None
+    """The agent's name, or else its session."""
+    plan: str | None
+    """The plan's id; `None` for a fix."""
+    phase: str | None
+    """The phase's id."""
+    title: str
+    """The title of the phase or fix."""
+    worktree: Path | None
+    """The linked worktree that it is in."""
+    seen: datetime.datetime
+    """The holder's last activity, to within a minute or so."""
+    live: bool
+    """Somebody holds it, and the lease has not run out."""
+    asks: bool
+    """It is blocked on a question that nobody has answered."""
+    changed: Spend
+    """What has been changed for it."""
+    budget: int | None
+    """How many edits it may make, if it is a fix."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Initialized:
     """What `init` did, or would do."""
 
@@ -822,6 +867,44 @@ class Phase:
 
 
 @dataclass(frozen=True, kw_only=True)
+class PhaseReport:
+    """What became of one phase."""
+
+    id: str
+    """As written (`2`, `A`, `4.5`), or else its position. Unique: a second phase 1 is `1@2`."""
+    title: str
+    """Without the phase word, id or status, and so the same whatever the status."""
+    status: Status
+    """How far it has come."""
+    line: int
+    """The line that names it, from 1."""
+    tasks: tuple[Task, ...]
+    """Its tasks, nested ones included, in file order."""
+    files: tuple[str, ...]
+    """Globs for the files that it may change."""
+    verify: str | None
+    """The command that checks it, when `Verify` is exactly one code span."""
+    depends_on: tuple[str, ...]
+    """The ids of the phases that come first."""
+    note: str | None
+    """The text after the status, such as why it is blocked."""
+    approved: bool | None
+    """Whether a person has agreed to it as it stands; `None` where approval is off."""
+    check: str | None
+    """The check that applies to it."""
+    evidence: Standing | None
+    """What stands behind it, once it is complete. In a closed plan, as at the last check."""
+    last_run: Evidence | None
+    """The latest run of its check: for the phase itself, until it is complete."""
+    agents: tuple[str, ...]
+    """The agents that worked on it."""
+    started: datetime.datetime | None
+    """When it was first started."""
+    latest: datetime.datetime | None
+    """When something last happened in it."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Reason:
     """Why a plan is not complete."""
 
@@ -901,6 +984,8 @@ class Queue:
     """Other worktrees see the claims made here. A sandbox can prevent that."""
     next: str
     """What to do next."""
+    doctrine: str | None = None
+    """With a claim, the required doctrines that the agent has not had."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -983,6 +1068,45 @@ class Related:
     """The notes that are not archived, the latest first."""
     problems: tuple[str, ...]
     """What could not be read."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    """An account of one plan."""
+
+    plan: str
+    """The plan's id."""
+    title: str
+    """Its title."""
+    goal: str | None
+    """Its goal."""
+    closed: bool
+    """It has been closed."""
+    verdict: Verdict
+    """Its verdict."""
+    reasons: tuple[str, ...]
+    """What keeps that from being complete."""
+    caveats: tuple[str, ...]
+    """Whatever was skipped, unchecked or let go unfinished."""
+    phases: tuple[PhaseReport, ...]
+    """Its phases."""
+    files: tuple[ChangedFile, ...]
+    """The files that were changed."""
+    decisions: tuple[Decision, ...]
+    """The decisions made during it."""
+    open_findings: tuple[str, ...]
+    """The findings that are still open."""
+    timeline: tuple[Record, ...]
+    """Its events, approvals among them, oldest first."""
+
+
+class ReportFormat(Word):
+    """The forms that a report is written in."""
+
+    MARKDOWN = "markdown"
+    """For a pull request."""
+    HTML = "html"
+    """One self-contained page, with a timeline."""
 
 
 @dataclass(frozen=True, kw_only=True)
