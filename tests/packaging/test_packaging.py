@@ -84,7 +84,9 @@ def test_pip_gives_the_module_and_the_native_program(kind, source, outside, tmp_
 
 
 def test_cargo_installs_the_program_from_git(source, outside, tmp_path):
-    options = ["--locked", "--debug", "--root", tmp_path, "--git", source.as_uri()]
+    # With the wheel's link settings, its dependencies need not compile again.
+    shared = ["--debug", "--config", source / "pace-cli/.cargo/config.toml"]
+    options = ["--locked", *shared, "--root", tmp_path, "--git", source.as_uri()]
     run("cargo", "install", *options, "pace-cli", env=BUILDING, cwd=tmp_path)
     assert "ALL PHASES COMPLETE" in outside(tmp_path / "bin/pace", "demo")
 

@@ -1,12 +1,12 @@
-"""One typed method for each command."""
+"""`Project`, with a typed method for each command that moves work along."""
 
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 from threading import Event as Flag
 from typing import Any
 
-from . import _pace, models
-from ._wire import Progress, StrPath, T, call, encode
+from . import models
+from ._records import Records
+from ._wire import Progress, StrPath, encode
 from .events import Event, Outcome
 from .models import ApprovalRequest, Completion, Judgement, NewPhase, Receipt
 
@@ -15,7 +15,7 @@ __all__ = ["Project"]
 Output = Callable[[bytes], object]
 
 
-class Project:
+class Project(Records):
     """The project at or above `dir`, which need not be set up yet.
 
     `plan` binds it to one plan. `session` makes its commands those of that agent's session. It caches
@@ -24,20 +24,6 @@ class Project:
     The methods that run checks pass their output to `on_output`, and end them on Ctrl-C or once `cancel`
     is set. A check that fails is a result, and one that was ended is a `RefusedError`.
     """
-
-    def __init__(self, dir: StrPath = ".", *, plan: str | None = None, session: str | None = None) -> None:
-        self._handle = _pace.Handle(dir, plan, session)
-
-    def __repr__(self) -> str:
-        return f"Project({str(self.dir)!r})"
-
-    def _call(self, result: type[T], command: str, progress: Progress | None = None, **arguments: object) -> T:
-        return call(result, {"command": command, **arguments}, self._handle, progress)
-
-    @property
-    def dir(self) -> Path:
-        """The directory that it was opened from."""
-        return self._handle.dir
 
     # Events
 
@@ -124,6 +110,24 @@ class Project:
         """Runs each check that has not passed on the tree as it is."""
         return self._call(Completion, "verify", _progress(on_output, cancel))
 
+    def check_complete(
+        self,
+        file: StrPath | None = None,
+        *,
+        run: bool = False,
+        all: bool = False,
+        since: str | None = None,
+        on_output: Output | None = None,
+        cancel: Flag | None = None,
+    ) -> Judgement:
+        """Judges the plan, or `file`, and writes nothing. The result is true only if it is complete.
+
+        `run` runs the checks, and trusts no recorded result. `all` judges every open plan. `since` judges
+        only the phases started or completed since the merge base with that revision.
+        """
+        progress = _progress(on_output, cancel)
+        return self._call(Judgement, "check_complete", progress, file=file, run=run, all=all, since=since)
+
     def block(self, question: str, id: str | None = None) -> Receipt:
         """Blocks a phase on a question for the person; by default, the one in hand."""
         return self._call(Receipt, "block", question=question, id=id)
@@ -154,10 +158,6 @@ class Project:
         """Lets go of the claims of `agent` or the session, and gives the ids of their phases."""
         return self._call(tuple[str, ...], "release", agent=agent)
 
-    def roster(self) -> tuple[models.Holding, ...]:
-        """Which agent is on which fix or phase, in all plans and worktrees."""
-        return self._call(tuple[models.Holding, ...], "roster")
-
     def sweep(self, *, force: bool = False, dry_run: bool = False) -> tuple[models.Swept, ...]:
         """Parks idle work, frees dead claims and archives complete plans. `force` takes all work for idle."""
         return self._call(tuple[models.Swept, ...], "sweep", force=force, dry_run=dry_run)
@@ -179,125 +179,6 @@ class Project:
         """
         return self._call(Receipt, "approve", request=request)
 
-    # Remembering
-
-    def decide(
-        self,
-        id: str,
-        statement: str,
-        *,
-        reasoning: str = "",
-        action: str = "",
-        paths: Sequence[str] = (),
-        supersedes: Sequence[str] = (),
-    ) -> models.Decided:
-        """Records a decision, which comes back when a prompt matches it or one of its `paths` is edited."""
-        details = {"reasoning": reasoning, "action": action, "paths": paths, "supersedes": supersedes}
-        return self._call(models.Decided, "decide", None, id=id, statement=statement, **details)
-
-    def retire(self, id: str, reason: str) -> models.Decided:
-        """Retires a decision, so that it is never recalled again."""
-        return self._call(models.Decided, "retire", id=id, reason=reason)
-
-    def why(self, words: str = "", *, limit: int | None = None) -> models.Answer:
-        """Searches the decisions by words or by path; with no words, gives the newest."""
-        return self._call(models.Answer, "why", words=words, limit=limit)
-
-    def note(
-        self, text: str, kind: models.NoteKind = models.NoteKind.PROGRESS, *, resolution: str | None = None
-    ) -> Receipt:
-        """Writes down progress, a finding, an error or a correction, and what was done about it."""
-        return self._call(Receipt, "note", text=text, kind=kind, resolution=resolution)
-
-    def recap(self) -> models.Recap:
-        """The goal, where the work stands, what was learned and done, and what is next."""
-        return self._call(models.Recap, "recap")
-
-    def doctrine(self, name: str) -> models.Doctrine:
-        """One guide to method."""
-        return self._call(models.Doctrine, "doctrine", name=name)
-
-    def doctrines(self) -> tuple[models.Doctrine, ...]:
-        """Every guide to method."""
-        return self._call(tuple[models.Doctrine, ...], "doctrines")
-
-    def related_notes(self) -> models.Related:
-        """The notes on this project in the user's Obsidian vault."""
-        return self._call(models.Related, "related_notes")
-
-    # Looking
-
-    def status(self) -> models.Overview:
-        """Where the work stands, and what comes next."""
-        return self._call(models.Overview, "status")
-
-    def plans(self, *, all: bool = False) -> tuple[models.PlanLine, ...]:
-        """The open plans, newest first, and then the closed ones if `all`."""
-        return self._call(tuple[models.PlanLine, ...], "list", all=all)
-
-    def report(self, *, since: str | None = None) -> models.Report:
-        """An account of the plan. With `since`, its files are all that differ from that revision's merge base."""
-        return self._call(models.Report, "report", since=since)
-
-    def render_report(
-        self, format: models.ReportFormat = models.ReportFormat.MARKDOWN, *, since: str | None = None
-    ) -> str:
-        """The report as Markdown for a pull request, or as one HTML page."""
-        return self._call(str, "render_report", format=format, since=since)
-
-    def log(self, count: int = 20) -> tuple[models.LogEntry, ...]:
-        """The latest refusals, holds, warnings, fixes and failures, oldest first."""
-        return self._call(tuple[models.LogEntry, ...], "log", count=count)
-
-    def check_complete(
-        self,
-        file: StrPath | None = None,
-        *,
-        run: bool = False,
-        all: bool = False,
-        since: str | None = None,
-        on_output: Output | None = None,
-        cancel: Flag | None = None,
-    ) -> Judgement:
-        """Judges the plan, or `file`, and writes nothing. The result is true only if it is complete.
-
-        `run` runs the checks, and trusts no recorded result. `all` judges every open plan. `since` judges
-        only the phases started or completed since the merge base with that revision.
-        """
-        progress = _progress(on_output, cancel)
-        return self._call(Judgement, "check_complete", progress, file=file, run=run, all=all, since=since)
-
-    def resolve_plan(self) -> models.Resolved | None:
-        """The plan that commands here act on, and why, if there is one."""
-        return self._call(models.Resolved, "resolve_plan_dir")
-
-    def resolve_plan_dir(self) -> Path | None:
-        """The directory of that plan."""
-        resolved = self.resolve_plan()
-        return resolved.dir if resolved else None
-
-    # The ledger
-
-    def ledger_append(
-        self, event: str, summary: str, *, agent: str = "main", phase: str = "", files: Sequence[StrPath] = ()
-    ) -> models.Appended:
-        """Appends an event: progress, phase_complete, error, gate_block, attest or note."""
-        return self._call(
-            models.Appended, "ledger_append", event=event, summary=summary, agent=agent, phase=phase, files=files
-        )
-
-    def ledger_summary(self) -> models.Summary:
-        """The state of the plan's run."""
-        return self._call(models.Summary, "ledger_summary")
-
-    def ledger(self, count: int = 20) -> tuple[models.Record, ...]:
-        """The plan's latest events, oldest first."""
-        return self._call(tuple[models.Record, ...], "ledger_show", count=count)
-
-
-def _phase(phase: str | NewPhase) -> NewPhase:
-    return NewPhase(phase) if isinstance(phase, str) else phase
-
 
 def _progress(on_output: Output | None, cancel: Flag | None) -> Progress | None:
     def progress(output: bytes) -> bool:
@@ -306,3 +187,7 @@ def _progress(on_output: Output | None, cancel: Flag | None) -> Progress | None:
         return not (cancel and cancel.is_set())
 
     return progress if on_output or cancel else None
+
+
+def _phase(phase: str | NewPhase) -> NewPhase:
+    return NewPhase(phase) if isinstance(phase, str) else phase
