@@ -12,7 +12,7 @@ use super::entry::Entry;
 use super::field::{Field, Key};
 use super::label::{Label, Rank};
 use super::pointers::{Pointers, status_in};
-use super::survey::Gap;
+use super::survey::Survey;
 use super::topic::{Topic, name_of};
 use super::vocabulary::{ASIDE, NOTHING, REMAINING};
 use super::{Plan, Reason, Status};
@@ -21,7 +21,12 @@ use crate::text::excerpt;
 
 const MISSING: &str = "names a phase that has no status anywhere";
 
-pub(super) fn loose_ends(outline: &Outline, gaps: &[Gap], pointers: &Pointers, plan: &Plan) -> Vec<Reason> {
+pub(super) fn loose_ends(
+    outline: &Outline,
+    survey: &Survey,
+    pointers: &Pointers,
+    plan: &Plan,
+) -> Vec<Reason> {
     let reason = |block: &Block, what: &str| {
         Reason::at(block.line, format!("\"{}\" {what}; update or remove that line", excerpt(block.text, 80)))
     };
@@ -38,7 +43,7 @@ pub(super) fn loose_ends(outline: &Outline, gaps: &[Gap], pointers: &Pointers, p
     // A plan that calls itself complete overrules a hint, but not an open task.
     let heeds_hints = !pointers.statements.iter().any(|claim| claim.status == Status::Complete);
     let known: BTreeSet<_> = plan.phases.iter().map(|phase| stem(&phase.id)).collect();
-    for gap in gaps {
+    for gap in &survey.gaps {
         let blocks = &outline.blocks[gap.blocks.clone()];
         if matches!(blocks[0].kind, Kind::Heading(_)) && ASIDE.is(name_of(blocks[0].text)) {
             continue;
@@ -54,6 +59,15 @@ pub(super) fn loose_ends(outline: &Outline, gaps: &[Gap], pointers: &Pointers, p
                 let message = format!("\"{text}\" is open, outside every phase; tick it or remove it");
                 reasons.push(Reason::at(outline.blocks[item.block].line, message));
             }
+        }
+        // Phases that were only guessed may be a log of what is done, beside a longer list of all the steps.
+        if heeds_hints
+            && survey.is_lenient
+            && !known.is_empty()
+            && matches!(gap.topic, Topic::Phases | Topic::Work)
+        {
+            let mut steps = blocks.iter().filter(|block| block.is_numbered && block.indent == 0);
+            reasons.extend(steps.nth(plan.phases.len()).map(|step| reason(step, "is a step with no status")));
         }
         for block in blocks.iter().filter(|_| heeds_hints || gap.topic == Topic::Aside) {
             let is_missing = |id: Cow<str>| !known.is_empty() && !known.contains(stem(&id));

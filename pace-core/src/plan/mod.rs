@@ -11,6 +11,7 @@ mod claim;
 pub mod edit;
 mod entry;
 mod field;
+mod gap;
 pub mod import;
 mod judge;
 mod label;

@@ -27,7 +27,7 @@ pub(super) struct Reading<'a> {
 impl<'a> Reading<'a> {
     pub fn of(source: &'a str) -> Self {
         let outline = Outline::parse(source);
-        let survey = Survey::of(&outline.blocks);
+        let mut survey = Survey::of(&outline.blocks);
         let pointers = Pointers::read(&outline, &survey.gaps);
         let mut plan = Plan {
             title: survey.title.map(|index| title(outline.blocks[index].text)),
@@ -37,7 +37,7 @@ impl<'a> Reading<'a> {
             damage: outline.damage.iter().map(|&(line, cause)| Reason::at(line, cause)).collect(),
             ..Plan::default()
         };
-        let mut listings = join(survey.listings);
+        let mut listings = join(std::mem::take(&mut survey.listings));
         let current = pointers.started_phase();
         let ids = ids(&listings);
         plan.phases.reserve(ids.len());
@@ -54,7 +54,7 @@ impl<'a> Reading<'a> {
             plan.tasks = tasks(&outline, "", &items);
         }
         if plan.work_is_done() {
-            plan.loose_ends = loose_ends(&outline, &survey.gaps, &pointers, &plan);
+            plan.loose_ends = loose_ends(&outline, &survey, &pointers, &plan);
         }
         Self { outline, plan, listings, items, pointers }
     }

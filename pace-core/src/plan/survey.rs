@@ -2,14 +2,15 @@
 
 use std::ops::Range;
 
-use super::body::{Body, Item};
-use super::claim::{Claim, Form, is_icon, is_separator};
+use super::body::Body;
+use super::claim::{Claim, Form, is_icon};
 use super::entry::Entry;
 use super::field::Field;
+use super::gap::Gap;
 use super::label::Rank;
 use super::table::Columns;
 use super::topic::{Topic, name_of};
-use super::vocabulary::BACKGROUND;
+use super::vocabulary::{BACKGROUND, SUMMARY};
 use crate::markdown::{Block, Kind};
 
 /// One place that lists a phase: a section, a list item, a table row, or a line in place of a heading.
@@ -62,39 +63,10 @@ enum Standing {
     Follows,
 }
 
-/// A run of blocks outside every phase.
-#[derive(Debug, Clone)]
-pub(super) struct Gap {
-    pub blocks: Range<usize>,
-    pub topic: Topic,
-}
-
-impl Gap {
-    /// Its boxes and other marked items, without those of a legend.
-    pub fn items<'a>(&self, blocks: &[Block<'a>]) -> Vec<Item<'a>> {
-        let start =
-            self.blocks.start + usize::from(matches!(blocks[self.blocks.start].kind, Kind::Heading(_)));
-        let mut items = Body::read(blocks, start..self.blocks.end).items;
-        let explains = |item: &Item| {
-            let meaning = Claim::apart(item.text.trim_start_matches(|c| is_separator(c) || c == '='));
-            meaning.is_some_and(|meaning| meaning.status == item.status())
-        };
-        if items.len() > 1 && items.iter().all(explains) {
-            items.clear();
-        }
-        items
-    }
-
-    /// Whether one of its items is work. A doubtful one is only in a section of work.
-    pub fn is_task(&self, item: &Item) -> bool {
-        !item.is_doubtful || matches!(self.topic, Topic::Work | Topic::Remaining)
-    }
-}
-
 pub(super) struct Survey<'s, 'a> {
     blocks: &'s [Block<'a>],
     /// Whether to settle for things that only look like phases, the file having no better.
-    is_lenient: bool,
+    pub is_lenient: bool,
     round: usize,
     pub title: Option<usize>,
     pub listings: Vec<Listing<'a>>,
@@ -241,6 +213,7 @@ impl<'s, 'a> Survey<'s, 'a> {
             Some(Rank::Step) => Standing::Follows,
             _ if own_topic == Topic::Aside && listing.body.claims.is_empty() => return None,
             _ if topic == Topic::Phases && listing.has_marks() => Standing::Marked,
+            None if SUMMARY.is(name_of(block.text)) => return None,
             _ if topic == Topic::Phases && self.is_lenient => Standing::Sure,
             Some(_) if listing.is_stated() => Standing::Marked,
             Some(_) => Standing::Follows,
@@ -288,7 +261,7 @@ impl<'s, 'a> Survey<'s, 'a> {
                 is_boxed || has_tag(block.text) || block.is_numbered || self.is_lenient || entry.is_named()
             }
             Topic::Work => self.is_lenient && !is_boxed,
-            _ => self.is_lenient && !is_boxed && (is_bracketed || is_step || block.is_numbered),
+            _ => self.is_lenient && !is_boxed && (is_bracketed || is_step),
         };
         if !counts {
             return None;
@@ -298,13 +271,7 @@ impl<'s, 'a> Survey<'s, 'a> {
             self.blocks[at].line > self.blocks[at - 1].line + 1 || Field::read(self.blocks[at].text).is_none()
         });
         let listing = self.listing(index..end.unwrap_or(limit), entry, topic);
-        let is_only_numbered =
-            !(is_labelled || is_bracketed || is_step || matches!(topic, Topic::Phases | Topic::Work));
         let standing = match topic {
-            _ if is_only_numbered && listing.claims().any(|claim| claim.form >= Form::Word) => {
-                Standing::Alike
-            }
-            _ if is_only_numbered => Standing::Follows,
             _ if listing.is_stated() => Standing::Marked,
             _ if listing.has_marks() && (is_labelled || topic == Topic::Phases) => Standing::Marked,
             Topic::Phases if is_labelled && self.is_lenient => Standing::Sure,

@@ -199,6 +199,10 @@ pub(super) static ASIDE: Words = Words::new(
      заметки|решения|вопросы|ملاحظات",
 );
 
+/// The name of a section that sums phases up, and may stand among them.
+pub(super) static SUMMARY: Words =
+    Words::new("overall|overview|summary|总览|概览|概述|小结|まとめ|요약|resumen|resumo");
+
 /// What marks a section as work that this plan does not promise.
 pub(super) static LATER: Words = Words::new(
     "future|backlog|out of scope|non goals|optional|nice to have|follow up|follow ups|deferred|later|ideas|未来|未來|后续|後續|可选|可選|范围外|今後|将来|향후

@@ -58,7 +58,7 @@ fn real_plans_get_the_labelled_verdict() {
     let percent = |name: &str, results: &[bool]| {
         let right = results.iter().filter(|right| **right).count();
         println!("{name}: {right} of {}", results.len());
-        100 * right / results.len()
+        (100 * right).checked_div(results.len()).unwrap_or(100)
     };
     let scores = [percent("verdicts", &verdicts), percent("totals", &totals), percent("statuses", &statuses)];
     assert!(false_completes.is_empty(), "called complete: {false_completes:?}");
@@ -89,7 +89,9 @@ fn real_plans_can_be_edited_and_finished() {
         };
         match finish() {
             Ok(reasons) => {
-                let others = reasons.iter().filter(|reason| !reason.message.contains("outside every phase"));
+                let others = reasons.iter().filter(|reason| {
+                    reason.line.is_none() || !reason.message.contains("outside every phase")
+                });
                 failures.extend(others.map(|reason| format!("{name}: {reason}")));
             }
             Err(error) => failures.push(format!("{name}: {error}")),

@@ -34,7 +34,6 @@ const FORMS: &[&str] = &[
     "## Phase 1: Mix\n- \\[x\\] Stir\n## Phase 2: Bake\n- **[ ]** Heat\n",
     "## Phase 1: Mix\n-[x] Stir\n## Phase 2: Bake\n-[ ] Heat\n",
     "## Phases\n1. Complete: Mix\n2. Pending - Bake\n",
-    "## Kitchen\n1. Mix - complete\n2. Bake - pending\n",
     "## Phase 1: Mix\n**Complete**\n\n## Phase 2: Bake\nNot started.\n",
     "## Phase 1: Mix\n**Status** done\n## Phase 2: Bake\n- Status - pending\n",
     "## Phase 1: Mix\n`status: done`\n## Phase 2: Bake\n- **状态 (Status):** pending\n",

@@ -210,9 +210,9 @@ fn phases_and_their_ids() {
             "1=c 2=c 3=c",
         ),
         ("## Phases\n- [complete] a\n- [proving] b\n- 🟡 c\n- [Recipe](recipe.md)", "1=c 2=u 3=u"),
+        ("## Phases\n### a\n- [x] b\n### Overall: all baked", "1=c"),
         ("## Phases\n1. a. Complete.\n2. 烘焙。进行中", "1=c 2=i"),
         ("## Tasks\n- [x] a\n  - Oven: hot\n  - Status: done", ""),
-        ("## Oven\n1. Heat — done\n2. Size\n## Tins\n1. Round ✅\n2. Square ✅", ""),
         ("## Phase 1: a\n**Done**\n- b\n\n**Left**\n- c", "1=u"),
         ("## Phase 1: a\n- [x] b\n\n**In progress**", "1=i"),
         ("## Phase 1: a\n- Status done badge\n- `status: done` is the default", "1=u"),
@@ -300,6 +300,7 @@ fn verdicts() {
         "## Phases\n1. a — done\n2. b",
         "## Phases\n1. [x] a\n2. b",
         "## Phases\n### a\n- [x] b\n### c",
+        "## Steps\n1. Mix\n2. Bake\n## Progress\n- ✅ Mix",
         "## Mix ✅\n## Knead ✅\n## Bake",
         "```\n### Phase 1: a",
     ];
