@@ -25,17 +25,7 @@ pub(super) struct Entry<'a> {
 impl<'a> Entry<'a> {
     pub fn read(text: &'a str, is_heading: bool) -> Self {
         let mut claims = Vec::new();
-        let mut start = leading(text, &mut claims);
-        let mut label = Label::read(start);
-        if let Some(number) = label.as_ref().filter(|label| label.rank == Rank::Number) {
-            // In "2. Phase 1: Bake" the first number only counts sections.
-            let mut more = Vec::new();
-            let rest = leading(after(start, number.text).trim_start_matches(['.', ')', '、']), &mut more);
-            if let Some(named) = Label::read(rest).filter(|label| label.rank != Rank::Number) {
-                (start, label) = (rest, Some(named));
-                claims.append(&mut more);
-            }
-        }
+        let (start, label) = labelled(text, &mut claims);
         let opening = before(text, start);
         let (mut rest, mut is_set_off) = (start, true);
         if let Some(label) = &label {
@@ -118,6 +108,27 @@ pub(super) fn write_title(title: &str, is_labelled: bool) -> String {
         let entry = Entry::read(&line, false);
         entry.claims.is_empty() && entry.title == title && !title.ends_with(['#', '\\'])
     })
+}
+
+/// Whether `text` is labelled as a phase, which is much quicker to learn than all of its entry.
+pub(super) fn names_phase(text: &str) -> bool {
+    labelled(text, &mut Vec::new()).1.is_some_and(|label| label.rank == Rank::Phase)
+}
+
+/// Reads the statuses before the label, and returns the text from there on with the label that it starts with.
+fn labelled<'a>(text: &'a str, claims: &mut Vec<Claim<'a>>) -> (&'a str, Option<Label<'a>>) {
+    let mut start = leading(text, claims);
+    let mut label = Label::read(start);
+    if let Some(number) = label.as_ref().filter(|label| label.rank == Rank::Number) {
+        // In "2. Phase 1: Bake" the first number only counts sections.
+        let mut more = Vec::new();
+        let rest = leading(after(start, number.text).trim_start_matches(['.', ')', '、']), &mut more);
+        if let Some(named) = Label::read(rest).filter(|label| label.rank != Rank::Number) {
+            (start, label) = (rest, Some(named));
+            claims.append(&mut more);
+        }
+    }
+    (start, label)
 }
 
 /// Reads the statuses that `text` starts with, and returns what follows them and any decoration.

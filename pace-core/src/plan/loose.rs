@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use super::body::Item;
 use super::claim::{Claim, Form};
-use super::entry::Entry;
+use super::entry::{Entry, names_phase};
 use super::field::{Field, Key};
 use super::label::{Label, Rank};
 use super::pointers::{Pointers, status_in};
@@ -45,7 +45,7 @@ pub(super) fn loose_ends(
     let known: BTreeSet<_> = plan.phases.iter().map(|phase| stem(&phase.id)).collect();
     for gap in &survey.gaps {
         let blocks = &outline.blocks[gap.blocks.clone()];
-        if matches!(blocks[0].kind, Kind::Heading(_)) && ASIDE.is(name_of(blocks[0].text)) {
+        if gap.topic == Topic::Aside && ASIDE.is(name_of(blocks[0].text)) {
             continue;
         }
         let items = gap.items(&outline.blocks);
@@ -91,7 +91,7 @@ fn is_open(claim: &Claim) -> bool {
 fn is_under_way(blocks: &[Block], items: &[Item]) -> bool {
     let has_begun = |item: &Item| match item.status() {
         Status::InProgress => !item.is_doubtful,
-        Status::Complete => Entry::read(item.text, false).rank() == Some(Rank::Phase),
+        Status::Complete => names_phase(item.text),
         _ => false,
     };
     items.iter().any(has_begun) || blocks.iter().filter_map(stated).any(|status| status == Status::InProgress)
@@ -110,6 +110,7 @@ fn hints_at_work(block: &Block, topic: Topic) -> bool {
         return !status.is_settled();
     }
     let claims = || Entry::read(block.text, block.kind != Kind::Item).claims;
+    let ending = &block.text[block.text.floor_char_boundary(block.text.len().saturating_sub(24))..];
     match (block.kind, topic) {
         (_, Topic::Goal | Topic::NextStep) => false,
         (Kind::Heading(_), Topic::Remaining | Topic::Preamble | Topic::CurrentPhase | Topic::Status) => false,
@@ -119,8 +120,8 @@ fn hints_at_work(block: &Block, topic: Topic) -> bool {
             let is_struck = block.text.starts_with("~~");
             !(words.is_empty() || is_struck || NOTHING.starts(words) || Field::read(block.text).is_some())
         }
-        // Only the plainest words: "running", "open" and "failed" are as often said of other things.
-        (Kind::Item, _) => {
+        // Only the plainest words, at the end: "running", "open" and "failed" are as often said of other things.
+        (Kind::Item, _) if REMAINING.within(ending) => {
             let claims = claims();
             claims.iter().all(is_open) && claims.iter().any(|claim| REMAINING.is(claim.word))
         }

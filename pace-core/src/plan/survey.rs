@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::body::Body;
 use super::claim::{Claim, Form, is_icon};
-use super::entry::Entry;
+use super::entry::{Entry, names_phase};
 use super::field::Field;
 use super::gap::Gap;
 use super::label::Rank;
@@ -241,7 +241,9 @@ impl<'s, 'a> Survey<'s, 'a> {
         is_in_box: bool,
     ) -> Option<(Standing, Listing<'a>)> {
         let block = &self.blocks[index];
+        let needs_label = is_in_box || !self.is_lenient && topic != Topic::Phases;
         if matches!(topic, Topic::Aside | Topic::Goal | Topic::NextStep | Topic::CurrentPhase)
+            || needs_label && !names_phase(block.text)
             || Field::read(block.text).is_some_and(|_| !block.text.contains('|'))
         {
             return None;
@@ -326,8 +328,7 @@ impl<'s, 'a> Survey<'s, 'a> {
     /// The entry at `index`, if it is labelled as a phase.
     fn phase_at(&self, index: usize) -> Option<Entry<'a>> {
         let block = &self.blocks[index];
-        let entry = Entry::read(block.text, matches!(block.kind, Kind::Heading(_)));
-        (entry.rank() == Some(Rank::Phase)).then_some(entry)
+        names_phase(block.text).then(|| Entry::read(block.text, matches!(block.kind, Kind::Heading(_))))
     }
 }
 
