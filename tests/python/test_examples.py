@@ -19,6 +19,13 @@ def test_each_example_runs_offline(example, box):
     assert output.endswith("agent: Done, and checked.\nverdict: complete\n")
 
 
+def test_the_guard_in_the_manual(project):
+    names = {}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.S)), names)
+    with names["guard"].tool_call("shell", {"command": "touch app.py"}) as call:
+        assert "no-active-work" in call.refusal
+
+
 def test_the_sessions_in_the_manual():
     text = "\n".join(re.findall(r"```pycon\n(.*?)```", MANUAL.read_text(), re.S))
     test = doctest.DocTestParser().get_doctest(text, {}, MANUAL.name, str(MANUAL), 0)

@@ -93,6 +93,17 @@ def test_pydantic_ai_holds_a_streamed_run(project):
     assert project.check_complete()
 
 
+def test_pydantic_ai_tells_the_person_of_a_stream_that_it_cannot_hold(project):
+    async def stream(prompt):
+        async with harness.agent().run_stream(prompt) as stream:
+            await stream.get_output()
+
+    harness = PydanticAi()
+    harness.send = lambda prompt: asyncio.run(stream(prompt))
+    harness.turn("Go", *started(), Write("hello.txt", "Hello"), "All done.")
+    assert ["[pace: unfinished]" in notice for notice in harness.notices] == [True]
+
+
 def test_a_graph_of_ones_own_is_gated_by_its_tool_node(project):
     from langgraph.graph import START, MessagesState, StateGraph
     from langgraph.prebuilt import ToolNode, tools_condition
@@ -186,3 +197,18 @@ def test_claudes_plan_dialog_approves_nothing_in_a_harness(box):
     )
     sdk.close()
     assert pace.Project(box.project).plans() == ()
+
+
+def test_claude_gets_the_plan_once_and_again_after_compaction(project):
+    from pace.claude_agent_sdk import guarded
+    from pace.harness import Guard
+
+    def told(hook, **fields):
+        answer = options.hooks[hook][0].hooks[0]({"hook_event_name": hook, "session_id": "one", **fields}, None, {})
+        return "Find things" in str(asyncio.run(answer))
+
+    project.new("Search", ["Index"], goal="Find things")
+    options, read = guarded(Guard()), {"tool_name": "Read", "tool_input": {"file_path": "app.py"}}
+    assert told("UserPromptSubmit", prompt="Go")
+    assert not any([told("UserPromptSubmit", prompt="Go on"), told("PostToolUse", **read), told("PreCompact")])
+    assert told("PostToolUse", **read)

@@ -110,7 +110,8 @@ class Guard:
         self._effects: dict[str, Effect] = {tool.name: events.Other() for tool in self.agent_tools}
         self._effects |= tools or {}
         self._notify = notify
-        self._source, self._held = events.Start.FRESH, False
+        self._source = events.Start.FRESH
+        self._hold: str | None = None
         self._end = weakref.finalize(self, _end, self.project, self.session, os.getpid())
 
     def close(self) -> None:
@@ -119,7 +120,9 @@ class Guard:
 
     def begin(self, prompt: str | None) -> None:
         """A run begins, with the person's prompt, or with none if it carries on an interrupted one."""
-        opening, self._held = self.open(), False
+        if prompt is not None:
+            self.let_go()
+        opening = self.open()
         answer = None if prompt is None else self.handle(events.Prompt(prompt, session="")).context
         self.instructions = joined(opening, answer)
 
@@ -156,9 +159,16 @@ class Guard:
 
     def stop(self) -> str | None:
         """The agent wants to finish. If this gives a reason, send that to the model and let it go on."""
-        outcome = self.handle(events.Stop(repeated=self._held, session=""))
-        self._held = isinstance(outcome, Deny)
-        return outcome.reason if isinstance(outcome, Deny) else None
+        outcome = self.handle(events.Stop(repeated=self._hold is not None, session=""))
+        self._hold = outcome.reason if isinstance(outcome, Deny) else None
+        return self._hold
+
+    def let_go(self) -> None:
+        """The run is over. If its last stop was held all the same, the person is told."""
+        if self._hold:
+            self._notify(f"pace: the run ended although its stop was held. {self._hold}")
+            self.handle(events.Stop(cause=events.StopCause.ABORTED, session=""))
+            self._hold = None
 
     def effect(self, name: str, arguments: Mapping[str, Any], otherwise: Tool | None = None) -> Tool:
         """What a call of the tool `name` does. If `tools` does not say, `otherwise` does, or else its name."""

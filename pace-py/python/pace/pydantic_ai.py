@@ -6,7 +6,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from pydantic_ai import DeferredToolRequests, FunctionToolset, ModelRequestNode, RunContext, Tool, ToolDefinition
+from pydantic_ai import (
+    AgentRunResult,
+    DeferredToolRequests,
+    FunctionToolset,
+    ModelRequestNode,
+    RunContext,
+    Tool,
+    ToolDefinition,
+)
 from pydantic_ai.capabilities import AbstractCapability, AgentNode, NodeResult, WrapToolExecuteHandler
 from pydantic_ai.messages import ModelRequest, ToolCallPart
 from pydantic_graph import End
@@ -60,4 +68,10 @@ class PaceCapability(AbstractCapability[Any]):
         finishing = isinstance(result, End) and not isinstance(result.data.output, DeferredToolRequests)
         if finishing and (hold := self.guard.stop()):
             return ModelRequestNode(ModelRequest.user_text_prompt(hold))
+        return result
+
+    async def after_run(self, ctx: RunContext[Any], *, result: AgentRunResult[Any]) -> AgentRunResult[Any]:
+        # `run_stream` ends at the first final answer, whatever node follows it.
+        if not isinstance(result.output, DeferredToolRequests):
+            self.guard.let_go()
         return result
