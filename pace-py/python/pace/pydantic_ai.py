@@ -15,7 +15,7 @@ from pydantic_ai import (
     Tool,
     ToolDefinition,
 )
-from pydantic_ai.capabilities import AbstractCapability, AgentNode, NodeResult, WrapToolExecuteHandler
+from pydantic_ai.capabilities import AbstractCapability, AgentNode, NodeResult, WrapRunHandler, WrapToolExecuteHandler
 from pydantic_ai.messages import ModelRequest, ToolCallPart
 from pydantic_graph import End
 
@@ -70,8 +70,12 @@ class PaceCapability(AbstractCapability[Any]):
             return ModelRequestNode(ModelRequest.user_text_prompt(hold))
         return result
 
-    async def after_run(self, ctx: RunContext[Any], *, result: AgentRunResult[Any]) -> AgentRunResult[Any]:
-        # `run_stream` ends at the first final answer, whatever node follows it.
-        if not isinstance(result.output, DeferredToolRequests):
-            self.guard.let_go()
-        return result
+    async def wrap_run(self, ctx: RunContext[Any], *, handler: WrapRunHandler) -> AgentRunResult[Any]:
+        result = None
+        try:
+            result = await handler()
+            return result
+        finally:
+            # `run_stream` ends at the first final answer, whatever node follows it.
+            if not (result and isinstance(result.output, DeferredToolRequests)):
+                self.guard.let_go()
