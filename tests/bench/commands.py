@@ -14,6 +14,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from statistics import median
 
+from payloads import Agent
 from projects import LARGE, PACE, SIZES, Project, project
 from timing import Job, Timings, WrongAnswer, progress
 
@@ -34,6 +35,7 @@ READING = [
     Command("`check-complete`, with evidence", "check-complete", "Task in progress", 1),
     Command("`check-complete`, finished", "check-complete --plan {finished}", "ALL PHASES COMPLETE"),
     Command("`ledger append`", "ledger append progress 'Read the header' --agent worker", "tick"),
+    Command("`ledger append`, a short plan", "ledger append note Hello --agent worker --plan {finished}", "tick"),
     Command("`ledger summary`", "ledger summary", "agent worker: progress"),
     Command("`ledger show`", "ledger show", "Read the header"),
     Command("`resolve-plan-dir`", "resolve-plan-dir", "billing"),
@@ -42,9 +44,11 @@ READING = [
     Command("`recap`", "recap", "Bill each customer"),
     Command("`doctrine`", "doctrine decisions", "pace decide"),
     Command("`next`", "next", "."),
+    Command("`report`", "report", "Billing"),
     Command("`log`", "log", "."),
     Command("`explain`", "explain unfinished", "pace block"),
     Command("`settings`", "settings", "strictness"),
+    Command("`completions`", "completions bash", "check-complete"),
     Command("`--help`", "--help", "check-complete"),
 ]
 WRITING = [
@@ -77,22 +81,23 @@ def jobs_of(where: Project, commands: list[Command]) -> Iterator[Job]:
         yield where.pace(arguments, f"{where.size.name} {command.name}", expect, command.code)
 
 
-def _restore(where: Project, length: int) -> Job:
-    return where.shell(f"truncate -s {length} {where.ledger}")
-
-
 @cache
 def reading() -> Timings:
     """The commands that leave the plan as it is, and `git status` beside them."""
-    jobs: list[Job] = []
-    for where, length in [(project(size), project(size).ledger.stat().st_size) for size in SIZES] * 25:
-        git = [shutil.which("git") or "git", "status", "--porcelain"]
-        jobs += [*jobs_of(where, READING), _restore(where, length)]
-        jobs.append(replace(where.shell(""), argv=git, name=f"{where.size.name} git status"))
+    projects = [project(size) for size in SIZES]
     progress("timing commands that read")
-    # Restoring a ledger changes its times, and git would then read all of it.
-    hidden = [project(size).shell(f"git update-index --assume-unchanged {project(size).ledger}") for size in SIZES]
-    return Timings(hidden + jobs)
+    jobs: list[Job] = []
+    for where in projects:
+        # Git would read all of a ledger whose time has changed. A session leaves the decisions indexed.
+        jobs.append(where.shell(f"git update-index --assume-unchanged {where.ledger}"))
+        jobs.append(Agent(where, "claude", "reader").event("SessionStart", {"source": "startup"}))
+    for where in projects * 21:
+        git = [shutil.which("git") or "git", "status", "--porcelain"]
+        beside = where.root / ".planning" / where.finished / where.ledger.name
+        jobs += [where.shell(f"ln {where.ledger} {beside}"), *jobs_of(where, READING)]
+        jobs.append(where.shell(f"rm {beside} && truncate -s {where.ledger.stat().st_size} {where.ledger}"))
+        jobs.append(replace(where.shell(""), argv=git, name=f"{where.size.name} git status"))
+    return Timings(jobs)
 
 
 @cache

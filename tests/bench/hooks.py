@@ -1,16 +1,18 @@
 """Scripted sessions, put to pace's hook and to the peer's."""
 
 import json
+import shutil
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 
 from payloads import HOSTS, SOURCE, Agent
-from projects import EDITED, OTHER_RULING, RULING, SIZES, SMALL, Project, project
+from projects import EDITED, OTHER_RULING, PACE, RULING, SCRATCH, SIZES, SMALL, Project, project
 from timing import TOOLS, Job, Timings, progress
 
 PEER = TOOLS / "node_modules/planning-with-files/scripts/inject-plan.py"
-ROUNDS = 200
+ROUNDS = 100
 PROMPT = "Carry on with the next task, and keep the change small so that it is easy to review."
 TESTS = "cd src && cargo test -p billing 2>&1 | tail -n 40"
 
@@ -27,7 +29,8 @@ def turn(agent: Agent, label: str) -> Iterator[Job]:
     # Some hosts take no context at these events, and get it with the next that does.
     recalled = ALLOWED if agent.host == "cursor" else OTHER_RULING
     concerned = ALLOWED if agent.host in ("cursor", "gemini") else RULING
-    yield event("session start", "SessionStart", {"source": "startup"}, f"Phase {agent.project.phase}:")
+    for name in ("session start, the plan having changed", "session start"):
+        yield event(name, "SessionStart", {"source": "startup"}, f"Phase {agent.project.phase}:")
     yield event("prompt", "UserPromptSubmit", {"prompt": PROMPT})
     yield event("stop, permitted", "Stop", agent.stop(), QUIET)
     prompt = "Should webhook retries back off exponentially, or is a fixed delay enough?"
@@ -51,6 +54,8 @@ def turn(agent: Agent, label: str) -> Iterator[Job]:
     yield other.event("PreToolUse", other.edit(EDITED).before, name, "pace: no-active-work")
     yield event("stop, held", "Stop", agent.stop(), "pace: unfinished")
     yield event("", "Stop", agent.stop(repeated=True))
+    # pace does not trust the time of a file that changed in the last 10 ms.
+    yield agent.project.shell("sleep 0.01")
 
 
 def join(agent: Agent) -> Iterator[Job]:
@@ -68,14 +73,14 @@ def peer(where: Project, event: str, expect: str = "BEGIN-PWF-DATA") -> Job:
 
 @cache
 def by_host() -> Timings:
-    """Every host on the small project, and the peer in every tenth round."""
+    """Every host on the small project, and the peer in every fifth round."""
     small = project(SMALL)
     progress("timing hooks on each host")
     agents = [Agent(small, host, f"{host}-session") for host in HOSTS]
     jobs = [job for agent in agents for job in join(agent)]
     for number in range(ROUNDS):
         jobs += [job for agent in agents for job in turn(agent, agent.host)]
-        if number % 10 == 0:
+        if number % 5 == 0:
             jobs += [peer(small, "user-prompt-submit"), peer(small, "pre-tool-use")]
             jobs.append(peer(small, "post-tool-use", "progress.md"))
     return Timings(jobs)
@@ -87,7 +92,7 @@ def by_size() -> Timings:
     agents = {size.name: Agent(project(size), "claude", "growth") for size in SIZES}
     progress("timing hooks on each size of project")
     jobs = [job for agent in agents.values() for job in join(agent)]
-    for number in range(ROUNDS // 4):
+    for number in range(ROUNDS // 2):
         for size, agent in agents.items():
             jobs += turn(agent, size)
             helper = {"agent_id": f"helper-{number}"}
@@ -105,6 +110,15 @@ def huge_edit() -> Timings:
     agent = Agent(project(SMALL), "claude", "huge")
     edits = [agent.edit(EDITED, SOURCE * 14_000).before for _ in range(15)]
     return Timings([*join(agent), *(agent.event("PreToolUse", edit, "edit", ALLOWED) for edit in edits)])
+
+
+@cache
+def fresh_copy() -> Timings:
+    """A session put to a copy of the program that has only just been written."""
+    agent = Agent(project(SMALL), "claude", "fresh")
+    program = str(shutil.copy(PACE, SCRATCH))
+    jobs = [job for _ in range(ROUNDS) for job in turn(agent, "fresh")]
+    return Timings([*join(agent), *(replace(job, argv=[program, "hook"]) if job.name else job for job in jobs)])
 
 
 def injected(output: str) -> int:

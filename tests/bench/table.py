@@ -8,6 +8,7 @@ from functools import partial
 
 import commands
 import hooks
+import libraries
 from payloads import HOSTS
 from projects import SIZES
 from timing import Timings, WrongAnswer
@@ -17,7 +18,6 @@ TOOL_EVENTS = [
     "before an edit",
     "before an edit that recalls a decision",
     "before an edit, refused",
-    "before an edit, the plan having changed",
     "before a command",
     "before a command that writes",
     "after a read",
@@ -27,7 +27,9 @@ TOOL_EVENTS = [
     "prompt that recalls a decision",
 ]
 STOPS = ["stop, permitted", "stop, held"]
-OTHER_EVENTS = ["subagent start", "compaction", "session end"]
+CHANGED = "session start, the plan having changed"
+OTHER_EVENTS = ["before an edit, the plan having changed", "subagent start", "compaction", "session end"]
+EVENTS = [*TOOL_EVENTS, *STOPS, *OTHER_EVENTS, "session start", CHANGED]
 PEER_EVENTS = {"before an edit": "pre-tool-use", "after an edit": "post-tool-use", "prompt": "user-prompt-submit"}
 
 Measure = tuple[str, float]
@@ -69,6 +71,16 @@ def on_hosts(event: str) -> Measure:
     return listed([one.ms for one in series], "ms"), max(one.ratio for one in series)
 
 
+def just_installed(event: str) -> Measure:
+    series = hooks.fresh_copy()[f"fresh {event}"]
+    return listed([series.ms], "ms"), series.ratio
+
+
+def same_bytes() -> Measure:
+    answers = [hooks.by_size()[f"large {event}"].outputs for event in ("session start", CHANGED)]
+    return f"{len(answers[0])} pairs of session starts", sum(a != b for a, b in zip(*answers, strict=True))
+
+
 def against_peer(event: str) -> Measure:
     ours, theirs = hooks.by_host()[f"claude {event}"], hooks.by_host()[f"peer {PEER_EVENTS[event]}"]
     return f"{number(ours.ms)} ms against {number(theirs.ms)}", theirs.ms / ours.ms
@@ -90,8 +102,7 @@ def fingerprint() -> Measure:
 
 
 def memory(size: str) -> Measure:
-    events = [*TOOL_EVENTS, *STOPS, *OTHER_EVENTS, "session start"]
-    peak, event = max((hooks.by_size()[f"{size} {event}"].peak_kib, event) for event in events)
+    peak, event = max((hooks.by_size()[f"{size} {event}"].peak_kib, event) for event in EVENTS)
     return event, peak * 1024 / 1e6
 
 
@@ -106,8 +117,7 @@ def context() -> Measure:
 
 
 def largest_injection() -> Measure:
-    events = [*TOOL_EVENTS, *STOPS, *OTHER_EVENTS, "session start"]
-    sizes = [(hooks.injected(out), event) for event in events for out in hooks.by_size()[f"large {event}"].outputs]
+    sizes = [(hooks.injected(out), event) for event in EVENTS for out in hooks.by_size()[f"large {event}"].outputs]
     size, event = max(sizes)
     return event, size
 
@@ -117,10 +127,13 @@ def rows() -> Iterator[Row]:
     for event in [*TOOL_EVENTS, *STOPS, "session start"]:
         yield Row(f"hosts: {event}", partial(on_hosts, event), "× floor", 2 if event in TOOL_EVENTS else 3)
     for event in PEER_EVENTS:
+        yield Row(f"just installed: {event}", partial(just_installed, event), "× floor", 2)
+    for event in PEER_EVENTS:
         yield Row(f"peer: {event}", partial(against_peer, event), "× faster", least=40)
     for event in [*TOOL_EVENTS, *STOPS]:
         yield sized(f"sizes: {event}", hooks.by_size, event, "× small", 3)
-    yield sized("sizes: session start", hooks.by_size, "session start", "ms, large", 50)
+    for event in ("session start", CHANGED):
+        yield sized(f"sizes: {event}", hooks.by_size, event, "ms, large", 50)
     for event in OTHER_EVENTS:
         yield sized(f"sizes: {event}", hooks.by_size, event)
     yield Row("payload: an edit of 1 MB", huge_edit, "× floor")
@@ -128,12 +141,17 @@ def rows() -> Iterator[Row]:
     yield Row("memory: a hook, large", partial(memory, "large"), "MB", 32)
     yield Row("context: 10 prompts and 100 tool calls", context, "% of the peer's", 10)
     yield Row("context: the largest injection, large", largest_injection, "bytes", 4096)
+    yield Row("context: the same state twice, large", same_bytes, "differ", 0)
+    yield Row("library: an event through C", lambda: ("", libraries.c_event_us()), "µs", 100)
+    yield Row("library: an event through Python", lambda: ("", libraries.python_event_us()), "µs", 100)
+    yield Row("library: `import pace`", lambda: ("", libraries.python_import_ms()), "ms", 10)
     yield Row("fingerprint: warm, large", fingerprint, "× `git status`", 1.5)
     yield Row("terminal: the first screen, large", lambda: ("", commands.first_screen_ms()), "ms", 100)
     targets = {
         "`status`": ("× floor", 3),
         "`check-complete`": ("× floor", 3),
         "`ledger append`": ("× floor", 3),
+        "`ledger append`, a short plan": ("× small", 3),
         "`list`": ("ms, large", 50),
         "`why`": ("ms, large", 50),
     }
