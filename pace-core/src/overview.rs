@@ -15,6 +15,7 @@ use crate::scene::Scene;
 use crate::site::Activation;
 use crate::verdict::{Shortfall, Standing};
 use crate::work::Work;
+use crate::world::World;
 
 /// Where the caller's work stands.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -177,25 +178,21 @@ fn view(scene: &Scene, work: &Work, why: Why) -> Result<PlanView> {
     })
 }
 
-/// The open plans, newest first, and then the closed ones if `closed_too`.
-pub fn list(scene: &mut Scene, closed_too: bool) -> Vec<PlanLine> {
-    let chosen = scene.chosen().ok().flatten().map(|(work, _)| work.place.clone());
-    let plans = scene.plans();
-    let archived = closed_too.then(|| plans.closed()).into_iter().flatten();
-    let line = |place: Place| {
-        let text = scene.world.read_text(&place.file(Role::Plan));
+impl PlanLine {
+    /// The line for the plan at `place`, when `chosen` is the caller's.
+    pub fn of(world: &dyn World, place: Place, chosen: Option<&Place>) -> Self {
+        let text = world.read_text(&place.file(Role::Plan));
         let unreadable = text.as_ref().err().map(|error| format!("({error})"));
         let work = Work::new(place, text.ok().flatten().unwrap_or_default(), Default::default());
         let count = |status| work.plan.phases.iter().filter(|phase| phase.status == status).count();
-        PlanLine {
+        Self {
             id: work.place.id.clone(),
             title: unreadable.unwrap_or_else(|| work.title().into()),
-            active: chosen.as_ref() == Some(&work.place),
+            active: chosen == Some(&work.place),
             closed: work.is_closed(),
             complete: count(Status::Complete),
             in_progress: count(Status::InProgress),
             total: work.plan.phases.len(),
         }
-    };
-    plans.open().chain(archived).map(line).filter(|line| closed_too || !line.closed).collect()
+    }
 }

@@ -1,7 +1,7 @@
 //! The real file system, answering the core's questions.
 
-use std::cell::OnceCell;
 use std::fs;
+use std::sync::OnceLock;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
@@ -59,8 +59,8 @@ pub(crate) struct Disk {
     /// Caches may be brought up to date. Commands that only read leave even those alone.
     pub writable: bool,
     pub plan_cache: PlanCache,
-    checkout: OnceCell<Option<Checkout>>,
-    fingerprint: OnceCell<Result<String>>,
+    checkout: OnceLock<Option<Checkout>>,
+    fingerprint: OnceLock<Result<String>>,
 }
 
 impl Disk {
@@ -94,8 +94,8 @@ impl Disk {
             config: Config::default(),
             writable,
             plan_cache: PlanCache::Bypass,
-            checkout: OnceCell::new(),
-            fingerprint: OnceCell::new(),
+            checkout: OnceLock::new(),
+            fingerprint: OnceLock::new(),
         }
     }
 

@@ -61,6 +61,7 @@ pub fn read_text(path: &Utf8Path) -> Result<Option<Text>> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Durability {
     Synced,
+    /// The file may be lost, though it is never half written.
     Cached,
 }
 
@@ -81,8 +82,10 @@ pub(crate) fn replace(path: &Utf8Path, bytes: &[u8], durability: Durability) -> 
             file.as_file().set_permissions(old.permissions())?;
         }
         file.as_file_mut().write_all(bytes)?;
-        if durability == Durability::Synced {
-            file.as_file().sync_data()?;
+        match durability {
+            Durability::Synced => file.as_file().sync_data()?,
+            // File systems flush a file that is renamed over another.
+            Durability::Cached => drop(fs::remove_file(path)),
         }
         file.persist(path).map(drop).map_err(|error| error.error)
     };

@@ -1,5 +1,5 @@
-//! Parsed plans, kept for hooks, which would otherwise spend most of their time parsing the same text again.
-//! Commands never look here, so `check-complete` always reads the text itself.
+//! Parsed plans, kept for hooks and `ledger append`, which would otherwise spend most of their time parsing the
+//! same text again. `check-complete` always reads the text itself.
 
 use pace_core::event::EventKind;
 use pace_core::layout::Place;

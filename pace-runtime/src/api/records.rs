@@ -9,6 +9,7 @@ use pace_core::resolve::Why;
 use serde::Serialize;
 
 use crate::local::Local;
+use crate::plan_cache::PlanCache;
 use crate::project::PATIENCE;
 use crate::{Project, ledger, transaction};
 
@@ -46,7 +47,8 @@ impl Project {
         if entry.agent.is_empty() {
             entry.agent = self.caller.agent.clone().unwrap_or_default();
         }
-        let (entry, disk) = (entry.admitted()?, self.existing()?);
+        let (entry, mut disk) = (entry.admitted()?, self.existing()?);
+        disk.plan_cache = PlanCache::Use;
         transaction::write(&disk, &self.caller, PATIENCE, |scene| {
             let work = scene.work()?;
             let file = work.place.ledger(&entry.agent);

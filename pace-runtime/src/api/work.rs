@@ -6,7 +6,8 @@ use pace_core::overview::{self, Overview, PlanLine};
 use pace_core::plan::{NewPhase, import};
 use pace_core::{Error, Result};
 
-use crate::{Project, files};
+use crate::tree::in_parallel;
+use crate::{Project, files, transaction};
 
 impl Project {
     /// Makes a plan, and makes it this session's and this checkout's.
@@ -73,8 +74,17 @@ impl Project {
         self.read(overview::overview)
     }
 
-    /// The open plans, and the closed ones if `closed_too`.
+    /// The open plans, newest first, and then the closed ones if `closed_too`.
     pub fn list(&self, closed_too: bool) -> Result<Vec<PlanLine>> {
-        self.read(|scene| Ok(overview::list(scene, closed_too)))
+        let disk = self.disk(false)?;
+        transaction::read(&disk, &self.caller, |scene| {
+            let chosen = scene.chosen().ok().flatten().map(|(work, _)| work.place.clone());
+            let plans = scene.plans();
+            let places = plans.open().chain(closed_too.then(|| plans.closed()).into_iter().flatten());
+            let mut lines =
+                in_parallel(places.collect(), |place| PlanLine::of(&disk, place, chosen.as_ref()));
+            lines.retain(|line| closed_too || !line.closed);
+            Ok(lines)
+        })
     }
 }
