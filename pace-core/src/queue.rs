@@ -8,7 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use crate::board::{Claim, Unmerged};
 use crate::guide::unmet_dependency;
 use crate::layout::{Place, Role};
-use crate::ledger::MAIN_AGENT;
+use crate::ledger::{MAIN_AGENT, agent_name};
 use crate::plan::{Phase, Status};
 use crate::scene::{Actor, Scene};
 use crate::text::one_line;
@@ -209,7 +209,8 @@ impl<'a> Scene<'a> {
     /// Whose ledger an event about `phase` goes to: the caller's, or that of the agent that claimed it.
     pub(crate) fn ledger_agent(&self, work: &Work, phase: &str) -> String {
         let claim = self.board.claim(&work.place.id, phase).filter(|_| self.caller.actor != Actor::Person);
-        self.caller.agent.clone().or_else(|| claim?.agent.clone()).unwrap_or_else(|| MAIN_AGENT.into())
+        let name = self.caller.agent.as_deref().or_else(|| claim?.agent.as_deref());
+        name.and_then(|name| agent_name(name).ok()).unwrap_or_else(|| MAIN_AGENT.into())
     }
 
     /// Renews what the caller holds. A name's claims pass to whichever session acts under it.

@@ -47,6 +47,12 @@ pub struct Caller {
 }
 
 impl Caller {
+    /// `name` as an agent's name. It is kept whole, so that `host:1` and `host1` never share a claim.
+    pub fn name(name: &str) -> Result<String> {
+        crate::ledger::agent_name(name)?;
+        crate::ops::worded(name, "name for the agent")
+    }
+
     /// The session of an agent that has a name and no host.
     pub fn session_of(agent: &str) -> String {
         format!("agent-{agent}")

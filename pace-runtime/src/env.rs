@@ -42,7 +42,7 @@ pub(crate) fn user_config() -> Option<Utf8PathBuf> {
 
 /// The name that this process works under.
 pub(crate) fn agent() -> Option<String> {
-    pace_core::ledger::agent_name(&var("PACE_AGENT")?).ok()
+    Caller::name(&var("PACE_AGENT")?).ok()
 }
 
 /// Who runs this process, as far as its variables tell.

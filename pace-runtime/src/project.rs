@@ -53,10 +53,9 @@ impl Project {
         self
     }
 
-    /// The same, working under `name`, which owns its claims and chooses its ledger. Only letters, digits,
-    /// `_` and `-` of the name count.
+    /// The same, working under `name`, which owns its claims and chooses its ledger.
     pub fn with_agent(mut self, name: &str) -> Result<Self> {
-        let name = pace_core::ledger::agent_name(name)?;
+        let name = Caller::name(name)?;
         if self.caller.session == self.caller.agent.as_deref().map(Caller::session_of) {
             self.caller.session = Some(Caller::session_of(&name));
         }

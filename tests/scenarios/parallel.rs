@@ -111,6 +111,33 @@ fn activity_renews_a_lease_and_silence_ends_it() {
 }
 
 #[test]
+fn names_that_share_a_ledger_do_not_share_a_claim() {
+    let rig = rig_of(&["", ""]);
+    claims(&rig, "--agent ../host:1", "1");
+    claims(&rig, "--agent host1", "2");
+    assert_eq!(rig.read(".planning/work/ledger-host1.jsonl").lines().count(), 2);
+}
+
+#[test]
+fn a_running_check_keeps_its_claim() {
+    let rig = rig_of(&[""]);
+    let outlived =
+        "until test -f build/aged; do sleep 0.1; done; until pace next | grep -q held; do sleep 0.1; done";
+    rig.pace(&format!("settings verify 'touch build/begun; {outlived}'")).ok();
+    rig.pace("settings verify_timeout 20").ok();
+    rig.write("build/.keep", "");
+    claims(&rig, "--agent ann", "1");
+    let mut done = rig.pace_command("done");
+    // Only `done` has the name: its check asks as a stranger.
+    let mut running =
+        done.args(["--agent", "ann"]).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    rig.sh("until test -f build/begun; do sleep 0.1; done").ok();
+    rig.age_leases(31);
+    rig.write("build/aged", "");
+    assert!(running.wait().unwrap().success());
+}
+
+#[test]
 fn a_host_started_under_a_name_works_on_that_names_claim() {
     let mut rig = rig_of(&["", ""]);
     claims(&rig, "--agent ann", "1");

@@ -212,6 +212,9 @@ fn caveats(scene: &Scene, work: &Work, phases: &[PhaseReport], timeline: &[Recor
             why.map(|why| format!(": {why}")).unwrap_or_default()
         ));
     }
+    if phases.is_empty() && policy.check.is_none() {
+        caveats.push("The plan has no check.".into());
+    }
     let skipped = work.plan.all_tasks().filter(|task| task.status == Status::Skipped);
     caveats.extend(skipped.map(|task| format!("Skipped task {} {}", task.id, quoted(&task.text))));
     let let_go =

@@ -13,6 +13,7 @@ use pace_core::verdict::Judgement;
 use pace_core::{Error, Result};
 use serde::Serialize;
 
+use super::parallel::Keeper;
 use crate::Project;
 use crate::check::{self, Ending, Watcher};
 use crate::disk::Disk;
@@ -130,7 +131,7 @@ impl Project {
         let disk = self.existing()?;
         drop(Local::exclusive(&disk.site, PATIENCE)?);
         let log = local::dir(&disk.site).join(format!("check-{}.log", digest([check.command.as_str()])));
-        let run = run_steady(&disk, &check.command, Some(log), watcher)?;
+        let run = run_steady(&disk, &check.command, Some(log), &mut Keeper::new(self, watcher))?;
         self.write(|scene| ops::record_evidence(scene, check, &run.evidence, &run.result))?;
         Ok(run)
     }

@@ -1,11 +1,14 @@
 //! Claims, for agents that work side by side.
 
+use std::time::{Duration, Instant};
+
 use jiff::SignedDuration;
 use pace_core::Result;
 use pace_core::ops::{self, Queue};
 use pace_core::roster::{self, Holding};
 
 use crate::Project;
+use crate::check::Watcher;
 
 impl Project {
     /// The phases that are ready, and what the others wait for.
@@ -27,5 +30,38 @@ impl Project {
     /// Lets go of this agent's or session's claims, and gives the ids of their phases.
     pub fn release(&self) -> Result<Vec<String>> {
         self.write(|scene| Ok(ops::release(scene)))
+    }
+}
+
+/// Keeps the caller's claims alive while a check or an agent runs, and passes everything on to a watcher.
+pub(super) struct Keeper<'a> {
+    project: &'a Project,
+    watcher: &'a mut dyn Watcher,
+    renewed: Instant,
+}
+
+impl<'a> Keeper<'a> {
+    pub fn new(project: &'a Project, watcher: &'a mut dyn Watcher) -> Self {
+        Self { project, watcher, renewed: Instant::now() }
+    }
+}
+
+impl Watcher for Keeper<'_> {
+    fn started(&mut self, command: &str) {
+        self.watcher.started(command);
+    }
+
+    fn output(&mut self, bytes: &[u8]) {
+        self.watcher.output(bytes);
+    }
+
+    fn cancelled(&mut self) -> bool {
+        const HEARTBEAT: Duration = Duration::from_secs(1);
+        if self.project.caller.session.is_some() && self.renewed.elapsed() > HEARTBEAT {
+            // Any write renews them. One that fails is tried again.
+            let _ = self.project.write(|_| Ok(()));
+            self.renewed = Instant::now();
+        }
+        self.watcher.cancelled()
     }
 }

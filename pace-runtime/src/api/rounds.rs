@@ -9,11 +9,12 @@ use std::time::{Duration, Instant};
 use pace_core::ops::Queue;
 use pace_core::plan::{Phase, Verdict};
 use pace_core::rounds::{self, Halt, Stall};
-use pace_core::text::{counted, excerpt};
+use pace_core::text::{counted, digest, excerpt};
 use pace_core::verdict::Judgement;
 use pace_core::{Error, ErrorKind, Result};
 use serde::Serialize;
 
+use super::parallel::Keeper;
 use crate::Project;
 use crate::check::{self, Ending, Watcher};
 use crate::files::failed;
@@ -22,8 +23,6 @@ use crate::project::PATIENCE;
 
 /// The argument that stands for the prompt. Without one, the prompt goes to standard input.
 const PLACEHOLDER: &str = "{prompt}";
-/// How often the loop renews its claim, for an agent whose host calls no hooks.
-const HEARTBEAT: Duration = Duration::from_secs(60);
 /// How often it asks again while another agent has the phase that it needs.
 const RETRY: Duration = Duration::from_millis(500);
 
@@ -95,7 +94,9 @@ impl Project {
 
     /// Two loops under one name would both be given its phase.
     fn sole_loop(&self, name: &str) -> Result<File> {
-        let path = Local::exclusive(&self.existing()?.site, PATIENCE)?.dir.join(format!("loop-{name}.lock"));
+        let path = Local::exclusive(&self.existing()?.site, PATIENCE)?
+            .dir
+            .join(format!("loop-{}.lock", digest([name])));
         let file = File::options().append(true).create(true).open(&path).map_err(failed("write", &path))?;
         let taken =
             |_| Error::refused(format!("a loop named {name} is running"), "Name this one with --agent.");
@@ -201,7 +202,7 @@ impl Loop<'_> {
                 .chain(caller.agent.iter().map(|name| ("PACE_AGENT", name))),
         );
         let limit = self.options.time.saturating_sub(self.began.elapsed());
-        let mut keeper = Keeper { project: self.project, watcher: self.watcher, renewed: Instant::now() };
+        let mut keeper = Keeper::new(self.project, self.watcher);
         let run = || -> io::Result<_> {
             // The prompt is far smaller than a pipe's buffer, so this does not wait for a reader.
             let (input, mut writer) = io::pipe()?;
@@ -216,27 +217,5 @@ impl Loop<'_> {
             let cause = format!("cannot run {}: {cause}", excerpt(&program.to_string_lossy(), 200));
             Error::new(ErrorKind::Io, cause, "Give the agent's command after `--`, and put it on PATH.")
         })
-    }
-}
-
-/// Keeps the claim alive while the agent runs.
-struct Keeper<'a> {
-    project: &'a Project,
-    watcher: &'a mut dyn LoopWatcher,
-    renewed: Instant,
-}
-
-impl Watcher for Keeper<'_> {
-    fn output(&mut self, bytes: &[u8]) {
-        self.watcher.output(bytes);
-    }
-
-    fn cancelled(&mut self) -> bool {
-        if self.renewed.elapsed() > HEARTBEAT {
-            self.renewed = Instant::now();
-            // Any write renews it. One that fails is tried again long before the lease ends.
-            let _ = self.project.write(|_| Ok(()));
-        }
-        self.watcher.cancelled()
     }
 }

@@ -63,7 +63,11 @@ pub fn outline(frame: &mut Frame, area: Rect, app: &mut App) {
 fn summary(plan: &PlanView, width: usize) -> Vec<Line<'static>> {
     let mut lines: Vec<_> =
         plan.goal.iter().flat_map(|goal| Tone::Plain.wrapped(goal, width)).take(2).collect();
-    let complete = plan.phases.iter().filter(|view| view.phase.status == Status::Complete).count();
+    // A plan has either phases or a checklist.
+    let statuses =
+        plan.phases.iter().map(|view| view.phase.status).chain(plan.tasks.iter().map(|task| task.status));
+    let (complete, total) =
+        (statuses.clone().filter(|&status| status == Status::Complete).count(), statuses.count());
     let verdict = match plan.verdict {
         Verdict::Complete => Tone::Good.on("complete"),
         Verdict::Incomplete => Tone::Plain.on("incomplete"),
@@ -73,11 +77,7 @@ fn summary(plan: &PlanView, width: usize) -> Vec<Line<'static>> {
     let waiting = (!plan.awaiting.is_empty())
         .then(|| Tone::Busy.on(format!("· {} to approve (a)", counted(plan.awaiting.len(), "item"))));
     lines.push(spaced(
-        progress(complete, plan.phases.len(), Tone::Good)
-            .into_iter()
-            .chain([verdict])
-            .chain(closed)
-            .chain(waiting),
+        progress(complete, total, Tone::Good).into_iter().chain([verdict]).chain(closed).chain(waiting),
     ));
     // With phases left, the list is the reason. Damage to the file always comes first among the reasons.
     let is_plain = |line| {
