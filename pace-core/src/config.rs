@@ -52,6 +52,9 @@ pub struct Config {
     pub vault: String,
     /// The levels of single rules, over `strictness`.
     pub rules: BTreeMap<RuleName, Level>,
+    /// A stop is held while any phase is left. Only the environment sets this, as `pace loop` does.
+    #[serde(skip)]
+    pub gated: bool,
 }
 
 impl Default for Config {
@@ -72,6 +75,7 @@ impl Default for Config {
             journal_limit: 25,
             vault: String::new(),
             rules: BTreeMap::new(),
+            gated: false,
         }
     }
 }

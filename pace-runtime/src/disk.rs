@@ -81,6 +81,7 @@ impl Disk {
             .filter_map(|(path, text)| Some((disk.site.shown(path), text.as_ref()?.content.as_str())))
             .collect();
         disk.config = Config::layered(&layers)?;
+        disk.config.gated = env::var("PACE_GATED").is_some_and(|value| value != "0");
         if env::is_unattended() {
             disk.config.approval = Switch::Off;
         }

@@ -104,6 +104,23 @@ fn a_loop_waits_for_the_phase_that_another_is_on() {
 }
 
 #[test]
+fn in_a_loop_a_stop_is_held_while_a_phase_can_be_taken() {
+    let mut rig = Rig::planned();
+    rig.env.extend([("PACE_GATED".into(), "1".into()), ("PACE_AGENT".into(), "loop".into())]);
+    rig.write("src/app.txt", "good\n");
+    rig.pace("next --claim").ok();
+    let agent = rig.agent("round");
+    assert!(agent.stop().refused_by("unfinished").contains("pace done 1"));
+    agent.run("pace done");
+    for _ in 0..3 {
+        assert!(agent.stop().refused_by("unfinished").contains("pace next --claim"));
+    }
+    assert!(agent.stop().allowed().notice.contains("unfinished"));
+    rig.pace("next --claim --agent other").ok();
+    rig.agent("later").stop().quiet();
+}
+
+#[test]
 fn a_tick_is_no_answer_to_a_question() {
     let rig = Rig::planned();
     let (agent, tick) = (rig.agent("one"), rig.pace("loop --tick").ok().stdout);

@@ -23,7 +23,8 @@ const MOST_HOLDS: u32 = 20;
 pub(super) fn admit_hold(scene: &mut Scene, rule: &Rule, repeated: bool) -> bool {
     let plan = scene.open_work().map(|work| mark(&work.text.content));
     let progress = mark(format!("{plan:?} {}", scene.session.turn.edits));
-    let once = rule.name == UNFINISHED.name && scene.config.strictness != Strictness::Strict;
+    let once =
+        rule.name == UNFINISHED.name && scene.config.strictness != Strictness::Strict && !scene.config.gated;
     let holds = &mut scene.session.turn.holds;
     if holds.progress != progress {
         (holds.progress, holds.stalled) = (progress, 0);

@@ -3,6 +3,7 @@ use crate::Result;
 use crate::active::Active;
 use crate::config::Level;
 use crate::engine::Incident;
+use crate::queue::Readiness;
 use crate::scene::Scene;
 use crate::text::{counted, quoted};
 use crate::work::named;
@@ -15,7 +16,8 @@ pub(crate) static RULE: Rule = Rule {
         once a turn. Under strict it holds until three holds in a row bring no progress. Then pace lets \
         go and tells you that the work is unfinished.\n\n\
         A stop is never held while the agent waits for approval or for its background tasks, on a blocked \
-        phase, after an abort, or in a turn that only talked.",
+        phase, after an abort, or in a turn that only talked. Under `pace loop` it is held as under strict, \
+        in any turn, while there is a phase that the agent could take.",
     standard: Level::Deny,
     strict: Level::Deny,
     check,
@@ -48,6 +50,16 @@ fn check(scene: &mut Scene, incident: &Incident) -> Result<Option<Finding>> {
         )));
     }
     let Some(work) = scene.open_work() else { return Ok(None) };
+    if scene.config.gated && work.plan.damage.is_empty() {
+        let open = scene.readiness(&work).filter(|(_, readiness)| readiness.is_open());
+        if let Some((phase, readiness)) = open.min_by_key(|(_, readiness)| *readiness != Readiness::Yours) {
+            let next = match readiness {
+                Readiness::Yours => ways_on(&phase.id),
+                _ => "Take the next phase with `pace next --claim`, and carry on.".into(),
+            };
+            return Ok(Some(Finding::new(format!("The plan still has {} to do.", named(phase)), next)));
+        }
+    }
     Ok(scene.marked_by_hand(&work).into_iter().find_map(|phase| {
         let task = phase.open_tasks().next()?;
         let cause = format!(
