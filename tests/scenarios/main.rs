@@ -18,6 +18,7 @@ mod evidence;
 mod gate;
 mod hosts;
 mod install;
+mod manual;
 mod model;
 mod notes;
 mod nudges;
