@@ -33,7 +33,8 @@ fn every_setting_and_rule_is_in_the_manual() {
         assert!(key == "version" || help.contains(&format!("\n  {key}")), "{key}");
     }
     for rule in rig.pace("explain --json").ok().json().as_array().unwrap() {
-        let [name, summary, standard, strict] = ["name", "summary", "standard", "strict"].map(|key| rule[key].as_str().unwrap());
+        let [name, summary, standard, strict] =
+            ["name", "summary", "standard", "strict"].map(|key| rule[key].as_str().unwrap());
         let row = format!("| `{name}` | {summary} | {standard} | {strict} |");
         assert!(manual.contains(&row), "{row}");
     }
