@@ -43,6 +43,13 @@ pub(super) fn loose_ends(
     // A plan that calls itself complete overrules a hint, but not an open task.
     let heeds_hints = !pointers.statements.iter().any(|claim| claim.status == Status::Complete);
     let known: BTreeSet<_> = plan.phases.iter().map(|phase| stem(&phase.id)).collect();
+    let is_missing = |id: Cow<str>| !known.is_empty() && !known.contains(stem(&id));
+    // Under headed phases, a bold line may begin one more.
+    let in_phase = |index: &usize| survey.gaps.iter().all(|gap| !gap.blocks.contains(index));
+    let lines =
+        outline.blocks.iter().enumerate().filter(|(_, block)| block.kind == Kind::Line && heeds_hints);
+    let unlisted = lines.filter(|(index, block)| mention(block).is_some_and(is_missing) && in_phase(index));
+    reasons.extend(unlisted.map(|(_, block)| reason(block, MISSING)));
     for gap in &survey.gaps {
         let blocks = &outline.blocks[gap.blocks.clone()];
         if gap.topic == Topic::Aside && ASIDE.is(name_of(blocks[0].text)) {
@@ -70,7 +77,6 @@ pub(super) fn loose_ends(
             reasons.extend(steps.nth(plan.phases.len()).map(|step| reason(step, "is a step with no status")));
         }
         for block in blocks.iter().filter(|_| heeds_hints || gap.topic == Topic::Aside) {
-            let is_missing = |id: Cow<str>| !known.is_empty() && !known.contains(stem(&id));
             if hints_at_work(block, gap.topic) {
                 reasons.push(reason(block, "is open work outside every phase"));
             } else if !gap.topic.is_about_the_plan() && mention(block).is_some_and(is_missing) {

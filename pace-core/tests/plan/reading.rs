@@ -261,6 +261,7 @@ fn what_keeps_finished_phases_from_a_complete_verdict_is_named_by_line() {
         ("## Status: in progress", "line 3: \"Status: in progress\" says that the plan is unfinished"),
         ("## Current Phase\nPhase 2", "line 4: \"Phase 2\" names a phase"),
         ("## Roadmap\n- Phase 2: Bake", "line 4: \"Phase 2: Bake\" names a phase"),
+        ("\n**Phase 2: Slice**\n- With a knife", "line 4: \"**Phase 2: Slice**\" names a phase"),
         ("## Second round\n- [ ] Slice", "line 4: \"Slice\" is open, outside every phase"),
         ("## Second round\n1. Slice — in progress", "line 4: \"Slice — in progress\" is open work"),
         ("## Second round\n- ⏳ Slice", "line 4: \"Slice\" is open, outside every phase"),
