@@ -102,7 +102,7 @@ class Guard:
         self.project = Project(dir, plan=plan, session=self.session)
         if self.project.status().activation is Activation.ABSENT:
             cause = f"pace is not set up at or above {self.project.dir}"
-            raise NotFoundError(cause, "Run `pace init` there, or call `pace.Project(dir).init()`.")
+            raise NotFoundError(cause, "Call `pace.Project(dir).init()` first, or run `pace init` there.")
         self.agent_tools = agent_tools(self.project, approve)
         """pace's own tools, to give to the model."""
         self.instructions = PREAMBLE
