@@ -221,7 +221,13 @@ fn mask(source: &str, body: usize) -> String {
             _ => b'x',
         };
     }
-    String::from_utf8(masked).expect("only ASCII was replaced, by ASCII")
+    // Editors and keyboards slip a no-break space in after a marker, where Markdown wants a plain one.
+    for at in memchr_iter(0xa0, bytes) {
+        if let [.., marker @ (b'#' | b'-' | b'*' | b'+' | b'.' | b')'), 0xc2] = bytes[..at] {
+            masked[at - 2..=at].copy_from_slice(&[marker, b' ', b' ']);
+        }
+    }
+    String::from_utf8(masked).expect("only whole characters were replaced, by ASCII")
 }
 
 /// Text with `---` straight under it is meant as a paragraph and a rule, though Markdown makes it a heading.

@@ -22,6 +22,7 @@ fn every_form_reads_the_same_however_it_is_saved() {
             form.replace('\n', "\r\n"),
             form.replace('\n', "\r"),
             form.replace('\n', " \n"),
+            form.replace("# ", "#\u{a0}").replace("\n- ", "\n-\u{a0}").replace("\n* ", "\n*\u{a0}"),
             format!("\u{feff}{form}"),
             Text::decode(&utf16).unwrap().content,
         ];
