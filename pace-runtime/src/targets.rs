@@ -1,6 +1,7 @@
 //! Which files on disk a tool call writes.
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
+use gix_glob::wildmatch::Mode;
 use pace_core::engine::Write;
 use pace_core::event::{Change, Tool};
 use pace_core::shell::{self, Analysis};
@@ -23,6 +24,7 @@ pub(crate) fn writes<'a>(
     shell: Option<&'a Analysis>,
 ) -> Vec<Write<'a>> {
     let place = |path: Utf8PathBuf, change: &'a Change| {
+        let path = bounded(path);
         // Removing a link removes the link, not what it leads to.
         let real = match (change, path.parent().zip(path.file_name())) {
             (Change::Delete, Some((dir, name))) => files::resolve(dir).join(name),
@@ -43,6 +45,16 @@ pub(crate) fn writes<'a>(
     writes
 }
 
+/// `path`, or its start if it is longer than a system call takes. Placing a path costs the square of its depth.
+fn bounded(path: Utf8PathBuf) -> Utf8PathBuf {
+    const LONGEST: usize = 4096;
+    if path.as_str().len() <= LONGEST {
+        return path;
+    }
+    let plain = files::normalize(&path);
+    plain.ancestors().find(|start| start.as_str().len() <= LONGEST).unwrap_or(&plain).into()
+}
+
 /// The files that a shell word names. Removing what is not there is no edit.
 fn expand(word: &Utf8Path, change: &Change) -> Vec<Utf8PathBuf> {
     /// Where pace's own files are, below the start of a pattern that matches at any depth.
@@ -61,10 +73,33 @@ fn expand(word: &Utf8Path, change: &Change) -> Vec<Utf8PathBuf> {
 
 fn matches(pattern: &str) -> Vec<Utf8PathBuf> {
     const MOST_MATCHES: usize = 200;
-    // With this option the library passes over hidden files even for a pattern such as `.p*`.
-    let names_hidden = pattern.split('/').any(|part| part.starts_with('.') && part.contains(['*', '?', '[']));
-    let options =
-        glob::MatchOptions { require_literal_leading_dot: !names_hidden, ..glob::MatchOptions::new() };
-    let found = glob::glob_with(pattern, options).into_iter().flatten().flatten();
-    found.filter_map(|path| path.try_into().ok()).take(MOST_MATCHES).collect()
+    /// How many directories are looked into at each level of a pattern.
+    const MOST_SEARCHED: usize = 2000;
+    let mut found = vec![Utf8PathBuf::new()];
+    for part in Utf8Path::new(pattern).components() {
+        let below = |dir: &Utf8PathBuf| match part {
+            Utf8Component::Normal(name) => entries_like(dir, name),
+            _ => vec![dir.join(part)],
+        };
+        found = found.iter().flat_map(below).take(MOST_SEARCHED).collect();
+    }
+    found.truncate(MOST_MATCHES);
+    found
+}
+
+/// The entries of `dir` that `name` stands for. One that is really called `[id]` is taken at its word.
+fn entries_like(dir: &Utf8Path, name: &str) -> Vec<Utf8PathBuf> {
+    if dir.join(name).symlink_metadata().is_ok() {
+        return vec![dir.join(name)];
+    }
+    let entries = name.contains(['*', '?', '[']).then(|| dir.read_dir().ok()).flatten();
+    let names =
+        entries.into_iter().flatten().flatten().map(|it| it.file_name().to_string_lossy().into_owned());
+    let fits = |entry: &String| {
+        (name.starts_with('.') || !entry.starts_with('.'))
+            && gix_glob::wildmatch(name.into(), entry.as_str().into(), Mode::empty())
+    };
+    let mut paths: Vec<_> = names.filter(fits).map(|entry| dir.join(entry)).collect();
+    paths.sort();
+    paths
 }
