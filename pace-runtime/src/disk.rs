@@ -114,20 +114,32 @@ impl Disk {
     /// Where `path` really is. A repository may hold links to anywhere, so that must be in the project.
     pub fn confine(&self, path: &Utf8Path) -> Result<Utf8PathBuf> {
         let real = files::resolve(path);
-        if self.site.checkouts().any(|root| real.starts_with(root)) {
+        if self.site.checkouts().any(|root| files::is_directly_in(root, &real)) {
             return Ok(real);
         }
         let error = Error::invalid("is a link out of the project", "Put the file itself in its place.");
         Err(error.in_file(self.site.shown(path)))
     }
 
-    /// The size of the ordinary file at `path`, which may be a link within the project.
+    /// The size of the ordinary file at `path`, which links may lead to within the project.
     pub fn size(&self, path: &Utf8Path) -> Result<Option<u64>> {
         let metadata = match fs::symlink_metadata(path) {
-            Ok(link) if link.is_symlink() => fs::metadata(self.confine(path)?),
+            Ok(found) if found.is_symlink() || !self.holds(path.parent().unwrap_or(path)) => {
+                fs::metadata(self.confine(path)?)
+            }
             other => other,
         };
         files::ordinary_size(self.site.shown(path), metadata)
+    }
+
+    /// Whether `dir` lies in a checkout of the project, with no link on the way.
+    fn holds(&self, dir: &Utf8Path) -> bool {
+        let main = self.site.home.as_ref().unwrap_or(&self.site.root);
+        let is_in_other_worktree = || {
+            let site = Site::locate(&Bare, dir);
+            site.home.as_ref() == Some(main) && files::is_directly_in(&site.root, dir)
+        };
+        self.site.checkouts().any(|root| files::is_directly_in(root, dir)) || is_in_other_worktree()
     }
 
     /// The project's tree, without pace's own files and those that the settings leave out.

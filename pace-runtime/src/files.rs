@@ -4,11 +4,14 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
+use pace_core::layout::LOCAL;
 use pace_core::text::{Text, one_line};
 use pace_core::{Error, ErrorKind, Result};
 
-/// The largest file that pace reads whole.
-pub const FILE_LIMIT: u64 = 32 << 20;
+/// The largest ledger or state file that pace reads whole.
+const RECORD_LIMIT: u64 = 32 << 20;
+/// The largest of any other file. Parsing Markdown can take a hundred times its size in memory.
+const TEXT_LIMIT: u64 = 4 << 20;
 /// How the files that [`write_atomic`] works in begin.
 pub(crate) const TEMPORARY: &str = ".pace-tmp-";
 
@@ -16,7 +19,9 @@ pub(crate) const TEMPORARY: &str = ".pace-tmp-";
 pub(crate) fn failed<'a>(act: &'a str, path: &'a Utf8Path) -> impl Fn(io::Error) -> Error + 'a {
     move |error| {
         let hint = match error.kind() {
-            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "Free some space, then try again.",
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {
+                "Free some space, then try again."
+            }
             io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => "Check its permissions.",
             _ => "Check that path, then try again.",
         };
@@ -40,13 +45,15 @@ pub(crate) fn ordinary_size(path: &Utf8Path, metadata: io::Result<fs::Metadata>)
 }
 
 pub(crate) fn read_sized(path: &Utf8Path, size: u64) -> Result<Vec<u8>> {
-    if size > FILE_LIMIT {
-        let cause = format!("is {} MiB, and the limit is {} MiB", size.div_ceil(1 << 20), FILE_LIMIT >> 20);
+    let is_own = path.extension() == Some("jsonl") || path.parent().is_some_and(|dir| dir.ends_with(LOCAL));
+    let limit = if is_own { RECORD_LIMIT } else { TEXT_LIMIT };
+    if size > limit {
+        let cause = format!("is {} MiB, and the limit is {} MiB", size.div_ceil(1 << 20), limit >> 20);
         return Err(Error::invalid(cause, "Move its older part to another file.").in_file(path));
     }
     let mut bytes = Vec::with_capacity(size as usize + 1);
     File::open(path)
-        .and_then(|file| file.take(FILE_LIMIT).read_to_end(&mut bytes))
+        .and_then(|file| file.take(limit).read_to_end(&mut bytes))
         .map_err(failed("read", path))?;
     Ok(bytes)
 }
@@ -104,6 +111,15 @@ pub(crate) fn normalize(path: &Utf8Path) -> Utf8PathBuf {
     plain
 }
 
+/// Whether `path` is `root` or lies below it with no link or `..` on the way. Git's own directory, whose files
+/// name programs to run, counts as outside.
+pub(crate) fn is_directly_in(root: &Utf8Path, path: &Utf8Path) -> bool {
+    let is_plain = |step: &Utf8Path| {
+        step.file_name().is_some_and(|name| !name.eq_ignore_ascii_case(".git")) && !step.is_symlink()
+    };
+    path.starts_with(root) && path.ancestors().take_while(|step| *step != root).all(is_plain)
+}
+
 /// Where a write to the absolute `path` would land, though it and its directories may not exist yet.
 pub(crate) fn resolve(path: &Utf8Path) -> Utf8PathBuf {
     const MOST_LINKS: usize = 8;
@@ -122,7 +138,8 @@ pub(crate) fn resolve(path: &Utf8Path) -> Utf8PathBuf {
     normalize(&path)
 }
 
-fn canonical(path: &Utf8Path) -> Option<Utf8PathBuf> {
+/// The existing `path`, without links.
+pub(crate) fn canonical(path: &Utf8Path) -> Option<Utf8PathBuf> {
     dunce::canonicalize(path).ok()?.try_into().ok()
 }
 

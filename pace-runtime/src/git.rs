@@ -8,8 +8,10 @@ use camino::{Utf8Path, Utf8PathBuf};
 use pace_core::text::excerpt;
 use pace_core::{Error, ErrorKind, Result};
 
+use crate::files::canonical;
+
 /// The largest of git's text files that is read.
-const MAX_FILE_BYTES: u64 = 16 << 20;
+const MAX_FILE_BYTES: u64 = 4 << 20;
 const FETCH_HINT: &str =
     "Fetch the whole history: `git fetch --unshallow`, or `fetch-depth: 0` in actions/checkout.";
 
@@ -55,8 +57,18 @@ impl Checkout {
 
     /// The top of the main checkout, if this is a linked worktree of a repository that has one.
     pub fn main_top(&self) -> Option<Utf8PathBuf> {
-        let common = self.is_linked().then(|| self.common_dir.canonicalize_utf8().ok())??;
-        common.parent().filter(|_| common.ends_with(".git")).map(Utf8Path::to_owned)
+        let common = self.is_linked().then(|| canonical(&self.common_dir))??;
+        // An unpacked archive can name any repository in its `.git` file, so that one has to name it back.
+        let entry = common.join("worktrees").join(self.git_dir.file_name()?);
+        let named = canonical(entry.join(read_text(entry.join("gitdir")).trim()).parent()?)?;
+        let is_mutual = named == self.top || Some(named) == canonical(&self.top);
+        common.parent().filter(|_| is_mutual && common.ends_with(".git")).map(Utf8Path::to_owned)
+    }
+
+    /// Whether git tracks the file at `path`.
+    pub(crate) fn tracks(&self, path: &Utf8Path) -> bool {
+        output_of(self.git(&["ls-files", "--error-unmatch", "--", path.as_str()]))
+            .is_ok_and(|output| output.status.success())
     }
 
     /// Whether a merge, rebase, cherry-pick or revert is under way.

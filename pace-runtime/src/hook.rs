@@ -33,12 +33,15 @@ pub fn hook(payload: &[u8], host: Option<&str>) -> String {
 }
 
 fn answer_payload(payload: &[u8], host: Option<&str>, project: Option<&Project>) -> String {
-    let delivery = match hosts::receive(payload, host, &env::var) {
-        Ok(delivery) if payload.len() <= PAYLOAD_LIMIT => delivery,
+    let received = if payload.len() <= PAYLOAD_LIMIT {
+        hosts::receive(payload, host, &env::var)
+    } else {
+        let cause = format!("the hook's payload is over {} MiB", PAYLOAD_LIMIT >> 20);
+        Err(Error::invalid(cause, "Write the file in parts.").into())
+    };
+    let delivery = match received {
+        Ok(delivery) => delivery,
         _ if env::is_disabled() => return String::new(),
-        Ok(_) => {
-            return give_up(Error::invalid("the hook's payload is too large", "Write the file in parts."));
-        }
         Err(undelivered) => return give_up(undelivered.error),
     };
     let Some(event) = &delivery.event else { return delivery.reply(&Outcome::default()) };
@@ -216,7 +219,9 @@ impl Visit<'_> {
                     ) {
                         let sites = scene.session.elsewhere.iter().map(|root| disk::locate(root));
                         let apart = |site: &Site| crate::local::dir(site) != crate::local::dir(scene.site);
-                        queue.extend(sites.filter(apart).map(Share::new));
+                        // State that came with a repository could name any project.
+                        let known = |site: &Site| crate::local::knows_session(site, &event.session);
+                        queue.extend(sites.filter(apart).filter(known).map(Share::new));
                     }
                 }
                 engine::decide(scene, incident)

@@ -35,9 +35,23 @@ pub(crate) fn heard_file(site: &Site, host: &str) -> Utf8PathBuf {
     dir(site).join(format!("heard-{host}"))
 }
 
+/// Whether the project has heard from the session `id`.
+pub(crate) fn knows_session(site: &Site, id: &str) -> bool {
+    dir(site).join(session_name(id)).exists()
+}
+
+fn session_name(id: &str) -> String {
+    let plain =
+        id.len() <= 80 && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'_');
+    format!("session-{}.json", if plain { id.to_owned() } else { digest([id]) })
+}
+
 /// Sets the time of `file` to now. Only `doctor` reads it, so a failure is no reason to fail a hook.
 pub(crate) fn touch(file: &Utf8Path) {
-    let opened = File::options().write(true).open(file).or_else(|_| File::create_new(file));
+    let opened = match Bare.node(file) {
+        Some(Node::File) => File::options().write(true).open(file),
+        _ => File::create_new(file),
+    };
     let _ = opened.and_then(|file| file.set_modified(SystemTime::now()));
 }
 
@@ -61,12 +75,13 @@ impl Local {
     }
 
     /// Locks the state against writers where that can be done at once and without creating anything.
-    pub fn shared(site: &Site) -> Self {
+    pub fn shared(site: &Site) -> Result<Self> {
         let dir = dir(site);
+        require_own(&dir)?;
         let path = dir.join("lock");
         let file = (Bare.node(&path) == Some(Node::File)).then(|| File::open(&path).ok()).flatten();
         let lock = file.filter(|file| wait(Duration::from_secs(1), &dir, || file.try_lock_shared()).is_ok());
-        Self { dir, _lock: lock }
+        Ok(Self { dir, _lock: lock })
     }
 
     pub fn board_file(&self) -> Utf8PathBuf {
@@ -74,9 +89,7 @@ impl Local {
     }
 
     pub fn session_file(&self, id: &str) -> Utf8PathBuf {
-        let plain = id.len() <= 80
-            && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'_');
-        self.dir.join(format!("session-{}.json", if plain { id.to_owned() } else { digest([id]) }))
+        self.dir.join(session_name(id))
     }
 
     /// Appends to the log.
@@ -124,12 +137,17 @@ pub(crate) fn json_line(value: &impl Serialize) -> Vec<u8> {
     line
 }
 
-fn open_lock(dir: &Utf8Path) -> Result<File> {
-    for dir in dir.ancestors().take_while(|dir| dir.ends_with(LOCAL) || dir.ends_with(PACE)) {
-        if Bare.node(dir).is_some_and(|node| node != Node::Dir) {
-            return Err(Error::invalid("is not a directory of the project's own", "Remove it.").in_file(dir));
-        }
+/// Refuses a state directory that a link may have put anywhere.
+fn require_own(dir: &Utf8Path) -> Result<()> {
+    let mut dirs = dir.ancestors().take_while(|dir| dir.ends_with(LOCAL) || dir.ends_with(PACE));
+    match dirs.find(|dir| Bare.node(dir) == Some(Node::Link)) {
+        Some(link) => Err(Error::invalid("is a link, not a directory", "Remove the link.").in_file(link)),
+        None => Ok(()),
     }
+}
+
+fn open_lock(dir: &Utf8Path) -> Result<File> {
+    require_own(dir)?;
     let path = dir.join("lock");
     if files::ordinary_size(&path, fs::symlink_metadata(&path))?.is_none() {
         files::replace(&dir.join(".gitignore"), b"*\n", Durability::Cached)?;

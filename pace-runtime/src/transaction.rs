@@ -22,7 +22,7 @@ pub(crate) fn read<T>(
     decide: impl FnOnce(&mut Scene) -> Result<T>,
 ) -> Result<T> {
     // The lock is let go at once: what follows may take as long as a walk of the tree.
-    let (mut scene, ..) = stage(disk, caller, &Local::shared(&disk.site))?;
+    let (mut scene, ..) = stage(disk, caller, &Local::shared(&disk.site)?)?;
     decide(&mut scene)
 }
 

@@ -16,6 +16,7 @@ mod doctrines;
 mod durability;
 mod evidence;
 mod gate;
+mod hard_conditions;
 mod hosts;
 mod install;
 mod manual;

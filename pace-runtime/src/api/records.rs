@@ -71,7 +71,7 @@ impl Project {
 
     /// The latest refusals, holds, warnings, fixes and failures, at most `count`, oldest first.
     pub fn log(&self, count: usize) -> Result<Vec<LogEntry>> {
-        let mut entries = Local::shared(&self.site()).read_log()?;
+        let mut entries = Local::shared(&self.site())?.read_log()?;
         Ok(entries.split_off(entries.len().saturating_sub(count)))
     }
 }

@@ -1,7 +1,5 @@
 //! Which hosts are in use, which have pace's hooks, and restoring hooks that have gone missing.
 
-use std::process::{Command, Stdio};
-
 use camino::{Utf8Path, Utf8PathBuf};
 use pace_adapter::Host;
 use pace_core::world::Directory;
@@ -13,6 +11,7 @@ use super::receipt::Receipt;
 use super::{Changes, Installer, Options, Scope};
 use crate::disk::Bare;
 use crate::files;
+use crate::git::Checkout;
 use crate::hosts::settings::{self, pace_handlers, plugin_enabled};
 use crate::hosts::{self, HOSTS};
 
@@ -144,10 +143,7 @@ impl Installer<'_> {
     }
 
     pub(super) fn is_tracked(&self, file: &Utf8Path) -> bool {
-        let mut git = Command::new("git");
-        git.args(["--literal-pathspecs", "ls-files", "--error-unmatch", "--", file.as_str()])
-            .current_dir(&self.site.root);
-        git.stdout(Stdio::null()).stderr(Stdio::null()).status().is_ok_and(|status| status.success())
+        Checkout::containing(&self.site.root).is_some_and(|checkout| checkout.tracks(file))
     }
 }
 

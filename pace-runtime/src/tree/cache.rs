@@ -101,7 +101,11 @@ pub struct Record<'a> {
 
 /// The bytes of the records, or none if the file is missing or damaged.
 pub fn load(path: &Utf8Path) -> Vec<u8> {
-    let mut bytes = if path.is_file() { fs::read(path).unwrap_or_default() } else { Vec::new() };
+    let mut bytes = if fs::symlink_metadata(path).is_ok_and(|file| file.is_file()) {
+        fs::read(path).unwrap_or_default()
+    } else {
+        Vec::new()
+    };
     let intact = bytes.split_last_chunk().filter(|(body, sum)| checksum(body) == **sum);
     bytes.truncate(intact.map_or(0, |(body, _)| body.len()));
     bytes

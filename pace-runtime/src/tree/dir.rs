@@ -149,9 +149,7 @@ impl Dir {
     /// Whether git takes CRLF and LF in the file at `path` for the same, so that a clone may have either.
     pub fn converts_line_endings(&self, path: &[u8]) -> bool {
         let attribute = |dir: &Self| {
-            let attributes = dir
-                .text_attributes
-                .get_or_init(|| text_attributes(&read_bytes(dir.on_disk.join(".gitattributes"))));
+            let attributes = dir.text_attributes.get_or_init(|| text_attributes(&dir.read(".gitattributes")));
             let matches = matcher(&path[dir.path.len()..], false);
             attributes.iter().rfind(|(pattern, _)| matches(pattern)).map(|(_, is_text)| *is_text)
         };
@@ -186,9 +184,15 @@ impl Dir {
 
     fn with_own_rules(mut self, holds: impl Fn(&str) -> bool) -> Self {
         if !self.ignored && holds(".gitignore") {
-            self.rules.extend(rules(&read_bytes(self.on_disk.join(".gitignore")), self.sought.as_deref()));
+            self.rules.extend(rules(&self.read(".gitignore"), self.sought.as_deref()));
         }
         self
+    }
+
+    /// One of the directory's files of rules. Git does not follow a link in its place.
+    fn read(&self, name: &str) -> Vec<u8> {
+        let path = self.on_disk.join(name);
+        if path.is_symlink() { Vec::new() } else { read_bytes(path) }
     }
 
     fn enter_unlisted(self: &Arc<Self>, name: &str) -> Option<Arc<Self>> {
