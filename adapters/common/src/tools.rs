@@ -49,6 +49,14 @@ pub fn shell(input: &Object) -> Tool {
     input.text("command").map_or(Tool::Other, |command| Tool::Shell { command, dir })
 }
 
+/// A PowerShell command. There a backslash escapes nothing, and separates a path's names as a slash does.
+pub fn powershell(input: &Object) -> Tool {
+    match shell(input) {
+        Tool::Shell { command, dir } => Tool::Shell { command: command.replace('\\', "/"), dir },
+        other => other,
+    }
+}
+
 /// One to-do item, with its text at `text_key`.
 pub fn todo(item: &Object, text_key: &str) -> Todo {
     let state = item.text("status").map(|status| match status.as_str() {

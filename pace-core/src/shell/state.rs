@@ -148,7 +148,15 @@ impl<'a> Shell<'a> {
             return UNKNOWN.into();
         }
         let mut absolute = Utf8PathBuf::new();
-        for component in Utf8Path::new(&*self.scope.dir).join(path.replace(ROUGHLY, "")).components() {
+        let mut path = path.replace(ROUGHLY, "");
+        // Git Bash spells `C:/dir` as `/c/dir`.
+        if let [b'/', drive, b'/', ..] = *path.as_bytes()
+            && cfg!(windows)
+            && drive.is_ascii_alphabetic()
+        {
+            path.replace_range(..2, &format!("{}:", char::from(drive.to_ascii_uppercase())));
+        }
+        for component in Utf8Path::new(&*self.scope.dir).join(path).components() {
             match component {
                 Utf8Component::ParentDir if absolute.as_str().ends_with(UNKNOWN) => {}
                 Utf8Component::ParentDir => _ = absolute.pop(),
