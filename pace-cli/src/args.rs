@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{automate, look, parallel, remember, setup, work};
+use crate::commands::{automate, look, parallel, pm, remember, setup, work};
 
 /// Keeps a coding agent to its plan, and accepts "done" only with proof.
 #[derive(Debug, Parser)]
@@ -40,4 +40,6 @@ pub enum Command {
     Look(look::Command),
     #[command(flatten)]
     Automate(automate::Command),
+    #[command(flatten)]
+    Pm(pm::Command),
 }

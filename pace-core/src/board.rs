@@ -28,6 +28,9 @@ pub struct Board {
     pub abandon: Option<(String, String)>,
     /// The plan of a session that was just cleared, for the session that follows it.
     pub handover: Option<String>,
+    /// The gated plan whose stop was last held, and the mark of its progress then.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gate: Option<(String, u32)>,
 }
 
 /// Who has a piece of work, and since when they have been quiet.

@@ -5,6 +5,8 @@ use crate::context::data;
 use crate::guide::next_step;
 use crate::layout::Role;
 use crate::plan::{Phase, Status};
+use crate::pwf::Mode;
+use crate::pwf::attestation::Attested;
 use crate::scene::Scene;
 use crate::site::Activation;
 use crate::text::{excerpt, inert};
@@ -12,6 +14,8 @@ use crate::work::Work;
 
 const GOAL: &str = "goal";
 const STATE: &str = "state";
+const LEDGER: &str = "ledger";
+const MOST_AGENTS: usize = 20;
 const MOST_TASKS: usize = 6;
 const MOST_SET_ASIDE: usize = 3;
 const ITEM_BYTES: usize = 160;
@@ -23,6 +27,16 @@ pub fn tell(scene: &mut Scene) {
     }
 }
 
+/// The block that stands in for the journal in the autonomous modes, if the context has not had it as it is.
+fn run_ledger(scene: &mut Scene, work: &Work) -> Option<String> {
+    let mut summary = scene.world.run_summary(work).ok()?;
+    summary.in_progress = summary.in_progress.map(|heading| inert(&heading, 2 * ITEM_BYTES));
+    let agents =
+        summary.agents.iter().take(MOST_AGENTS).map(|(agent, event)| (inert(agent, 60), inert(event, 30)));
+    summary.agents = agents.collect();
+    Some(summary.to_string()).filter(|block| scene.is_news(LEDGER, block))
+}
+
 /// Notes that the context knows where the work stands, as it does after changing it itself.
 pub fn assume_known(scene: &mut Scene) {
     news(scene);
@@ -30,18 +44,35 @@ pub fn assume_known(scene: &mut Scene) {
 
 /// Has the next brief given in full.
 pub fn forget(scene: &mut Scene) {
-    scene.told().known.retain(|topic, _| topic != GOAL && topic != STATE);
+    scene.told().known.retain(|topic, _| ![GOAL, STATE, LEDGER].contains(&topic.as_str()));
 }
 
 fn news(scene: &mut Scene) -> Option<String> {
     let enforced = scene.site.activation == Activation::Enforced;
     let active = scene.active();
+    let work = match &active {
+        Active::Phase(focus) | Active::Taken(focus) => Some(&focus.work),
+        Active::Idle(work) => Some(work),
+        _ => None,
+    };
+    let (attested, mode) =
+        work.map_or((Attested::No, Mode::Legacy), |work| (Attested::of(scene, work), Mode::of(scene, work)));
+    if let Some((work, objection)) = work.zip(attested.objection(mode)) {
+        let notice = format!(
+            "[pace] {} Its text is withheld, because {objection}. Ask the user to read it and run `pace attest`.",
+            headline(scene, work)
+        );
+        scene.told().known.remove(GOAL);
+        return scene.is_news(STATE, &notice).then_some(notice);
+    }
+    let ledger = work.filter(|_| mode != Mode::Legacy).and_then(|work| run_ledger(scene, work));
+    let of_plan = |work, phase| of_plan(scene, work, phase, attested);
     let (headline, goal, state) = match &active {
         Active::Fix(index) => {
             ("A fix is open.".into(), None, vec![format!("Fix: {}", scene.board.fixes[*index].title)])
         }
-        Active::Phase(focus) | Active::Taken(focus) => of_plan(scene, &focus.work, Some(focus.phase())),
-        Active::Idle(work) => of_plan(scene, work, work.plan.current()),
+        Active::Phase(focus) | Active::Taken(focus) => of_plan(&focus.work, Some(focus.phase())),
+        Active::Idle(work) => of_plan(work, work.plan.current()),
         Active::Damaged(error) => {
             (format!("The plan cannot be used: {}.", inert(&error.message, 400)), None, Vec::new())
         }
@@ -53,19 +84,30 @@ fn news(scene: &mut Scene) -> Option<String> {
     let goal = goal.filter(|goal| scene.is_news(GOAL, goal));
     let changed = scene.is_news(STATE, &format!("{headline}{state:?}{next:?}"));
     if !changed && goal.is_none() {
-        return None;
+        return ledger;
     }
     let lines: Vec<_> = goal.into_iter().chain(state.into_iter().filter(|_| changed)).collect();
-    let parts = [Some(format!("[pace] {headline}")), (!lines.is_empty()).then(|| data(lines)), next];
+    let parts = [Some(format!("[pace] {headline}")), (!lines.is_empty()).then(|| data(lines)), ledger, next];
     Some(parts.into_iter().flatten().collect::<Vec<_>>().join("\n"))
 }
 
-fn of_plan(scene: &Scene, work: &Work, phase: Option<&Phase>) -> (String, Option<String>, Vec<String>) {
-    let plan = &work.plan;
-    let complete = plan.phases.iter().filter(|phase| phase.status == Status::Complete).count();
-    let file = work.place.file(Role::Plan);
-    let file = inert(scene.site.shown(&file).as_str(), 300);
-    let headline = format!("Plan {file}: {complete}/{} phases complete.", plan.phases.len());
+fn headline(scene: &Scene, work: &Work) -> String {
+    let (phases, file) = (&work.plan.phases, work.place.file(Role::Plan));
+    let complete = phases.iter().filter(|phase| phase.status == Status::Complete).count();
+    format!(
+        "Plan {}: {complete}/{} phases complete.",
+        inert(scene.site.shown(&file).as_str(), 300),
+        phases.len()
+    )
+}
+
+fn of_plan(
+    scene: &Scene,
+    work: &Work,
+    phase: Option<&Phase>,
+    attested: Attested,
+) -> (String, Option<String>, Vec<String>) {
+    let (plan, headline) = (&work.plan, headline(scene, work));
     if plan.is_finished() {
         return (headline, None, Vec::new());
     }
@@ -78,9 +120,9 @@ fn of_plan(scene: &Scene, work: &Work, phase: Option<&Phase>) -> (String, Option
             texts.filter(|text| !text.is_empty()).any(|text| step.ends_with(text))
         })
     };
-    lines.extend(
-        plan.next_step.iter().filter(|step| !is_shown(step)).map(|step| format!("Next step: {step}")),
-    );
+    // An attestation of the substance says nothing of this line.
+    let next_step = plan.next_step.iter().filter(|_| attested != Attested::InSubstance);
+    lines.extend(next_step.filter(|step| !is_shown(step)).map(|step| format!("Next step: {step}")));
     let set_aside = (plan.phases.iter())
         .filter(|other| matches!(other.status, Status::Blocked | Status::Skipped))
         .filter(|other| phase.is_none_or(|phase| phase.line != other.line));

@@ -6,6 +6,7 @@ use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 use toml_edit::{DocumentMut, Item, Value};
 
+use crate::artifacts::Language;
 use crate::doctrine::{Inquiry, Planning};
 use crate::rules::{Rule, RuleName};
 use crate::text::{line_at, newline_of, one_line, quoted};
@@ -48,8 +49,16 @@ pub struct Config {
     pub explore_limit: u32,
     /// The reads, searches and edits after which it is told to write something down.
     pub journal_limit: u32,
-    /// An Obsidian vault. Empty for none.
+    /// An Obsidian vault. Empty for none. Only the user's own config decides it.
     pub vault: String,
+    /// How many stops in a row the gate of a gated plan may hold.
+    pub gate_cap: usize,
+    /// Where new work is written.
+    pub layout: NewLayout,
+    /// The language of new artifacts.
+    pub language: Language,
+    /// What turns the rules on. Only the user's own config decides it.
+    pub activation: Eagerness,
     /// The levels of single rules, over `strictness`.
     pub rules: BTreeMap<RuleName, Level>,
     /// A stop is held while any phase is left. Only the environment sets this, as `pace loop` does.
@@ -74,6 +83,10 @@ impl Default for Config {
             explore_limit: 20,
             journal_limit: 25,
             vault: String::new(),
+            gate_cap: 20,
+            layout: NewLayout::Plans,
+            language: Language::En,
+            activation: Eagerness::Explicit,
             rules: BTreeMap::new(),
             gated: false,
         }
@@ -91,6 +104,28 @@ pub enum Strictness {
     Standard,
     /// Scope and untracked changes are refused too, and fixes need their check.
     Strict,
+}
+
+/// Where new work is written, in a project that has no artifacts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum NewLayout {
+    /// A directory for each plan, under `.planning/`.
+    Plans,
+    /// PACEflow's five artifacts.
+    Artifacts,
+}
+
+/// What turns the rules on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Eagerness {
+    /// `pace init`, or PACEflow's artifacts.
+    Explicit,
+    /// Also a dated plan under `docs/`, a pm store, or three code files.
+    Eager,
 }
 
 /// On or off.
@@ -175,6 +210,11 @@ pub fn choices(key: &str) -> Vec<String> {
     let refusal = with_setting("", key, "?").err().map(|error| error.message).unwrap_or_default();
     let listed = refusal.split_once("unknown variant `?`").map_or("", |(_, listed)| listed);
     listed.split('`').skip(1).step_by(2).map(Into::into).collect()
+}
+
+/// Whether the config file `text` sets `key`.
+pub(crate) fn has_setting(text: &str, key: &str) -> bool {
+    text.parse::<DocumentMut>().is_ok_and(|document| document.contains_key(key))
 }
 
 /// The config file `text` with `key` set to `value`, keeping its comments and line endings.

@@ -13,7 +13,7 @@ use crate::text::{lines, quoted};
 use crate::{Error, Result};
 
 /// The directory of a project's overrides.
-const DIR: &str = ".pace/doctrines";
+pub(crate) const DIR: &str = ".pace/doctrines";
 const ROUTER: &str = "router";
 
 macro_rules! doctrines {

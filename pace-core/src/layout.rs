@@ -47,15 +47,19 @@ pub enum Layout {
     Named,
     /// The same three files in the project's root.
     Root,
+    /// PACEflow's five artifacts.
+    Artifacts,
 }
 
 impl Layout {
     /// The name of the file that plays `role`.
     pub fn file_name(self, role: Role) -> &'static str {
-        match role {
-            Role::Plan => "task_plan.md",
-            Role::Journal => "progress.md",
-            Role::Findings => "findings.md",
+        match (self, role) {
+            (Layout::Artifacts, Role::Plan) => crate::artifacts::TASKS,
+            (Layout::Artifacts, Role::Journal) => crate::artifacts::WALKTHROUGH,
+            (_, Role::Plan) => "task_plan.md",
+            (_, Role::Journal) => "progress.md",
+            (_, Role::Findings) => "findings.md",
         }
     }
 }
@@ -143,10 +147,6 @@ pub enum Zone {
     Project,
 }
 
-/// The files beside a plan that set or record how it is gated.
-const PLAN_CONTROLS: [&str; 6] =
-    [".mode", ".attestation", ".plan-attestation", ".nonce", ".stop_blocks", ".gate_last_ledger"];
-
 impl Zone {
     /// The zone of `path`, which is relative to the project's root. Letter case is ignored, as some
     /// file systems ignore it. Names such as `progress.md` are special in the root only beside a plan.
@@ -155,7 +155,7 @@ impl Zone {
         let parts: Vec<_> = lower.split(['/', std::path::MAIN_SEPARATOR]).collect();
         let beside_plan = |name: &str| {
             let role = Role::ALL.into_iter().find(|&role| Layout::Named.file_name(role) == name);
-            let controls = ledger_agent(name).is_some() || PLAN_CONTROLS.contains(&name);
+            let controls = ledger_agent(name).is_some() || crate::pwf::CONTROLS.contains(&name);
             role.map(Zone::Planning).or(controls.then_some(Zone::Control))
         };
         match parts[..] {

@@ -4,6 +4,7 @@
 
 pub mod active;
 pub mod approval;
+pub mod artifacts;
 pub mod board;
 mod brief;
 pub mod config;
@@ -13,7 +14,10 @@ pub mod doctrine;
 pub mod engine;
 pub mod error;
 pub mod event;
+mod format;
 pub mod guide;
+mod handover;
+pub mod import;
 pub mod journal;
 pub mod layout;
 pub mod ledger;
@@ -28,6 +32,7 @@ pub mod patch;
 pub mod plan;
 pub mod proof;
 pub mod pulse;
+pub mod pwf;
 pub mod queue;
 pub mod recall;
 pub mod recap;

@@ -181,9 +181,9 @@ fn view(scene: &Scene, work: &Work, why: Why) -> Result<PlanView> {
 impl PlanLine {
     /// The line for the plan at `place`, when `chosen` is the caller's.
     pub fn of(world: &dyn World, place: Place, chosen: Option<&Place>) -> Self {
-        let text = world.read_text(&place.file(Role::Plan));
-        let unreadable = text.as_ref().err().map(|error| format!("({error})"));
-        let work = Work::new(place, text.ok().flatten().unwrap_or_default(), Default::default());
+        let read = Work::glance(world, place.clone());
+        let unreadable = read.as_ref().err().map(|error| format!("({error})"));
+        let work = read.unwrap_or_else(|_| Work::new(place, Default::default(), Default::default()));
         let count = |status| work.plan.phases.iter().filter(|phase| phase.status == status).count();
         Self {
             id: work.place.id.clone(),

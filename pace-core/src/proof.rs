@@ -26,6 +26,11 @@ pub enum Proof {
         /// Why the check was left out.
         reason: String,
     },
+    /// A phase was finished or dropped, and may leave the plan.
+    Finished {
+        /// The hash that names the phase.
+        subject: String,
+    },
     /// The plan was closed.
     Closed(Closing),
 }
@@ -88,6 +93,8 @@ pub enum Channel {
     Reply,
     /// An embedding program's own code.
     Harness,
+    /// A marker that was in the plan when pace first opened it.
+    Marker,
 }
 
 /// One run of a check.
@@ -151,6 +158,7 @@ impl Proofs {
             Some(Proof::Approval(given)) => {
                 given.matter == matter && given.hashes().iter().any(|h| *h == hash)
             }
+            Some(Proof::Finished { subject }) => matter == Matter::Removal && subject == hash,
             _ => false,
         })
     }
@@ -225,6 +233,7 @@ impl Extend<(String, Proof)> for Proven {
                     self.runs.entry(run.command.clone()).or_default().push((phase, run));
                 }
                 Proof::Unchecked { scope, reason } => drop(self.unchecked.insert(scope, (phase, reason))),
+                Proof::Finished { subject } => drop(self.granted.insert((Matter::Removal, subject))),
                 Proof::Closed(closing) => self.closing = Some(closing),
             }
         }

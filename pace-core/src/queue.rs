@@ -108,10 +108,8 @@ impl<'a> Scene<'a> {
     /// The plan `id` as the checkout at `root` has it, without its ledger.
     pub(crate) fn copy_in(&self, root: &Utf8Path, id: &str) -> Option<Work> {
         let places = self.plans().open_in(root, id).into_iter().chain([Place::archived(root, id)]);
-        places.into_iter().find_map(|place| {
-            let text = self.world.read_text(&place.file(Role::Plan)).ok()??;
-            Some(Work::new(place, text, Default::default()))
-        })
+        let mut present = places.filter(|place| self.world.node(&place.file(Role::Plan)).is_some());
+        present.find_map(|place| Work::glance(self.world, place).ok())
     }
 
     /// Each phase of `work` that is not settled, in the plan's order, and whether it can be taken.

@@ -10,7 +10,7 @@ use crate::site::{Site, holds_plan};
 use crate::text::quoted;
 use crate::work::Work;
 use crate::world::World;
-use crate::{Error, Result};
+use crate::{Error, Result, artifacts};
 
 /// Why a plan was chosen.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -87,11 +87,21 @@ impl<'a> Plans<'a> {
         Some(text.content.trim().to_owned())
     }
 
-    /// The plans outside the archive, newest first by their dated ids, then the root plan.
+    /// The plans outside the archive, newest first by their dated ids, then the root plan, then the artifacts.
     pub fn open(self) -> impl Iterator<Item = Place> + 'a {
         let root = &self.site.root;
         let named = self.ids(PLANS).map(move |id| Place::named(root, &id));
-        named.chain([Place::root(root)]).filter(move |place| holds_plan(self.world, place))
+        let held = named.chain([Place::root(root)]).filter(move |place| holds_plan(self.world, place));
+        held.chain(std::iter::once_with(move || self.artifacts()).flatten())
+    }
+
+    /// The project's artifacts. Those that pace cannot read are passed over once it has plans of its own there.
+    pub fn artifacts(self) -> Option<Place> {
+        let is_left_behind = |place: &Place| {
+            artifacts::is_later_version(self.world, place)
+                && self.world.node(&self.site.root.join(PLANS)).is_some()
+        };
+        artifacts::find(self.world, self.site).filter(|place| !is_left_behind(place))
     }
 
     /// The archived plans, newest first.
@@ -109,6 +119,9 @@ impl<'a> Plans<'a> {
     pub(crate) fn open_in(self, root: &Utf8Path, id: &str) -> Option<Place> {
         let named = is_plan_id(id).then(|| Place::named(root, id));
         let in_root = (id == ROOT_PLAN).then(|| Place::root(root));
-        named.into_iter().chain(in_root).find(|place| holds_plan(self.world, place))
+        let site = || Site { root: root.into(), ..self.site.clone() };
+        let in_artifacts =
+            || (id == artifacts::PLAN_ID).then(|| Plans { site: &site(), ..self }.artifacts())?;
+        named.into_iter().chain(in_root).find(|place| holds_plan(self.world, place)).or_else(in_artifacts)
     }
 }

@@ -76,6 +76,8 @@ pub enum Effect {
         /// Its new path.
         to: Utf8PathBuf,
     },
+    /// Delete a file.
+    Remove(Utf8PathBuf),
     /// Append to a plan's ledger.
     Record {
         /// The plan.
@@ -175,6 +177,7 @@ impl<'a> Scene<'a> {
     pub fn last_closed(&self) -> Result<Option<Work>> {
         let last = self.session.plan.clone().or_else(|| self.plans().pointer());
         last.and_then(|id| self.plans().named(&id).ok())
+            .or_else(|| self.plans().artifacts())
             .map(|place| Work::load(self.world, place))
             .transpose()
     }
@@ -230,6 +233,7 @@ impl<'a> Scene<'a> {
 
     /// Asks for a file to be written, in place of any earlier request for it.
     pub fn write(&mut self, file: Utf8PathBuf, bytes: impl Into<Vec<u8>>) {
+        self.keep_visible(&file);
         self.effects.retain(|effect| !matches!(effect, Effect::Write { path, .. } if *path == file));
         self.effects.push(Effect::Write { path: file, bytes: bytes.into() });
     }
@@ -246,6 +250,7 @@ impl<'a> Scene<'a> {
 
     /// Asks for an event to be appended to the ledger of `work`.
     pub fn record(&mut self, work: &mut Work, entry: Entry) {
+        self.record_inherited(work);
         work.proofs.extend(entry.proof.clone().map(|proof| (entry.phase.clone(), proof)));
         self.effects.push(Effect::Record { place: work.place.clone(), entry: Box::new(entry) });
     }

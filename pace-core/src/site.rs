@@ -3,7 +3,8 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 
-use crate::layout::{ARCHIVE, CONFIG, DISABLED, ENABLED, PACE, PLANS, Place, Role, Zone};
+use crate::artifacts;
+use crate::layout::{ARCHIVE, CONFIG, DISABLED, ENABLED, LOCAL, PACE, PLANS, Place, Role, Zone};
 use crate::world::{Directory, Node};
 
 /// How far pace acts in a project.
@@ -51,7 +52,7 @@ impl Site {
                 break;
             }
             found.activation =
-                found.checkouts().map(|dir| marked(disk, dir)).max().unwrap_or(Activation::Absent);
+                found.checkouts().map(|dir| marked(disk, dir, &found)).max().unwrap_or(Activation::Absent);
             match found.activation {
                 Activation::Enforced | Activation::Disabled => return found,
                 _ if beyond_repository => {}
@@ -62,7 +63,43 @@ impl Site {
                 Activation::Absent => {}
             }
         }
-        loose_plan.unwrap_or_else(|| site(top.unwrap_or(start), Activation::Absent))
+        // Artifacts with no `.pace` beside them are looked for last, so that other projects never pay for it. A vault
+        // knows a project by its name alone, which a directory within a repository may share by chance.
+        let by_artifacts = || {
+            let dirs = start.ancestors().take_while(|dir| top.is_none_or(|top| dir.starts_with(top)));
+            dirs.map(|dir| site(dir, Activation::Absent)).find_map(|site| {
+                let is_own = top.is_none_or(|top| site.root == top)
+                    || artifacts::find(disk, &site)?.dir.starts_with(&site.root);
+                let activation = artifacts::activation(disk, &site);
+                (is_own && activation != Activation::Absent).then_some(Site { activation, ..site })
+            })
+        };
+        loose_plan.or_else(by_artifacts).unwrap_or_else(|| {
+            let site = site(top.unwrap_or(start), Activation::Absent);
+            let is_awake = || site.signal(disk).is_some() || disk.node(&site.root.join(LOCAL)).is_some();
+            if disk.is_eager() && is_awake() {
+                Site { activation: Activation::Enforced, ..site }
+            } else {
+                site
+            }
+        })
+    }
+
+    /// Under `activation = "eager"`, what writing these `files` means for a project that pace is not yet on in.
+    pub fn growth<'a>(
+        &self,
+        disk: &dyn Directory,
+        files: impl Iterator<Item = &'a Utf8Path>,
+    ) -> Option<Growth> {
+        let is_new_code = |file: &&Utf8Path| {
+            file.parent() == Some(&self.root) && is_code(file.as_str()) && disk.node(file).is_none()
+        };
+        let new = Some(files.filter(is_new_code).count()).filter(|&new| new > 0 && disk.is_eager())?;
+        Some(if new + self.code_files(disk) >= CODE_FILES { Growth::NeedsPlan } else { Growth::Small })
+    }
+
+    fn code_files(&self, disk: &dyn Directory) -> usize {
+        disk.names(&self.root).iter().filter(|name| is_code(name)).count()
     }
 
     /// The root, then its twin in the main checkout if there is one.
@@ -87,24 +124,47 @@ impl Site {
 
     /// What the absolute `path` is to this project; `None` if it lies outside.
     pub fn zone(&self, disk: &dyn Directory, path: &Utf8Path) -> Option<Zone> {
-        Some(Zone::of(path.strip_prefix(&self.root).ok()?, || self.has_root_plan(disk)))
+        let is_artifact = |_: &Zone| {
+            !path.iter().any(|part| part == PLANS)
+                && artifacts::find(disk, self).is_some_and(|place| path.parent() == Some(&place.dir))
+        };
+        let artifact = path.file_name().and_then(Zone::among_artifacts).filter(is_artifact);
+        artifact.or_else(|| Some(Zone::of(path.strip_prefix(&self.root).ok()?, || self.has_root_plan(disk))))
     }
 
     /// What suggests that a directory without pace has planned work in it.
     pub fn signal(&self, disk: &dyn Directory) -> Option<Signal> {
-        let dated = |name: &String| {
-            name.ends_with(".md")
-                && !name.ends_with("-design.md")
-                && name.get(..10).is_some_and(|date| date.parse::<jiff::civil::Date>().is_ok())
-        };
-        let plan = ["docs/plans", "docs/superpowers/plans"].into_iter().find_map(|dir| {
-            let newest = disk.names(&self.root.join(dir)).into_iter().filter(dated).max()?;
-            Some(Signal::OutsidePlan(Utf8Path::new(dir).join(newest)))
-        });
-        let code_files = || disk.names(&self.root).iter().filter(|name| is_code(name)).count();
-        plan.or_else(|| disk.node(&self.root.join(".pm/data.json")).map(|_| Signal::PmStore))
-            .or_else(|| (code_files() >= 3).then_some(Signal::CodeFiles))
+        let store = disk.node(&self.root.join(crate::import::PM_STORE)).map(|_| Signal::PmStore);
+        (store.or_else(|| dated_plans(disk, &self.root).into_iter().next().map(Signal::OutsidePlan)))
+            .or_else(|| (self.code_files(disk) >= CODE_FILES).then_some(Signal::CodeFiles))
     }
+}
+
+/// This many code files in the root are a sign of work that wants a plan.
+const CODE_FILES: usize = 3;
+
+/// How far a new code file takes a project.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Growth {
+    /// It still has only one or two.
+    Small,
+    /// It has enough to turn the rules on.
+    NeedsPlan,
+}
+
+/// The dated plans under `docs/`, newest first, from `root`.
+pub(crate) fn dated_plans(disk: &dyn Directory, root: &Utf8Path) -> Vec<Utf8PathBuf> {
+    let dated = |name: &String| {
+        name.ends_with(".md")
+            && !name.ends_with("-design.md")
+            && name.get(..10).is_some_and(|date| date.parse::<jiff::civil::Date>().is_ok())
+    };
+    let in_dir = |dir: &'static str| {
+        disk.names(&root.join(dir)).into_iter().filter(dated).map(move |name| Utf8Path::new(dir).join(name))
+    };
+    let mut plans: Vec<_> = ["docs/plans", "docs/superpowers/plans"].into_iter().flat_map(in_dir).collect();
+    plans.sort_by(|one, other| other.file_name().cmp(&one.file_name()));
+    plans
 }
 
 /// A hint that pace would be of use.
@@ -126,7 +186,7 @@ fn is_code(name: &str) -> bool {
     Utf8Path::new(name).extension().is_some_and(|ending| ENDINGS.contains(&ending))
 }
 
-fn marked(disk: &dyn Directory, dir: &Utf8Path) -> Activation {
+fn marked(disk: &dyn Directory, dir: &Utf8Path, site: &Site) -> Activation {
     let has = |name| disk.node(&dir.join(name)).is_some();
     let has_pace = has(PACE);
     let has_plans = || {
@@ -138,10 +198,9 @@ fn marked(disk: &dyn Directory, dir: &Utf8Path) -> Activation {
         Activation::Disabled
     } else if has_pace && has(CONFIG) || has(ENABLED) {
         Activation::Enforced
-    } else if has_plans() {
-        Activation::Advice
     } else {
-        Activation::Absent
+        let by_artifacts = if has_pace { artifacts::activation(disk, site) } else { Activation::Absent };
+        by_artifacts.max(if has_plans() { Activation::Advice } else { Activation::Absent })
     }
 }
 

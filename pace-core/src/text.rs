@@ -68,6 +68,16 @@ pub fn lines(text: &str) -> impl Iterator<Item = &str> {
     text.lines().flat_map(|line| line.split('\r'))
 }
 
+/// `text` with those of `lines` at its end that it does not have yet.
+pub(crate) fn with_lines(text: &str, lines: &[impl AsRef<str>]) -> String {
+    let (newline, present) =
+        (newline_of(text), text.lines().map(str::trim).collect::<std::collections::HashSet<_>>());
+    let missing = lines.iter().map(AsRef::as_ref).filter(|line| !present.contains(line));
+    let added: String = missing.map(|line| format!("{line}{newline}")).collect();
+    let gap = if text.is_empty() || text.ends_with('\n') || added.is_empty() { "" } else { newline };
+    format!("{text}{gap}{added}")
+}
+
 /// The line, counted from 1, that holds the byte at `offset`.
 pub fn line_at(text: &str, offset: usize) -> usize {
     memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count() + 1

@@ -3,13 +3,17 @@
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use crate::layout::{Place, Role};
-use crate::ledger::PROOF_AGENT;
+use crate::format::Format;
+use crate::layout::Place;
+use crate::ledger::{Entry, PROOF_AGENT};
 use crate::plan::{Phase, Plan};
 use crate::proof::Proofs;
 use crate::text::{Text, digest, quoted};
 use crate::world::World;
 use crate::{Error, Result};
+
+/// The ledger event with which pace takes a plan over.
+pub(crate) const ADOPTED: &str = "adopted";
 
 /// One plan.
 #[derive(Debug, Clone)]
@@ -22,6 +26,8 @@ pub struct Work {
     pub plan: Plan,
     /// Its approvals and evidence.
     pub proofs: Proofs,
+    /// What it proves only by the word of the tool that had it before, until that reaches its ledger.
+    pub(crate) inherited: Vec<Entry>,
     /// By the line of a phase that repeats a title, how many earlier phases have it.
     namesakes: OnceCell<BTreeMap<usize, usize>>,
 }
@@ -40,15 +46,38 @@ pub struct Hashes {
 impl Work {
     /// Reads the plan at `place`.
     pub fn load(world: &dyn World, place: Place) -> Result<Self> {
-        let text = world.read_text(&place.file(Role::Plan))?.unwrap_or_default();
-        let proofs = Proofs::new(world.read(&place.ledger(PROOF_AGENT))?.unwrap_or_default());
-        let plan = world.parse_plan(&place, &text.content);
-        Ok(Self { place, plan, text, proofs, namesakes: OnceCell::new() })
+        place.layout.format().load(world, place)
     }
 
-    /// A plan from its parts.
+    /// Reads only what the plan at `place` says, without its ledger.
+    pub fn glance(world: &dyn World, place: Place) -> Result<Self> {
+        let plan = place.parse(|file| Ok(world.read_text(file)?.unwrap_or_default().content))?;
+        Ok(Self::of_plan(place, Text::default(), plan, Proofs::default()))
+    }
+
+    /// A plan of one file, from its parts.
     pub fn new(place: Place, text: Text, proofs: Proofs) -> Self {
-        Self { place, plan: Plan::parse(&text.content), text, proofs, namesakes: OnceCell::new() }
+        let plan = Plan::parse(&text.content);
+        Self::of_plan(place, text, plan, proofs)
+    }
+
+    pub(crate) fn of_plan(place: Place, text: Text, plan: Plan, proofs: Proofs) -> Self {
+        Self { place, plan, text, proofs, inherited: Vec::new(), namesakes: OnceCell::new() }
+    }
+
+    /// How its layout reads and writes it.
+    pub(crate) fn format(&self) -> &'static dyn Format {
+        self.place.layout.format()
+    }
+
+    /// Takes `entries` as proved. The ledger's first line will say that this was done, so it is done only once.
+    pub(crate) fn inherit(&mut self, entries: Vec<Entry>) {
+        self.proofs
+            .extend(entries.iter().filter_map(|entry| Some((entry.phase.clone(), entry.proof.clone()?))));
+        let (agent, summary) =
+            (PROOF_AGENT.into(), "From here on, this ledger holds the approvals and evidence".into());
+        self.inherited = vec![Entry { agent, event: ADOPTED.into(), summary, ..Entry::default() }];
+        self.inherited.extend(entries);
     }
 
     /// Takes `content` as the plan's new text.
@@ -86,7 +115,10 @@ impl Work {
             let alike = phases.chunk_by(|first, second| first.title == second.title);
             alike.flat_map(|alike| alike.iter().map(|phase| phase.line).zip(0..).skip(1)).collect()
         });
-        let nth = namesakes.get(&phase.line).copied().unwrap_or(0).to_string();
+        let nth = match self.format().has_lasting_ids() {
+            true => phase.id.clone(),
+            false => namesakes.get(&phase.line).copied().unwrap_or(0).to_string(),
+        };
         let subject = digest(["subject", &phase.title, &nth]);
         let scope = digest(["scope", &subject, phase.verify.as_deref().unwrap_or_default()]);
         let reach = digest(["reach", &scope].into_iter().chain(phase.files.iter().map(String::as_str)));

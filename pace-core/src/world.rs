@@ -39,6 +39,12 @@ pub trait Directory {
     fn names(&self, dir: &Utf8Path) -> Vec<String>;
     /// The checkout that holds `dir`.
     fn repository(&self, dir: &Utf8Path) -> Option<Repository>;
+    /// As much of the file at `path` as reads as text, to tell what sort of file it is.
+    fn peek(&self, path: &Utf8Path) -> Option<String>;
+    /// The user's Obsidian vault, with links followed. A repository's settings never choose it.
+    fn vault(&self) -> Option<Utf8PathBuf>;
+    /// Whether the user wants the rules on wherever there are signs of planned work.
+    fn is_eager(&self) -> bool;
 }
 
 /// One project's files, tree and hosts. Costly answers are worked out only when a rule asks.
@@ -51,8 +57,8 @@ pub trait World: Directory {
     fn read_users(&self, path: &Utf8Path) -> Result<Option<Text>>;
     /// The directory of the user's own settings and doctrines.
     fn user_dir(&self) -> Option<Utf8PathBuf>;
-    /// The user's Obsidian vault, with links followed, if one is set.
-    fn vault(&self) -> Option<Utf8PathBuf>;
+    /// The state of the run of `work`, from all of its ledgers.
+    fn run_summary(&self, work: &crate::work::Work) -> Result<crate::ledger::Summary>;
     /// The best `limit` of the decisions that `lookup` asks for.
     fn decisions(&self, lookup: Lookup, limit: usize) -> Result<Answer>;
     /// A hash of the content of the project's tree.

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
-use pace_core::config::{Config, Switch, in_patterns};
+use pace_core::config::{Config, Eagerness, Switch, in_patterns};
 use pace_core::event::Change;
 use pace_core::layout::{CONFIG, Place, Zone};
 use pace_core::plan::Plan;
@@ -13,7 +13,7 @@ use pace_core::recall::{Answer, Lookup};
 use pace_core::site::{Activation, Site};
 use pace_core::text::{Text, digest};
 use pace_core::world::{Directory, Node, Repository, SettingsKind, World};
-use pace_core::{Error, Result};
+use pace_core::{Error, Result, artifacts};
 
 use crate::git::Checkout;
 use crate::plan_cache::PlanCache;
@@ -40,6 +40,45 @@ impl Directory for Bare {
 
     fn repository(&self, dir: &Utf8Path) -> Option<Repository> {
         Checkout::containing(dir).map(|checkout| Repository { main: checkout.main_top(), top: checkout.top })
+    }
+
+    fn peek(&self, path: &Utf8Path) -> Option<String> {
+        let size = files::ordinary_size(path, fs::metadata(path)).ok()??;
+        let bytes = files::read_sized(path, size).ok()?;
+        Some(
+            Text::decode(&bytes).map_or_else(|_| String::from_utf8_lossy(&bytes).into(), |text| text.content),
+        )
+    }
+
+    fn vault(&self) -> Option<Utf8PathBuf> {
+        let set = env::var("PACE_VAULT_PATH").or_else(|| Some(users_config()?.vault))?;
+        let path = match set.trim().strip_prefix("~/") {
+            Some(rest) => env::home()?.join(rest),
+            None => camino::absolute_utf8(set.trim()).ok()?,
+        };
+        Some(files::resolve(&path))
+    }
+
+    fn is_eager(&self) -> bool {
+        users_config().is_some_and(|config| config.activation == Eagerness::Eager)
+    }
+}
+
+/// The user's own settings. If they are broken, opening any project says so.
+fn users_config() -> Option<Config> {
+    let path = env::user_config()?;
+    Config::layered(&[(&path, &files::read_text(&path).ok()??.content)]).ok()
+}
+
+/// The project at `pin` and never one around it, or else the one around `dir`.
+pub(crate) fn locate_pinned(dir: &Utf8Path, pin: Option<&Utf8Path>) -> Site {
+    let site = locate(pin.unwrap_or(dir));
+    match pin.filter(|pin| *pin != site.root && site.activation != Activation::Disabled) {
+        Some(pin) => {
+            let site = Site { root: pin.into(), home: None, activation: Activation::Absent };
+            if site.has_root_plan(&Bare) { Site { activation: Activation::Advice, ..site } } else { site }
+        }
+        None => site,
     }
 }
 
@@ -82,9 +121,15 @@ impl Disk {
             .collect();
         disk.config = Config::layered(&layers)?;
         disk.config.gated = env::var("PACE_GATED").is_some_and(|value| value != "0");
+        // These two are the user's alone, whatever a repository says.
+        if !disk.config.vault.is_empty() || disk.config.activation == Eagerness::Eager {
+            let Config { vault, activation, .. } = users_config().unwrap_or_default();
+            (disk.config.vault, disk.config.activation) = (vault, activation);
+        }
         if env::is_unattended() {
             disk.config.approval = Switch::Off;
         }
+        env::apply_pwf_variables(&mut disk.config);
         Ok(disk)
     }
 
@@ -114,7 +159,9 @@ impl Disk {
     /// Where `path` really is. A repository may hold links to anywhere, so that must be in the project.
     pub fn confine(&self, path: &Utf8Path) -> Result<Utf8PathBuf> {
         let real = files::resolve(path);
-        if self.site.checkouts().any(|root| files::is_directly_in(root, &real)) {
+        if self.site.checkouts().any(|root| files::is_directly_in(root, &real))
+            || artifacts::holds_file(self, &self.site, &real)
+        {
             return Ok(real);
         }
         let error = Error::invalid("is a link out of the project", "Put the file itself in its place.");
@@ -145,8 +192,17 @@ impl Disk {
     /// The project's tree, without pace's own files and those that the settings leave out.
     pub fn tree(&self) -> Tree<'_> {
         let (ignored, root_has_plan) = (&self.config.verify_ignore, self.site.has_root_plan(self));
-        let skip =
-            move |path: &str| Zone::is_bookkeeping(path, root_has_plan) || in_patterns(ignored, path.into());
+        let artifacts = artifacts::find(self, &self.site).map(|place| self.site.shown(&place.dir).to_owned());
+        let is_artifact = move |path: &str| {
+            let is_in = |dir: &Utf8PathBuf| Utf8Path::new(path).parent() == Some(dir);
+            artifacts.as_ref().is_some_and(is_in)
+                && path.rsplit('/').next().and_then(Zone::among_artifacts).is_some()
+        };
+        let skip = move |path: &str| {
+            Zone::is_bookkeeping(path, root_has_plan)
+                || is_artifact(path)
+                || in_patterns(ignored, path.into())
+        };
         let cache = local::dir(&self.site).join(format!("tree-{}", digest([self.site.root.as_str()])));
         Tree::new(&self.site.root, skip, cache)
     }
@@ -163,6 +219,18 @@ impl Directory for Disk {
 
     fn repository(&self, dir: &Utf8Path) -> Option<Repository> {
         Bare.repository(dir)
+    }
+
+    fn peek(&self, path: &Utf8Path) -> Option<String> {
+        Bare.peek(path)
+    }
+
+    fn vault(&self) -> Option<Utf8PathBuf> {
+        Bare.vault()
+    }
+
+    fn is_eager(&self) -> bool {
+        Bare.is_eager()
     }
 }
 
@@ -187,13 +255,8 @@ impl World for Disk {
         env::user_dir()
     }
 
-    fn vault(&self) -> Option<Utf8PathBuf> {
-        let set = env::var("PACE_VAULT_PATH").unwrap_or_else(|| self.config.vault.clone());
-        let path = match set.trim().strip_prefix("~/") {
-            Some(rest) => env::home()?.join(rest),
-            None => self.site.root.join(Some(set.trim()).filter(|set| !set.is_empty())?),
-        };
-        Some(files::resolve(&path))
+    fn run_summary(&self, work: &pace_core::work::Work) -> Result<pace_core::ledger::Summary> {
+        crate::ledger::summary(self, work)
     }
 
     fn decisions(&self, lookup: Lookup, limit: usize) -> Result<Answer> {

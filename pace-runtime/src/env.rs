@@ -1,8 +1,12 @@
 //! What pace takes from its process's environment.
 
 use camino::Utf8PathBuf;
+use pace_core::config::{Config, Level};
 use pace_core::event::ApprovalChannel;
+use pace_core::rules::RuleName;
 use pace_core::scene::{Actor, Caller};
+use pace_core::text::quoted;
+use pace_core::{Error, Result};
 
 use crate::hosts;
 
@@ -24,6 +28,27 @@ pub(crate) fn is_in_harness() -> bool {
 /// Whether the environment says that nobody is there to approve.
 pub(crate) fn is_unattended() -> bool {
     var("PACE_APPROVAL").is_some_and(|value| value.eq_ignore_ascii_case("off"))
+}
+
+/// Lets planning-with-files' variables override the settings that they stand for.
+pub(crate) fn apply_pwf_variables(config: &mut Config) {
+    config.gate_cap = var("PWF_GATE_CAP").and_then(|cap| cap.parse().ok()).unwrap_or(config.gate_cap);
+    if var("PWF_PLAN_GUARD").is_some_and(|guard| guard == "0") {
+        config.rules.insert(RuleName("regressed"), Level::Off);
+    }
+}
+
+/// The project that `PWF_PLAN_ROOT` binds to. A bad value is an error, and never another project.
+pub(crate) fn plan_root() -> Result<Option<Utf8PathBuf>> {
+    let real = |root: String| {
+        let dir = std::path::Path::new(&root);
+        crate::files::real_dir(dir).ok().filter(|_| dir.is_absolute()).ok_or_else(|| {
+            let cause =
+                format!("PWF_PLAN_ROOT is {}, which is not the absolute path of a directory", quoted(&root));
+            Error::not_found(cause, "Set it to the project's root.")
+        })
+    };
+    var("PWF_PLAN_ROOT").map(real).transpose()
 }
 
 pub(crate) fn home() -> Option<Utf8PathBuf> {

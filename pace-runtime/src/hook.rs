@@ -11,9 +11,9 @@ use pace_core::event::{Event, EventKind, HostTraits, Outcome, Ruling, Start};
 use pace_core::log::{LogEntry, LogKind};
 use pace_core::scene::{Actor, Caller};
 use pace_core::shell::Analysis;
-use pace_core::site::{Activation, Site};
+use pace_core::site::{Activation, Growth, Site};
 use pace_core::text::{excerpt, mark};
-use pace_core::{Error, ErrorKind, Result};
+use pace_core::{Error, ErrorKind, Result, artifacts};
 
 use crate::disk::{self, Bare, Disk};
 use crate::hosts::{self, Undelivered};
@@ -151,7 +151,12 @@ impl<'a> Share<'a> {
 impl Visit<'_> {
     fn answer(&self) -> Result<Outcome> {
         let cwd = files::resolve(&self.event.cwd);
-        let own = disk::locate(&cwd);
+        let own = disk::locate_pinned(
+            &cwd,
+            env::plan_root()
+                .or_else(|error| if env::is_disabled() { Ok(None) } else { Err(error) })?
+                .as_deref(),
+        );
         let tool = match &self.event.kind {
             EventKind::BeforeTool { tool, .. } | EventKind::AfterTool { tool, .. } => Some(tool),
             EventKind::SessionStarted { source: Start::Fresh } if own.activation == Activation::Absent => {
@@ -165,10 +170,30 @@ impl Visit<'_> {
         let shell = targets::analysis(&cwd, tool);
         let mut shares = vec![Share::new(own)];
         for write in targets::writes(&cwd, tool, shell.as_ref()) {
-            Share::around(&mut shares, write.path.parent().unwrap_or(&write.path)).writes.push(write);
+            // The vault may lie within another project, and the artifacts in it are still this one's.
+            let own = &shares[0].site;
+            let is_vaulted = is_live(own)
+                && !write.path.starts_with(&own.root)
+                && artifacts::holds_file(&Bare, own, &write.path);
+            let share = if is_vaulted {
+                &mut shares[0]
+            } else {
+                Share::around(&mut shares, write.path.parent().unwrap_or(&write.path))
+            };
+            share.writes.push(write);
         }
         for call in shell.iter().flat_map(|shell| &shell.calls).filter_map(PaceCall::of) {
             Share::around(&mut shares, &files::resolve(&call.dir)).commands.push(call);
+        }
+        let Share { site, writes, .. } = &mut shares[0];
+        if site.activation == Activation::Absent && matches!(self.event.kind, EventKind::BeforeTool { .. }) {
+            match site.growth(&Bare, writes.iter().map(|write| write.path.as_path())) {
+                Some(Growth::NeedsPlan) => site.activation = Activation::Enforced,
+                Some(Growth::Small) if shares.len() == 1 => {
+                    return Ok(Outcome { context: Some(engine::GROWING.into()), ..Outcome::default() });
+                }
+                _ => {}
+            }
         }
         self.go_round(shares, shell.as_ref())
     }

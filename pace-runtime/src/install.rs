@@ -4,6 +4,7 @@ mod change;
 mod hooks_file;
 mod layout;
 mod part;
+mod predecessors;
 mod presence;
 pub(crate) mod program;
 mod receipt;
@@ -17,6 +18,7 @@ use serde::{Deserialize, Serialize};
 
 pub use change::{Action, FileChange};
 use layout::Parts;
+pub use predecessors::{Migrated, Predecessor};
 pub(crate) use presence::missing_events;
 use receipt::Receipt;
 

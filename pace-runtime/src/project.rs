@@ -5,8 +5,10 @@ use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use pace_core::event::ApprovalChannel;
+use pace_core::resolve::Plans;
 use pace_core::scene::{Actor, Caller, Scene};
 use pace_core::site::{Activation, Site};
+use pace_core::work::Work;
 use pace_core::{Error, Result};
 
 use crate::disk::{self, Disk};
@@ -21,13 +23,15 @@ pub(crate) const PATIENCE: Duration = Duration::from_secs(10);
 pub struct Project {
     pub(crate) dir: Utf8PathBuf,
     pub(crate) caller: Caller,
+    /// The root that it is held to, wherever it was opened from.
+    pub(crate) pin: Option<Utf8PathBuf>,
 }
 
 impl Project {
     /// The project at or above `dir`, which need not be set up yet. The session and the plan are taken from
     /// the host's variables, `PACE_SESSION`, `PACE_AGENT` and `PLAN_ID`.
     pub fn open(dir: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self { dir: files::real_dir(dir.as_ref())?, caller: env::caller() })
+        Ok(Self { dir: files::real_dir(dir.as_ref())?, caller: env::caller(), pin: None })
     }
 
     /// As [`open`](Self::open), for a program that embeds pace and may name the plan and the agent's session.
@@ -83,7 +87,7 @@ impl Project {
 
     /// The project's root, and how far pace acts there.
     pub fn site(&self) -> Site {
-        disk::locate(&self.dir)
+        disk::locate_pinned(&self.dir, self.pin.as_deref())
     }
 
     /// The way from the top of the git repository to the project's root.
@@ -110,7 +114,7 @@ impl Project {
     /// As [`write`](Self::write), for what may be the first thing that pace makes in a directory.
     pub(crate) fn create<T>(&self, decide: impl Fn(&mut Scene) -> Result<T>) -> Result<T> {
         let disk = self.disk(true)?;
-        if disk.site.activation == Activation::Absent {
+        if disk.site.activation == Activation::Absent || is_untouched(&disk) {
             transaction::read(&disk, &self.caller, &decide)?;
         }
         transaction::write(&disk, &self.caller, PATIENCE, decide)
@@ -123,6 +127,20 @@ impl Project {
             let cause = format!("there is no pace project or plan at or above {}", self.dir);
             return Err(Error::not_found(cause, "Run `pace init` in the project's root."));
         }
+        self.require_sound_artifacts(&disk)?;
         Ok(disk)
     }
+
+    /// Artifacts that cannot be read get their message before pace has made so much as its lock beside them.
+    pub(crate) fn require_sound_artifacts(&self, disk: &Disk) -> Result<()> {
+        let plans = Plans { world: disk, site: &disk.site };
+        let Some(place) = is_untouched(disk).then(|| plans.artifacts()).flatten() else { return Ok(()) };
+        transaction::read(disk, &self.caller, |scene| {
+            scene.damage(&Work::load(disk, place)?).map_or(Ok(()), Err)
+        })
+    }
+}
+
+fn is_untouched(disk: &Disk) -> bool {
+    !crate::local::dir(&disk.site).exists()
 }

@@ -10,12 +10,15 @@ use pace_core::config::Config;
 use pace_core::decision::{Decided, NewDecision};
 use pace_core::doctrine::Doctrine;
 use pace_core::event::{Event, Outcome, Tool};
+use pace_core::import::{Import, Imported};
 use pace_core::ledger::{Entry, Record, Summary};
 use pace_core::log::LogEntry;
 use pace_core::notes::{Note, NoteKind};
 use pace_core::ops::{Asked, Finish, NewPlan, Queue, Receipt, Swept};
 use pace_core::overview::{Overview, PlanLine};
 use pace_core::plan::{NewPhase, Plan, Template};
+use pace_core::pwf::attestation::Attestation;
+use pace_core::pwf::gate::Passage;
 use pace_core::recall::Answer;
 use pace_core::recap::Recap;
 use pace_core::report::{Report, ReportFormat};
@@ -98,13 +101,25 @@ requests! { |project, watcher|
         verify: Option<String>,
         /// Change nothing.
         #[serde(default)] dry_run: bool,
-    } -> Initialized = project?.init(verify.as_deref(), dry_run)?;
+        /// Where new work is written.
+        layout: Option<pace_core::config::NewLayout>,
+        /// The language of new artifacts.
+        language: Option<pace_core::artifacts::Language>,
+    } -> Initialized = project?.init(&crate::Setup { verify, layout, language, dry_run })?;
+    /// Imports the project's pm store, and takes the hooks of pace's predecessors out of the project's settings.
+    Migrate { #[serde(default)] dry_run: bool } -> crate::install::Migrated =
+        project?.migrate(crate::install::Options { dry_run, ..Default::default() })?;
     /// Gives every setting as it applies here.
     Settings {} -> Config = project?.settings()?;
     /// Sets one setting. A rule's level is `rules.NAME`.
     Set { key: String, value: String } -> Config = project?.set(&key, &value)?;
-    /// Makes an unapproved plan of any Markdown plan.
-    Import { file: String } -> Receipt = project?.import(file.as_str().into())?;
+    /// Brings in a pm store or a Markdown plan, unapproved; with no file, the one that the project has.
+    Import { file: Option<String>, spec: Option<String>, #[serde(default)] dry_run: bool } -> Imported =
+        project?.import(&Import { file: file.map(Into::into), spec: spec.map(Into::into), dry_run })?;
+    /// Attests the plan, or shows or clears its attestation.
+    Attest { #[serde(default)] action: crate::Attest } -> Attestation = project?.attest(action)?;
+    /// Puts a stop to the gate of a gated plan. One that is `repeated` follows a held stop, and passes.
+    Gate { #[serde(default)] repeated: bool } -> Passage = project?.gate(repeated)?;
 
     /// Makes a plan, for work that is more than a small fix.
     New {
@@ -114,7 +129,9 @@ requests! { |project, watcher|
         /// Its phases. With none, it gets the template's.
         #[serde(default)] phases: Vec<NewPhase>,
         #[serde(default)] template: Template,
-    } -> Receipt = project?.new_plan(&NewPlan { title, goal, phases, template })?;
+        /// How far it runs by itself. The project's own mode is a floor.
+        #[serde(default)] mode: pace_core::pwf::Mode,
+    } -> Receipt = project?.new_plan(&NewPlan { title, goal, phases, template, mode })?;
     /// Opens a fix: small work that needs no plan and no approval.
     Fix { title: String } -> Receipt = project?.fix(&title)?;
     /// Turns the open fix into a plan.

@@ -70,6 +70,7 @@ fn apply(disk: &Disk, local: &Local, effects: Vec<Effect>, now: Timestamp) -> Re
                     .and_then(|()| fs::rename(&from, &to))
                     .map_err(failed("move", &from))?;
             }
+            Effect::Remove(path) => fs::remove_file(&path).map_err(failed("remove", &path))?,
             Effect::Record { place, entry } => {
                 let mut entries = vec![*entry];
                 let alike =

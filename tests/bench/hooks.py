@@ -11,7 +11,7 @@ from payloads import HOSTS, SOURCE, Agent
 from projects import EDITED, OTHER_RULING, PACE, RULING, SCRATCH, SIZES, SMALL, Project, project
 from timing import TOOLS, Job, Timings, progress
 
-PEER = TOOLS / "node_modules/planning-with-files/scripts/inject-plan.py"
+PEER = TOOLS.parent / "peer/node_modules/planning-with-files/scripts/inject-plan.py"
 ROUNDS = 100
 PROMPT = "Carry on with the next task, and keep the change small so that it is easy to review."
 TESTS = "cd src && cargo test -p billing 2>&1 | tail -n 40"

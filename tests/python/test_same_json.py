@@ -109,6 +109,24 @@ SCENARIOS = {
         step("doctrine scope", "doctrine", name="scope"),
         step("decide cents --retire Moot", "retire", id="cents", reason="Moot"),
     ],
+    "a gated plan": [
+        step("new Search --phase Index --mode gated", "new", title="Search", phases=[{"title": "Index"}], mode="gated"),
+        step("check-complete --gate", "gate"),
+        step("start", "start"),
+        *[step("check-complete --gate", "gate")] * 2,
+        step("attest --clear", "attest", action="clear"),
+        step("attest", "attest"),
+        step("attest --show", "attest", action="show"),
+    ],
+    "artifacts": [
+        step("init --layout artifacts --language zh", "init", layout="artifacts", language="zh"),
+        *(NEW, APPROVE, "plan.md"),
+        step("import plan.md --dry-run", "import", file="plan.md", dry_run=True),
+        *[step("import plan.md", "import", file="plan.md")] * 2,
+        step("init --migrate", "migrate"),
+        step("done T-001", "done", id="T-001"),
+        *(STATUS, VERDICT),
+    ],
     "no project": [
         *(STATUS, VERDICT, EDIT, "plan.md"),
         step("resolve-plan-dir", "resolve_plan_dir"),
@@ -131,6 +149,8 @@ def through_cli(words, request):
     done = subprocess.run([os.environ["PACE_BIN"], *words, "--json"], capture_output=True, text=True, **stdin)
     os.close(controller), os.close(terminal)
     result = json.loads(done.stdout or "null")
+    if "--migrate" in words:
+        return result["migrated"]
     if words[0] == "init":  # The program also installs hooks for the hosts that it finds.
         return {key: result[key] for key in SCHEMAS["result"]["$defs"]["Initialized"]["properties"]}
     return result
@@ -181,7 +201,7 @@ def is_error(result):
 def steady(value):
     """`value` without what differs by the clock, or because the CLI's person sits at a terminal."""
     if isinstance(value, dict):
-        return {key: "…" if key in ("millis", "by", "who") else steady(item) for key, item in value.items()}
+        return {key: "…" if key in ("millis", "by", "who", "nonce") else steady(item) for key, item in value.items()}
     if isinstance(value, list):
         return [steady(item) for item in value]
     return re.sub(r"\d{4}-\d\d-\d\d([T ]\d\d:[\d:.+Z]+)?", "…", value) if isinstance(value, str) else value

@@ -26,6 +26,7 @@ mod nudges;
 mod ordinary_days;
 mod parallel;
 mod plans;
+mod predecessors;
 mod pull_request;
 mod report;
 mod rounds;

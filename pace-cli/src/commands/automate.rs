@@ -5,9 +5,9 @@ use clap::{Subcommand, ValueEnum};
 use pace_core::Result;
 use pace_core::ledger::Entry;
 use pace_core::text::one_line;
-use pace_runtime::{CheckOptions, Project};
+use pace_runtime::{Attest, CheckOptions, Project};
 
-use super::verdict;
+use super::{pwf, verdict};
 use crate::output::{Exit, Out, remark};
 use crate::watch::Console;
 
@@ -37,9 +37,27 @@ pub enum Command {
         /// How to print the verdict
         #[arg(long, default_value = "text")]
         format: Format,
+        /// Act as the stop hook of a gated plan: print a block decision or advice, and exit 0
+        #[arg(long, conflicts_with_all = ["run", "all", "since"])]
+        gate: bool,
+    },
+    /// Vouch for the plan's text, so that it is not injected once its substance changes
+    Attest {
+        /// Show the attestation, and whether the plan still matches it
+        #[arg(long)]
+        show: bool,
+        /// Remove the attestation
+        #[arg(long, conflicts_with = "show")]
+        clear: bool,
     },
     /// Print the directory of the plan that commands here act on
-    ResolvePlanDir,
+    ResolvePlanDir {
+        /// A project's .planning directory [default: this project's]
+        planning_dir: Option<Utf8PathBuf>,
+        /// Only print PWF_PLAN_AMBIGUOUS_V1 if several plans are open and nothing chooses
+        #[arg(long)]
+        check_ambiguity: bool,
+    },
     /// Add to a plan's ledger, or read it
     #[command(subcommand)]
     Ledger(Ledger),
@@ -69,6 +87,7 @@ pub enum Ledger {
         /// progress, phase_complete, error, gate_block, attest or note
         event: String,
         /// What happened
+        #[arg(allow_hyphen_values = true)]
         summary: String,
         /// The phase that it concerns
         #[arg(long, default_value = "", hide_default_value = true)]
@@ -78,7 +97,10 @@ pub enum Ledger {
         files: Vec<String>,
     },
     /// Print the state of the run, in a form that stays the same while nothing happens
-    Summary,
+    Summary {
+        /// A plan's directory [default: the project's plan]
+        plan_dir: Option<Utf8PathBuf>,
+    },
     /// Print the latest events of all agents
     Show {
         /// How many
@@ -89,16 +111,30 @@ pub enum Ledger {
 
 pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
     match command {
-        Command::CheckComplete { file, run, all, since, format } => {
+        Command::CheckComplete { file, run, all, since, format, gate } => {
             let options = CheckOptions { file, run, all, since };
+            if gate {
+                return Ok(pwf::gate(&options, project, out));
+            }
             let judgement = project.check_complete(&options, &mut Console::logging(project))?;
             Out { json: out.json || format == Format::Json }.show(&judgement, |judgement| match format {
                 Format::Github => verdict::github(judgement, &project.root_in_repository()),
-                _ => verdict::text(judgement),
+                _ => pwf::report(judgement),
             });
             Ok(judgement.verdict.into())
         }
-        Command::ResolvePlanDir => {
+        Command::Attest { show: true, .. } => pwf::attest(Attest::Show, project, out),
+        Command::Attest { clear, .. } => {
+            pwf::attest(if clear { Attest::Clear } else { Attest::Lock }, project, out)
+        }
+        Command::ResolvePlanDir { planning_dir, check_ambiguity } => {
+            let project = planning_dir.map_or_else(|| Ok(project.clone()), |dir| project.within(&dir))?;
+            if check_ambiguity {
+                let word = |&ambiguous: &bool| {
+                    if ambiguous { "PWF_PLAN_AMBIGUOUS_V1".into() } else { String::new() }
+                };
+                return Ok(out.show(&project.is_ambiguous()?, word));
+            }
             let resolved = project.resolve_plan_dir()?;
             if resolved.is_none() {
                 remark("There is no open plan. `pace new \"title\"` makes one.");
@@ -127,7 +163,17 @@ fn ledger(command: Ledger, project: &Project, out: Out) -> Result<Exit> {
                 )
             })
         }
-        Ledger::Summary => out.show(&project.ledger_summary()?, ToString::to_string),
+        Ledger::Summary { plan_dir } => {
+            let project = plan_dir.map_or_else(|| Ok(project.clone()), |dir| project.at_plan(&dir));
+            let summary = project.and_then(|project| project.ledger_summary()).inspect_err(|error| {
+                let block = format!(
+                    "=== RUN LEDGER ===\nledger: unavailable ({})\n==================",
+                    one_line(&error.message)
+                );
+                crate::output::print(if out.json { "" } else { &block });
+            });
+            out.show(&summary?, ToString::to_string)
+        }
         Ledger::Show { count } => out.show(&project.ledger(count)?, |records| {
             let row = |record: &pace_core::ledger::Record| {
                 let Entry { agent, event, summary, .. } = &record.entry;

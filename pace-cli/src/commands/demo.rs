@@ -56,7 +56,8 @@ const SCRIPT: &[Step] = &[
 pub fn play() -> Result<Exit> {
     let dir = tempfile::Builder::new().prefix("pace-demo-").tempdir().map_err(broken)?;
     let root = Utf8PathBuf::try_from(dir.path().to_owned()).map_err(|error| broken(error.into_io_error()))?;
-    pace_runtime::Project::open(&root)?.init(Some(CHECK), false)?;
+    pace_runtime::Project::open(&root)?
+        .init(&pace_runtime::Setup { verify: Some(CHECK.into()), ..Default::default() })?;
     print(&format!("A scripted agent works in a temporary project whose check is `{CHECK}`."));
     let mut stage = Stage { root: &root, calls: 0, held: false };
     for step in SCRIPT {

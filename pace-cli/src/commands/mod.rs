@@ -5,6 +5,8 @@ pub mod automate;
 mod demo;
 pub mod look;
 pub mod parallel;
+pub mod pm;
+mod pwf;
 pub mod remember;
 mod rounds;
 pub mod setup;
@@ -24,6 +26,9 @@ use crate::tui;
 
 pub fn run(cli: Cli, out: Out) -> Result<Exit> {
     let mut project = Project::open(cli.dir.as_deref().unwrap_or(".".as_ref()))?;
+    if cli.dir.is_none() {
+        project = project.pinned()?;
+    }
     if let Some(plan) = cli.plan {
         project = project.with_plan(plan);
     }
@@ -58,7 +63,13 @@ pub fn run(cli: Cli, out: Out) -> Result<Exit> {
         Command::Work(command) => work::run(command, &project, out),
         Command::Parallel(command) => parallel::run(command, &project, out),
         Command::Remember(command) => remember::run(command, &project, out),
+        Command::Pm(command) => pm::run(command, &project, out),
         Command::Look(command) => look::run(command, &project, out),
         Command::Automate(command) => automate::run(command, &project, out),
     }
+}
+
+/// The value that `word` names in JSON and in the settings.
+fn named<T: serde::de::DeserializeOwned>(word: &str) -> serde_json::Result<T> {
+    serde_json::from_value(word.into())
 }

@@ -35,6 +35,7 @@ pub enum Command {
     /// Run a headless agent again and again, until the plan is complete
     Loop(rounds::Loop),
     /// Park idle work, free dead claims and archive complete plans; never marks anything done
+    #[command(alias = "cleanup")]
     Sweep {
         /// Park all work in progress, idle or not
         #[arg(long)]

@@ -1,6 +1,7 @@
 //! Setting pace up, and trying it.
 
 mod doctor;
+mod import;
 mod install;
 pub mod upkeep;
 
@@ -27,7 +28,11 @@ pub const SETTINGS: &str = "Settings:
   followup        how much it asks after your answers: none, medium or thorough
   explore_limit   reads + 2 × searches at which it is told to delegate
   journal_limit   reads, searches and edits after which it is told to take a note
-  vault           an Obsidian vault (PACE_VAULT_PATH overrides it)
+  vault           an Obsidian vault, for all your projects (PACE_VAULT_PATH overrides it)
+  gate_cap        stops in a row that a gated plan may hold (PWF_GATE_CAP overrides it)
+  layout          where new work is written: plans or artifacts
+  language        of new artifacts: en or zh
+  activation      explicit, or eager to turn on at signs of planned work, for all your projects
   rules.NAME      off, warn or deny for one rule; `pace explain` lists them
 
 Examples:
@@ -56,11 +61,20 @@ pub enum Command {
         /// Its new value
         value: Option<String>,
     },
-    /// Make a plan of any Markdown plan
-    #[command(after_help = "Example:\n  pace import docs/plans/search.md")]
+    /// Bring in a pm store or a Markdown plan, which is left as it is
+    #[command(
+        alias = "bridge",
+        after_help = "Examples:\n  pace import --dry-run\n  pace import docs/plans/search.md"
+    )]
     Import {
-        /// The Markdown file, which is left as it is
-        file: Utf8PathBuf,
+        /// A Markdown plan, or pm's directory [default: .pm, or else the newest new plan in docs/plans]
+        file: Option<Utf8PathBuf>,
+        /// A design note to take decisions from [default: the one named after the plan]
+        #[arg(long, value_name = "FILE")]
+        spec: Option<Utf8PathBuf>,
+        /// Show what would come across, and change nothing
+        #[arg(long)]
+        dry_run: bool,
     },
     /// Watch a scripted agent meet pace, in a temporary project
     Demo,
@@ -96,7 +110,9 @@ pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
             let (_, value) = settings(&config).find(|(name, _)| *name == key).ok_or_else(unknown)?;
             out.show(&value, |value| format!("{key} = {value}"))
         }
-        Command::Import { file } => super::work::created(out, &project.import(&file)?),
+        Command::Import { file, spec, dry_run } => {
+            out.show(&project.import(&pace_core::import::Import { file, spec, dry_run })?, import::text)
+        }
         Command::Demo => super::demo::play()?,
         Command::Completions { shell } => out.show(&manual::completions(shell), String::clone),
         Command::Man { into } => out.show(&manual::write_man_pages(&project.dir().join(&into))?, |count| {

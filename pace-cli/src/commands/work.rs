@@ -4,6 +4,7 @@ use clap::Subcommand;
 use pace_core::Result;
 use pace_core::ops::{Finish, NewPlan, Receipt};
 use pace_core::plan::NewPhase;
+use pace_core::pwf::Mode;
 use pace_core::text::split_list;
 use pace_runtime::{Completion, Project};
 
@@ -30,6 +31,14 @@ pub enum Command {
         /// default or analytics
         #[arg(long, short, default_value = "default")]
         template: String,
+        /// legacy, autonomous or gated; the project's own .mode is a floor
+        #[arg(long, default_value = "legacy", value_parser = super::named::<Mode>)]
+        #[arg(default_value_ifs = [("gated", "true", "gated"), ("autonomous", "true", "autonomous")])]
+        mode: Mode,
+        #[arg(long = "gated", id = "gated", hide = true)]
+        _gated: bool,
+        #[arg(long = "autonomous", id = "autonomous", hide = true)]
+        _autonomous: bool,
     },
     /// Open a fix: small work that needs no plan and no approval
     #[command(after_help = "Example:\n  pace fix \"Typo in the login error\"")]
@@ -127,11 +136,11 @@ pub enum Command {
 
 pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
     let receipt = match command {
-        Command::New { title, goal, phases, template } => {
+        Command::New { title, goal, phases, template, mode, .. } => {
             let phases = phases.into_iter().map(|title| NewPhase { title, ..NewPhase::default() }).collect();
             return Ok(created(
                 out,
-                &project.new_plan(&NewPlan { title, goal, phases, template: template.parse()? })?,
+                &project.new_plan(&NewPlan { title, goal, phases, template: template.parse()?, mode })?,
             ));
         }
         Command::Fix { title } => project.fix(&title)?,
@@ -142,12 +151,16 @@ pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
             project.add_phase(&NewPhase { title, tasks, files, verify, depends_on })?
         }
         Command::Approve { yes } => return super::approve::run(project, yes, out),
-        Command::Start { id } => project.start(id.as_deref())?,
+        Command::Start { id } => match (id.is_some(), super::pm::target(id)) {
+            // A fix is under way from the moment that it is opened.
+            (true, None) => return Ok(out.show(&project.status()?, super::status::text)),
+            (_, id) => project.start(id.as_deref())?,
+        },
         Command::Done { id, all, note, unchecked } => {
             let mut console = Console::new(project);
             return Ok(completed(
                 out,
-                &project.done(&Finish { id, all, note, unchecked }, &mut console)?,
+                &project.done(&Finish { id: super::pm::target(id), all, note, unchecked }, &mut console)?,
                 &console,
             ));
         }

@@ -6,6 +6,8 @@ use super::Decision;
 use crate::Result;
 use crate::brief::first_of;
 use crate::context::data;
+use crate::layout::Role;
+use crate::pwf::attestation;
 use crate::recall::{Answer, Lookup};
 use crate::scene::Scene;
 use crate::text::excerpt;
@@ -62,7 +64,14 @@ impl Scene<'_> {
         Ok(())
     }
 
-    fn remind(&mut self, answer: Answer, search: &str) {
+    fn remind(&mut self, mut answer: Answer, search: &str) {
+        // A row of the plan is the plan's text.
+        if answer.decisions.iter().any(Decision::is_row)
+            && let Some(work) = self.open_work().filter(|work| attestation::is_withheld(self, work))
+        {
+            let file = work.place.file(Role::Plan);
+            answer.decisions.retain(|decision| self.site.root.join(&decision.source) != file);
+        }
         let new: Vec<_> =
             answer.decisions.iter().filter(|decision| self.learns(decision)).map(Decision::line).collect();
         if !new.is_empty() {

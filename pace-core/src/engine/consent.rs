@@ -114,12 +114,16 @@ fn request_of(scene: &Scene, plan: &str) -> Result<Request> {
 /// The person accepted the host's plan dialog.
 pub(super) fn by_plan_dialog(scene: &mut Scene, incident: &Incident, text: &str) -> Result<()> {
     scene.session.proposal = None;
-    if incident.event.subagent.is_some() || !import(scene, text)? {
+    if incident.event.subagent.is_some() {
         return Ok(());
     }
+    let Some(receipt) = import(scene, text)? else { return Ok(()) };
     let mut work = scene.draft()?;
-    let request = ops::request(scene, &work)?;
+    let mut request = ops::request(scene, &work)?;
+    // Where the plan became one phase among others, the dialog showed only that.
+    request.items.retain(|item| receipt.id.as_ref().is_none_or(|id| *id == item.phase));
     ops::grant_in(scene, &mut work, &request, Channel::PlanDialog)?;
+    work.format().show_proofs(scene, &mut work);
     let file = work.place.file(Role::Plan);
     scene.adopt(work);
     let next = next_step(scene);
@@ -132,13 +136,13 @@ pub(super) fn keep_proposal(scene: &mut Scene) -> Result<()> {
     scene.session.proposal.take().map_or(Ok(()), |text| import(scene, &text).map(drop))
 }
 
-/// Makes a plan of `text`, and says whether it held one.
-fn import(scene: &mut Scene, text: &str) -> Result<bool> {
+/// Makes a plan of `text`, if it holds one.
+fn import(scene: &mut Scene, text: &str) -> Result<Option<ops::Receipt>> {
     let draft = crate::plan::import::from_markdown(text, "Accepted plan").ok();
     let Some(draft) = draft.filter(|_| scene.site.activation == Activation::Enforced) else {
-        return Ok(false);
+        return Ok(None);
     };
-    ops::create_from(scene, draft, text).map(|_| true)
+    ops::create_from(scene, draft, text).map(Some)
 }
 
 fn grant(scene: &mut Scene, request: &Request, by: Channel) -> Result<()> {

@@ -86,6 +86,13 @@ impl<'a> Incident<'a> {
         Some(self.edits()).filter(|edits| self.is_coming() && !edits.is_empty())
     }
 
+    /// Whether an agent is about to have the chance to edit the plan by hand.
+    pub(super) fn may_lead_to_plan_edit(&self) -> bool {
+        matches!(self.event.kind, EventKind::Prompt { .. })
+            || self.coming_writes().any(|write| write.zone == Some(Zone::Planning(crate::layout::Role::Plan)))
+            || self.is_coming() && self.shell.is_some_and(|shell| shell.opaque)
+    }
+
     /// Every write of a call that has not run yet.
     pub(crate) fn coming_writes(&self) -> impl Iterator<Item = &Write<'a>> {
         self.writes.iter().filter(|_| self.is_coming())

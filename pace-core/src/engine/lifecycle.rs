@@ -68,6 +68,7 @@ pub(super) fn prompted(scene: &mut Scene, incident: &Incident, text: &str, autom
 
 fn begin_turn(scene: &mut Scene, incident: &Incident, text: &str) -> Result<()> {
     scene.session.turn = Turn::default();
+    crate::pwf::gate::reset(scene);
     scene.session.proposal = None;
     scene.session.asked = None;
     scene.session.calls.clear();

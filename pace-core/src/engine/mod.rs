@@ -16,7 +16,7 @@ use crate::config::Level;
 use crate::context::{BUDGET, fit};
 use crate::event::{EventKind, Outcome, Ruling};
 use crate::log::LogKind;
-use crate::rules::{Finding, RULES, Rule};
+use crate::rules::{ADVICE, Finding, RULES, Rule};
 use crate::scene::Scene;
 use crate::site::{Activation, Signal};
 use crate::text::{inert, mark, shell_word};
@@ -33,9 +33,15 @@ pub fn decide(scene: &mut Scene, mut incident: Incident) -> Result<Outcome> {
     incident.place_writes(scene);
 
     scene.observe(&incident);
+    if incident.may_lead_to_plan_edit() {
+        scene.take_over();
+    }
 
     let mut outcome = Outcome::default();
     try_rules(scene, &incident, &mut outcome)?;
+    if outcome.ruling == Ruling::Pass {
+        stop::gate(scene, &incident, &mut outcome)?;
+    }
     if outcome.ruling == Ruling::Pass {
         match &event.kind {
             EventKind::SessionStarted { source } => lifecycle::started(scene, *source)?,
@@ -68,19 +74,21 @@ pub fn decide(scene: &mut Scene, mut incident: Incident) -> Result<Outcome> {
 
 /// The one line that a directory without pace earns at session start.
 pub fn suggestion(signal: &Signal) -> String {
-    let seen = match signal {
-        Signal::OutsidePlan(path) => format!("There is a plan at {}", inert(path.as_str(), 200)),
-        Signal::PmStore => "There is a pm store here".into(),
-        Signal::CodeFiles => "There is code here".into(),
+    let (seen, command) = match signal {
+        Signal::OutsidePlan(path) => (format!("There is a plan at {}", inert(path.as_str(), 200)), "init"),
+        Signal::PmStore => ("There is a pm store here".into(), "init --migrate"),
+        Signal::CodeFiles => ("There is code here".into(), "init"),
     };
-    format!("pace: {seen}, and pace is not set up. `pace init` turns it on.")
+    format!("pace: {seen}, and pace is not set up. `pace {command}` turns it on.")
 }
 
+/// What an agent is told of a first or second code file, under `activation = "eager"`.
+pub const GROWING: &str = "[pace] From its third code file on, this project's edits need a plan or a fix. If the work \
+    will get that far, run `pace new \"title\" --phase \"first step\"` now.";
+
 fn try_rules(scene: &mut Scene, incident: &Incident, outcome: &mut Outcome) -> Result<()> {
-    if scene.site.activation != Activation::Enforced {
-        return Ok(());
-    }
-    for rule in RULES {
+    let enforced = scene.site.activation == Activation::Enforced;
+    for rule in if enforced { RULES } else { ADVICE } {
         let level = scene.config.level(rule);
         if level == Level::Off {
             continue;

@@ -3,10 +3,12 @@
 use camino::Utf8PathBuf;
 
 use super::Incident;
-use crate::config::Strictness;
-use crate::event::StopCause;
+use crate::config::{Level, Strictness};
+use crate::event::{Outcome, Ruling, StopCause};
 use crate::layout::is_lock_file;
+use crate::log::LogKind;
 use crate::plan::{Phase, Status};
+use crate::pwf::gate::{self, Passage};
 use crate::rules::{Rule, UNFINISHED};
 use crate::scene::Scene;
 use crate::session::{Seen, Turn};
@@ -43,6 +45,33 @@ pub(super) fn admit_hold(scene: &mut Scene, rule: &Rule, repeated: bool) -> bool
     holds.rules.insert(rule.name.into());
     holds.echo_due = true;
     true
+}
+
+/// Puts the stop to the gate of a gated plan, which holds whether or not the rules are on.
+pub(super) fn gate(scene: &mut Scene, incident: &Incident, outcome: &mut Outcome) -> Result<()> {
+    let turn = &scene.session.turn;
+    // Of a session that pace has never seen, it cannot tell.
+    let only_talked =
+        scene.session.seen.is_some() && turn.edits == 0 && !turn.phase_work && !turn.touched_plan;
+    if only_talked || !incident.may_be_held(scene) || scene.config.level(&UNFINISHED) != Level::Deny {
+        return Ok(());
+    }
+    match gate::approach(scene)? {
+        Passage::Open => {}
+        Passage::Block { reason } => {
+            scene.log(LogKind::Held, Some(UNFINISHED.name), &reason);
+            let holds = &mut scene.session.turn.holds;
+            (holds.total, holds.echo_due) = (holds.total + 1, true);
+            let reason = format!("[pace: {}] {reason}", UNFINISHED.name);
+            outcome.ruling = Ruling::Deny { rule: UNFINISHED.name.into(), reason };
+        }
+        Passage::Release { reason } => {
+            scene.log(LogKind::LetGo, Some(UNFINISHED.name), &reason);
+            outcome.notice =
+                Some(format!("pace: the agent stopped with the gated plan unfinished: {reason}."));
+        }
+    }
+    Ok(())
 }
 
 /// The agent may stop.

@@ -68,6 +68,32 @@ pub(crate) fn open(outline: &Outline) -> Vec<String> {
         .collect()
 }
 
+/// The user's corrections. PACEflow writes each as a section, of which the title and the right way are kept.
+pub(crate) fn corrections(outline: &Outline) -> Vec<String> {
+    const FIELDS: [&str; 4] = ["**错误行为**", "**触发场景**", "**根本原因**", "[knowledge::"];
+    let section =
+        outline.heading(&CORRECTIONS).map(|index| &outline.blocks[index + 1..outline.blocks[index].next]);
+    let mut found = Vec::<String>::new();
+    for block in section
+        .unwrap_or_default()
+        .iter()
+        .filter(|block| !FIELDS.iter().any(|field| block.text.starts_with(field)))
+    {
+        let text = markdown::unescape(block.text);
+        match (block.kind, text.strip_prefix("**正确做法**").zip(found.last_mut())) {
+            (_, Some((right, last))) => {
+                *last += &format!(" → {}", right.trim_start_matches([':', '：', ' ']))
+            }
+            (Kind::Heading(_), _) => {
+                found.extend(text.strip_prefix("Correction:").map(|title| title.trim().into()))
+            }
+            (Kind::Item, _) if !text.is_empty() => found.push(text),
+            _ => {}
+        }
+    }
+    found
+}
+
 /// The items of the section named by `headings`.
 pub(crate) fn items(outline: &Outline, headings: &[&str]) -> Vec<String> {
     let section =

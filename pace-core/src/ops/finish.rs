@@ -7,9 +7,10 @@ use super::phases::{Target, require_dependencies};
 use super::{Receipt, close_fix, grant_own, worded};
 use crate::active::Active;
 use crate::config::Strictness;
+use crate::format::Edit;
 use crate::layout::Role;
 use crate::ledger::{Entry, PROOF_AGENT};
-use crate::plan::{Phase, Status, edit};
+use crate::plan::{Phase, Status};
 use crate::proof::{Evidence, Matter, Proof};
 use crate::scene::{Actor, Scene};
 use crate::text::{excerpt, one_line, quoted};
@@ -154,7 +155,7 @@ pub fn done(scene: &mut Scene, finish: &Finish, passed: Option<&Check>) -> Resul
         ));
     }
     if phase.open_tasks().next().is_some() {
-        scene.revise(&mut work, |text| edit::tick_open_tasks(text, &id))?;
+        scene.revise(&mut work, Edit::TickOpenTasks { phase: &id })?;
     }
     let because = excuse.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
     scene.move_phase(
@@ -187,7 +188,7 @@ fn tick(scene: &mut Scene, mut work: Work, phase: &str, task: &str, note: &str) 
             "`pace status` lists the open ones.",
         ));
     }
-    scene.revise(&mut work, |text| edit::set_task(text, task, Status::Complete))?;
+    scene.revise(&mut work, Edit::Task { id: task, status: Status::Complete, note: None })?;
     scene.chronicle(
         &mut work,
         phase,
@@ -242,10 +243,10 @@ pub fn record_evidence(scene: &mut Scene, check: &Check, evidence: &Evidence, re
         && !work.is_closed()
         && work.plan.phases.iter().all(|phase| phase.status.is_settled())
     {
-        scene.edit(work.place.file(Role::Plan), |text| Ok(edit::refresh_pointers(text)))?;
+        scene.revise(&mut work, Edit::Pointers)?;
     }
     let row = journal::TestRow { phases: &check.phases, evidence, result };
-    scene.edit(work.place.file(Role::Journal), |text| Ok(journal::record_test(text, &row)))?;
+    work.format().journal_test(scene, &work, &row)?;
     let entry = Entry {
         agent: PROOF_AGENT.into(),
         phase: check.phases.last().cloned().unwrap_or_default(),
@@ -255,5 +256,6 @@ pub fn record_evidence(scene: &mut Scene, check: &Check, evidence: &Evidence, re
         proof: Some(Proof::Evidence(evidence.clone())),
     };
     scene.record(&mut work, entry);
+    work.format().show_proofs(scene, &mut work);
     Ok(())
 }

@@ -3,6 +3,7 @@
 use super::plans::{NewPlan, lay_out};
 use super::{Receipt, worded};
 use crate::board::{Fix, Lease};
+use crate::format::Begun;
 use crate::log::LogKind;
 use crate::plan::NewPhase;
 use crate::scene::Scene;
@@ -53,13 +54,16 @@ pub fn upgrade(scene: &mut Scene, title: Option<&str>) -> Result<Receipt> {
     let Fix { title: phase, mut spend, .. } = close_fix(scene, index, "by upgrade");
     spend.files.extend(std::mem::take(&mut scene.session.turn.fix_spend).files);
     let phases = vec![NewPhase { title: phase.clone(), ..NewPhase::default() }];
-    let mut work =
+    let Begun { mut work, phase } =
         lay_out(scene, &NewPlan { title: title.unwrap_or(&phase).into(), phases, ..NewPlan::default() })?;
-    super::phases::begin(scene, &mut work, "1")?;
-    scene.chronicle(&mut work, "1", "progress", &history(&spend), spend.names())?;
-    let message =
-        format!("The fix is now phase 1 of plan {}; `pace add \"title\"` adds more phases.", work.place.id);
-    Ok(scene.embark(work, Some("1"), message))
+    let id = phase.unwrap_or_else(|| "1".into());
+    super::phases::begin(scene, &mut work, &id)?;
+    scene.chronicle(&mut work, &id, "progress", &history(&spend), spend.names())?;
+    let message = format!(
+        "The fix is now phase {id} of plan {}; `pace add \"title\"` adds more phases.",
+        work.place.id
+    );
+    Ok(scene.embark(work, Some(&id), message))
 }
 
 fn history(spend: &Spend) -> String {

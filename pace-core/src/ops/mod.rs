@@ -5,6 +5,7 @@ mod claims;
 mod finish;
 mod fixes;
 mod phases;
+mod plan_files;
 mod plans;
 mod sweep;
 
@@ -22,11 +23,13 @@ pub(crate) use approve::grant_in;
 use approve::grant_own;
 pub(crate) use fixes::close_fix;
 pub(crate) use phases::resume;
+pub(crate) use plan_files::{PlanFiles, unused_id};
+pub(crate) use plans::{point_at, record_closing};
 
+use crate::format::Edit;
 use crate::guide::next_step;
-use crate::layout::Role;
 use crate::ledger::Entry;
-use crate::plan::{Status, edit};
+use crate::plan::Status;
 use crate::scene::Scene;
 use crate::session::Seen;
 use crate::text::{excerpt, one_line};
@@ -76,31 +79,10 @@ pub(crate) fn worded(text: &str, what: &str) -> Result<String> {
     }
 }
 
-/// The first phase that is not settled, and how far it has got.
-fn earliest_open(work: &Work) -> Option<(String, Status, Option<String>, Vec<Status>)> {
-    let phase = work.plan.phases.iter().find(|phase| !phase.status.is_settled())?;
-    Some((
-        phase.id.clone(),
-        phase.status,
-        phase.note.clone(),
-        phase.tasks.iter().map(|task| task.status).collect(),
-    ))
-}
-
 impl Scene<'_> {
-    /// Changes the plan's text with `edit`, keeps its pointers true, and asks for it to be saved.
-    fn revise(&mut self, work: &mut Work, edit: impl FnOnce(&str) -> Result<String>) -> Result<()> {
-        let file = work.place.file(Role::Plan);
-        let edited = edit(&work.text.content).map_err(|error| error.in_file(self.site.shown(&file)))?;
-        let before = earliest_open(work);
-        work.rewrite(edited);
-        // Only work on the earliest open phase moves the pointers. Of two branches on different phases at
-        // most one has that, so they never both rewrite those lines, and they merge.
-        if before.is_none() || before != earliest_open(work) {
-            work.rewrite(edit::refresh_pointers(&work.text.content));
-        }
-        self.write(file, work.text.encode(&work.text.content));
-        Ok(())
+    /// Makes `edit` in the plan, and asks for it to be saved. Gives the id of what it added, if anything.
+    pub(crate) fn revise(&mut self, work: &mut Work, edit: Edit) -> Result<String> {
+        work.format().revise(self, work, edit)
     }
 
     /// Gives a phase a new status in the plan, the ledger and the journal.
@@ -112,7 +94,7 @@ impl Scene<'_> {
         note: Option<&str>,
         action: &str,
     ) -> Result<()> {
-        self.revise(work, |text| edit::set_status(text, id, status, note))?;
+        self.revise(work, Edit::Phase { id, status, note })?;
         self.announce(work, work.phase(id)?, self.worktree_of(work));
         let ended = self.board.claim(&work.place.id, id).filter(|_| status != Status::InProgress);
         let files = ended.map(|claim| claim.spend.names()).unwrap_or_default();
@@ -162,8 +144,7 @@ impl Scene<'_> {
         // What is done to a phase before it starts is planning, and gives it no start time.
         let phase = work.plan.phase(phase).filter(|phase| phase.status != Status::Pending);
         let entry = journal::Entry { phase, action, files, at: self.now };
-        let date = self.world.date(self.now);
-        self.edit(work.place.file(Role::Journal), |text| Ok(journal::record(text, date, &entry)))
+        work.format().journal(self, work, &entry)
     }
 
     /// [`conclude`](Self::conclude), for a step that leads to edits.
@@ -172,7 +153,8 @@ impl Scene<'_> {
     }
 
     /// Keeps `work` as the caller's plan, and says what was done to it.
-    fn conclude(&mut self, work: Work, id: Option<&str>, message: impl Into<String>) -> Receipt {
+    fn conclude(&mut self, mut work: Work, id: Option<&str>, message: impl Into<String>) -> Receipt {
+        work.format().show_proofs(self, &mut work);
         let work = self.adopt(work);
         Receipt::new(self, Some(&work.place.id), id, message)
     }

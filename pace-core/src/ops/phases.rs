@@ -4,8 +4,9 @@ use super::claims::{misordered, require_unclaimed};
 use super::{Receipt, close_fix, grant_own, worded};
 use crate::active::Active;
 use crate::board::{Lease, Question};
+use crate::format::Edit;
 use crate::guide::{ready, unmet_dependency, when_spoken_for};
-use crate::plan::{NewPhase, Phase, Status, edit};
+use crate::plan::{NewPhase, Phase, Status};
 use crate::proof::Matter;
 use crate::queue::Readiness;
 use crate::scene::{Actor, Scene};
@@ -35,13 +36,8 @@ pub fn add_phase(scene: &mut Scene, phase: &NewPhase) -> Result<Receipt> {
     scene.damage(&work).map_or(Ok(()), Err)?;
     phase.depends_on.iter().try_for_each(|id| work.phase(id).map(drop))?;
     let was_closed = work.is_closed();
-    let mut id = String::new();
     // A closed plan is edited where it lies, and moved afterwards.
-    scene.revise(&mut work, |text| {
-        let (text, new) = edit::add_phase(&text.replace(super::plans::CLOSED_MARKER, ""), &phase)?;
-        id = new;
-        Ok(text)
-    })?;
+    let id = scene.revise(&mut work, Edit::AddPhase(&phase))?;
     scene.chronicle(
         &mut work,
         &id,
@@ -60,12 +56,7 @@ pub fn add_phase(scene: &mut Scene, phase: &NewPhase) -> Result<Receipt> {
 pub fn add_task(scene: &mut Scene, phase: &str, text: &str) -> Result<Receipt> {
     let (mut work, text) = (scene.draft()?, worded(text, "task")?);
     let (phase, status) = work.phase(phase).map(|phase| (phase.id.clone(), phase.status))?;
-    let mut id = String::new();
-    scene.revise(&mut work, |source| {
-        let (source, new) = edit::add_task(source, &phase, &text)?;
-        id = new;
-        Ok(source)
-    })?;
+    let id = scene.revise(&mut work, Edit::AddTask { phase: &phase, text: &text })?;
     scene.chronicle(&mut work, &phase, "progress", &format!("Added task {id}: {text}"), Vec::new())?;
     if status == Status::Complete {
         begin(scene, &mut work, &phase)?;
@@ -89,7 +80,7 @@ pub fn start(scene: &mut Scene, id: Option<&str>) -> Result<Receipt> {
             ));
         }
         Target::Task { phase: Some(phase), task } => {
-            scene.revise(&mut work, |text| edit::set_task(text, &task, Status::InProgress))?;
+            scene.revise(&mut work, Edit::Task { id: &task, status: Status::InProgress, note: None })?;
             phase
         }
     };
@@ -203,7 +194,8 @@ pub fn skip(scene: &mut Scene, id: &str, reason: &str) -> Result<Receipt> {
     let phase = match Target::of(&work, id)? {
         Target::Phase(phase) => phase,
         Target::Task { phase, task } => {
-            scene.revise(&mut work, |text| edit::set_task(text, &task, Status::Skipped))?;
+            scene
+                .revise(&mut work, Edit::Task { id: &task, status: Status::Skipped, note: Some(&reason) })?;
             let action = format!("Skipped task {task}: {reason}");
             scene.chronicle(&mut work, &phase.unwrap_or_default(), "progress", &action, Vec::new())?;
             return Ok(scene.conclude(work, Some(id), format!("Skipped task {task}.")));

@@ -1,22 +1,23 @@
 //! Making, choosing and closing plans.
 
-use camino::Utf8Path;
 use serde::Deserialize;
 
+use super::plan_files::relocate;
 use super::{Receipt, worded};
 use crate::approval::Request;
-use crate::layout::{Layout, PLANS, POINTER, Place, Role, ledger_agent, slug};
+use crate::config::NewLayout;
+use crate::format::Begun;
+use crate::layout::{Layout, PLANS, POINTER, Place, Role};
 use crate::ledger::{Entry, PROOF_AGENT};
 use crate::plan::import::Draft;
-use crate::plan::{self, NewPhase, Template, Verdict};
-use crate::proof::{Channel, Closing, Proof, Proofs};
-use crate::scene::{Actor, Effect, Scene};
-use crate::text::{counted, newline_of, one_line};
-use crate::work::Work;
-use crate::{Error, Result, journal};
-
-/// How planning-with-files marks a plan as closed.
-pub(super) const CLOSED_MARKER: &str = "<!-- pwf: closed -->";
+use crate::plan::{NewPhase, Status, Template, Verdict};
+use crate::proof::{Channel, Closing, Proof};
+use crate::pwf::{Mode, attestation};
+use crate::scene::{Actor, Scene};
+use crate::text::{counted, one_line, with_lines};
+use crate::verdict::Standing;
+use crate::work::{Work, named};
+use crate::{Error, Result, artifacts};
 
 /// A plan to make.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
@@ -30,53 +31,66 @@ pub struct NewPlan {
     pub phases: Vec<NewPhase>,
     /// The form that it takes.
     pub template: Template,
+    /// How far it runs by itself. The project's own mode is a floor.
+    pub mode: Mode,
 }
 
 /// Makes a plan, and makes it the caller's and the checkout's.
 pub fn create(scene: &mut Scene, new: &NewPlan) -> Result<Receipt> {
-    let work = lay_out(scene, new)?;
+    let begun = lay_out(scene, new)?;
+    Ok(announce(scene, begun, new))
+}
+
+fn announce(scene: &mut Scene, Begun { work, phase }: Begun, new: &NewPlan) -> Receipt {
     let file = work.place.file(Role::Plan);
-    let message =
-        format!("Created {} with {}.", scene.site.shown(&file), counted(work.plan.phases.len(), "phase"));
-    Ok(scene.embark(work, None, message))
+    let file = scene.site.shown(&file);
+    let mut message = match phase.as_ref().and_then(|id| work.plan.phase(id)) {
+        Some(phase) => {
+            format!("Added {} to {file}, with {}.", named(phase), counted(phase.tasks.len(), "task"))
+        }
+        None => format!("Created {file} with {}.", counted(work.plan.phases.len(), "phase")),
+    };
+    if new.mode.apply(scene, &work) != Mode::Legacy {
+        // A template says nothing yet, and an agent cannot vouch for its own words.
+        if new.phases.is_empty() || matches!(scene.caller.actor, Actor::Agent(_)) {
+            message += " Its mode needs an attested plan: once it is written, the user runs `pace attest`.";
+        } else {
+            attestation::attest(scene, &work);
+            message += " It is attested as it stands.";
+        }
+    }
+    scene.embark(work, phase.as_deref(), message)
 }
 
 /// Makes a plan of an outside one, whose full text `source` is kept beside it.
 pub fn create_from(scene: &mut Scene, draft: Draft, source: &str) -> Result<Receipt> {
-    let receipt = create(
-        scene,
-        &NewPlan { title: draft.title, goal: draft.goal, phases: draft.phases, ..NewPlan::default() },
-    )?;
-    let file = scene.work()?.place.dir.join("source.md");
+    let new = NewPlan { title: draft.title, goal: draft.goal, phases: draft.phases, ..NewPlan::default() };
+    let begun = lay_out(scene, &new)?;
+    let file = begun.work.format().source_file(scene, &begun);
     scene.write(file, source);
-    Ok(receipt)
+    Ok(announce(scene, begun, &new))
 }
 
-pub(super) fn lay_out(scene: &mut Scene, new: &NewPlan) -> Result<Work> {
+/// The layout that new work takes in this project.
+fn layout_for_new(scene: &Scene) -> Layout {
+    match artifacts::find(scene.world, scene.site) {
+        Some(place) if artifacts::is_later_version(scene.world, &place) => Layout::Named,
+        None if scene.config.layout == NewLayout::Plans => Layout::Named,
+        _ => Layout::Artifacts,
+    }
+}
+
+pub(super) fn lay_out(scene: &mut Scene, new: &NewPlan) -> Result<Begun> {
     let title = worded(&new.title, "title")?;
     new.phases.iter().try_for_each(|phase| worded(&phase.title, "phase title").map(drop))?;
-    let place = Place::named(&scene.site.root, &unused_id(scene, &title));
-    let text = plan::render(new.template, &title, new.goal.as_deref(), &new.phases);
-    let mut work = Work::new(place, text.into(), Proofs::default());
-    housekeeping(scene)?;
-    scene.write(work.place.file(Role::Findings), new.template.findings());
-    scene.write(work.place.file(Role::Journal), journal::TEMPLATE);
-    // A directory is a plan once it has this file, so it comes after the others.
-    scene.write(work.place.file(Role::Plan), work.text.content.clone());
-    scene.chronicle(&mut work, "", "plan_created", &format!("Created the plan: {title}"), Vec::new())?;
-    point_at(scene, &work.place.id);
-    Ok(work)
-}
-
-fn unused_id(scene: &Scene, title: &str) -> String {
-    let (root, stem) = (&scene.site.root, format!("{}-{}", scene.world.date(scene.now), slug(title)));
-    let is_taken = |id: &str| {
-        [Place::named(root, id), Place::archived(root, id)]
-            .iter()
-            .any(|place| scene.world.node(&place.dir).is_some())
-    };
-    let mut candidates = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}-{number}")));
-    candidates.find(|id| !is_taken(id)).unwrap_or_default()
+    let mut begun =
+        layout_for_new(scene).format().begin(scene, &NewPlan { title: title.clone(), ..new.clone() })?;
+    let action = format!("Created {}: {title}", begun.phase.as_deref().unwrap_or("the plan"));
+    scene.chronicle(&mut begun.work, "", "plan_created", &action, Vec::new())?;
+    if begun.phase.is_none() || scene.plans().pointer().is_some() {
+        point_at(scene, &begun.work.place.id);
+    }
+    Ok(begun)
 }
 
 /// Has git merge ledgers, journals and findings by union, and leave the pointer out.
@@ -89,18 +103,12 @@ pub fn housekeeping(scene: &mut Scene) -> Result<()> {
         (".gitignore", &[".active_plan"]),
     ];
     for (name, lines) in WANTED {
-        scene.edit(scene.site.root.join(PLANS).join(name), |text| {
-            let newline = newline_of(text);
-            let missing = lines.iter().filter(|&&line| !text.lines().any(|present| present.trim() == line));
-            let added: String = missing.map(|line| format!("{line}{newline}")).collect();
-            let gap = if text.is_empty() || text.ends_with('\n') || added.is_empty() { "" } else { newline };
-            Ok(format!("{text}{gap}{added}"))
-        })?;
+        scene.edit(scene.site.root.join(PLANS).join(name), |text| Ok(with_lines(text, lines)))?;
     }
     Ok(())
 }
 
-fn point_at(scene: &mut Scene, id: &str) {
+pub(crate) fn point_at(scene: &mut Scene, id: &str) {
     scene.write(scene.site.root.join(POINTER), format!("{id}\n"));
 }
 
@@ -123,6 +131,15 @@ pub fn close(scene: &mut Scene, abandon: Option<&str>) -> Result<Receipt> {
         return archive(scene, work, Verdict::Complete);
     }
     let Some(reason) = abandon.map(one_line) else {
+        let finished = finished_phases(scene, &work)?;
+        if !finished.is_empty() {
+            let message = format!("Closed {}", finished.join(", "));
+            scene.chronicle(&mut work, "", "progress", &message, Vec::new())?;
+            let place = work.format().shelve(scene, &mut work, &finished)?;
+            scene.adopt(work.clone());
+            scene.note_progress();
+            return Ok(scene.conclude(work, None, format!("{message}, now {place}. The rest stays open.")));
+        }
         let why = judgement.reasons.first().map(|reason| format!(": {reason}")).unwrap_or_default();
         let hint = "Finish it, or run `pace close --abandon` to give it up.";
         return Err(Error::refused(format!("plan {id} is not complete{why}"), hint));
@@ -140,26 +157,41 @@ pub fn close(scene: &mut Scene, abandon: Option<&str>) -> Result<Receipt> {
     Ok(Receipt { next: "Run `pace approve` to ask them.".into(), ..scene.conclude(work, None, message) })
 }
 
-pub(super) fn archive(scene: &mut Scene, mut work: Work, verdict: Verdict) -> Result<Receipt> {
-    let how = if verdict == Verdict::Complete { "complete" } else { "abandoned" };
-    let summary = format!("Closed the plan as {how}");
-    scene.chronicle(&mut work, "", "plan_closed", &summary, Vec::new())?;
+/// The phases that could be put away by themselves, and that lack no approval and no evidence.
+fn finished_phases(scene: &Scene, work: &Work) -> Result<Vec<String>> {
+    let (policy, mut finished) = (scene.policy(), Vec::new());
+    for id in work.format().shelvable(work) {
+        let phase = work.phase(&id)?;
+        let is_agreed = !policy.approval || policy.open_matters(work, phase).next().is_none();
+        let is_proven =
+            || Standing::of_phase(work, phase, policy, &|| scene.world.fingerprint()).map(Standing::suffices);
+        if is_agreed && (phase.status == Status::Skipped || is_proven()?) {
+            finished.push(id);
+        }
+    }
+    Ok(finished)
+}
+
+/// Asks for the verdict that a closed plan keeps to be recorded.
+pub(crate) fn record_closing(scene: &mut Scene, work: &mut Work, verdict: Verdict, summary: String) {
     let proof = Some(Proof::Closed(Closing { verdict }));
     scene.record(
-        &mut work,
+        work,
         Entry { agent: PROOF_AGENT.into(), event: "verdict".into(), summary, proof, ..Entry::default() },
     );
-    let from = work.place.clone();
-    let id = if from.layout == Layout::Named { from.id.clone() } else { unused_id(scene, work.title()) };
-    let checkout = scene.site.checkouts().find(|root| from.dir.starts_with(root)).unwrap_or(&scene.site.root);
-    work.place = Place::archived(checkout, &id);
-    relocate(scene, &from, &work.place);
-    scene.board.claims.retain(|claim| claim.plan != from.id);
-    scene.board.abandon.take_if(|(plan, _)| *plan == from.id);
-    scene.board.pending.take_if(|pending| pending.plan == from.id);
-    let message =
-        format!("Closed plan {} as {how}; it is now in {}.", from.id, scene.site.shown(&work.place.dir));
-    Ok(scene.conclude(work, None, message))
+}
+
+pub(super) fn archive(scene: &mut Scene, mut work: Work, verdict: Verdict) -> Result<Receipt> {
+    let how = if verdict == Verdict::Complete { "complete" } else { "abandoned" };
+    let (id, summary) = (work.place.id.clone(), format!("Closed the plan as {how}"));
+    scene.chronicle(&mut work, "", "plan_closed", &summary, Vec::new())?;
+    record_closing(scene, &mut work, verdict, summary);
+    let place = work.format().archive(scene, &mut work)?;
+    scene.board.claims.retain(|claim| claim.plan != id);
+    scene.board.abandon.take_if(|(plan, _)| *plan == id);
+    scene.board.pending.take_if(|pending| pending.plan == id);
+    scene.session.seen.take_if(|seen| seen.plan == id);
+    Ok(scene.conclude(work, None, format!("Closed plan {id} as {how}; it is now {place}.")))
 }
 
 /// Brings a closed plan back.
@@ -170,31 +202,4 @@ pub(super) fn reopen(scene: &mut Scene, work: &mut Work) {
         work.place = open;
     }
     point_at(scene, &work.place.id);
-}
-
-fn relocate(scene: &mut Scene, from: &Place, to: &Place) {
-    let moved = |from: &Utf8Path, to: &Utf8Path| Effect::Move { from: from.into(), to: to.into() };
-    if from.layout == Layout::Named {
-        return scene.effects.push(moved(&from.dir, &to.dir));
-    }
-    let mut files: Vec<_> = scene
-        .world
-        .names(&from.dir)
-        .into_iter()
-        .filter(|name| ledger_agent(name).is_some())
-        .map(|name| from.dir.join(name))
-        .collect();
-    files.extend([
-        from.ledger(PROOF_AGENT),
-        from.ledger(crate::ledger::MAIN_AGENT),
-        from.file(Role::Journal),
-    ]);
-    files.extend(Some(from.file(Role::Findings)).filter(|file| scene.world.node(file).is_some()));
-    files.sort();
-    files.dedup();
-    // The plan goes last: until it does, the command can be run again.
-    files.push(from.file(Role::Plan));
-    scene
-        .effects
-        .extend(files.iter().map(|file| moved(file, &to.dir.join(file.file_name().unwrap_or_default()))));
 }

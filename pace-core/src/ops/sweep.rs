@@ -8,8 +8,9 @@ use serde::Serialize;
 use super::close_fix;
 use crate::Result;
 use crate::board::{Claim, Lease};
+use crate::format::Edit;
 use crate::layout::Role;
-use crate::plan::{Status, Verdict, edit};
+use crate::plan::{Status, Verdict};
 use crate::scene::Scene;
 use crate::site::Activation;
 use crate::text::{one_line, quoted};
@@ -80,7 +81,7 @@ pub fn sweep_plan(scene: &mut Scene, mut work: Work, written: Timestamp, force: 
             continue;
         }
         for task in phase.tasks.iter().filter(|task| task.status == Status::InProgress) {
-            scene.revise(&mut work, |text| edit::set_task(text, &task.id, Status::Pending))?;
+            scene.revise(&mut work, Edit::Task { id: &task.id, status: Status::Pending, note: None })?;
         }
         let action = format!("Parked phase {}, unfinished", phase.id);
         scene.move_phase(&mut work, &phase.id, Status::Pending, None, &action)?;

@@ -17,6 +17,7 @@ mod judge;
 mod label;
 mod literal;
 mod loose;
+mod outside;
 mod pointers;
 mod reading;
 mod refresh;
@@ -61,6 +62,17 @@ impl Status {
     /// Whether nothing is left to do.
     pub fn is_settled(self) -> bool {
         matches!(self, Self::Complete | Self::Skipped)
+    }
+
+    /// The mark of a task with this status.
+    pub fn checkbox(self) -> &'static str {
+        match self {
+            Self::Pending | Self::Unknown => "[ ]",
+            Self::InProgress => "[/]",
+            Self::Complete => "[x]",
+            Self::Blocked => "[!]",
+            Self::Skipped => "[-]",
+        }
     }
 
     /// The status as plans and JSON spell it.

@@ -18,20 +18,22 @@ pub enum Template {
     Default,
     /// Answering a question from data.
     Analytics,
+    /// As the default, with no phases of its own.
+    Empty,
 }
 
 impl Template {
     /// The text of a new `findings.md`.
     pub fn findings(self) -> &'static str {
         match self {
-            Self::Default => include_str!("../../../templates/plan/findings.md"),
+            Self::Default | Self::Empty => include_str!("../../../templates/plan/findings.md"),
             Self::Analytics => include_str!("../../../templates/plan/analytics_findings.md"),
         }
     }
 
     fn plan(self) -> &'static str {
         match self {
-            Self::Default => include_str!("../../../templates/plan/task_plan.md"),
+            Self::Default | Self::Empty => include_str!("../../../templates/plan/task_plan.md"),
             Self::Analytics => include_str!("../../../templates/plan/analytics_task_plan.md"),
         }
     }
@@ -69,7 +71,9 @@ pub fn render(template: Template, title: &str, goal: Option<&str>, phases: &[New
                 sections.push(section.into());
                 sections.extend(phases.iter().zip(1..).map(|(phase, id)| phase.section(&id.to_string())));
             }
-            heading if heading.starts_with("### Phase") && !phases.is_empty() => {}
+            heading
+                if heading.starts_with("### Phase")
+                    && (!phases.is_empty() || template == Template::Empty) => {}
             _ => sections.push(section.into()),
         }
     }

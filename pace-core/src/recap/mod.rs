@@ -135,8 +135,7 @@ fn latest(lines: Vec<String>, most: usize, what: &str) -> Vec<String> {
 
 /// What a findings file has that must not be forgotten: open problems and the user's corrections.
 fn pressing(noted: &Outline, most: usize) -> Vec<String> {
-    let corrections =
-        findings::items(noted, &findings::CORRECTIONS).into_iter().map(|text| format!("Correction: {text}"));
+    let corrections = findings::corrections(noted).into_iter().map(|text| format!("Correction: {text}"));
     [latest(findings::open(noted), most, "open findings"), latest(corrections.collect(), most, "corrections")]
         .concat()
 }

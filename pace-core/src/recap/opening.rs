@@ -32,7 +32,11 @@ pub(crate) fn tell(scene: &mut Scene) -> Result<()> {
     let snapshot = std::mem::take(&mut scene.session.pulse.snapshot);
     scene.say_data("Before compaction:", snapshot);
     scene.tell_unread();
-    scene.say_data(&format!("From {}:", spec::FILE), spec::summary(scene));
+    let file = spec::file(scene);
+    scene.say_data(
+        &format!("From {}:", crate::text::inert(scene.site.shown(&file).as_str(), 300)),
+        spec::summary(scene, &file),
+    );
     vault::tell_related(scene);
     scene.rescan_decisions()
 }

@@ -5,12 +5,21 @@ use crate::markdown::{Block, Kind, Outline};
 use crate::scene::Scene;
 use crate::vault::Note;
 
-pub(super) const FILE: &str = ".pace/spec.md";
+const FILE: &str = ".pace/spec.md";
 const MOST_SECTIONS: usize = 7;
 
+/// The project's spec: pace's own, or else the one among its artifacts.
+pub(super) fn file(scene: &mut Scene) -> camino::Utf8PathBuf {
+    let own = scene.site.root.join(FILE);
+    let has_named_plan = scene.open_work().is_some_and(|work| work.place.id != crate::artifacts::PLAN_ID);
+    let artifacts =
+        (!has_named_plan && scene.world.node(&own).is_none()).then(|| scene.plans().artifacts()).flatten();
+    artifacts.map_or(own, |place| place.dir.join(crate::artifacts::SPEC))
+}
+
 /// The `summary` of its front matter, then the opening of each section.
-pub(super) fn summary(scene: &Scene) -> Vec<String> {
-    let text = match scene.world.read_text(&scene.site.root.join(FILE)) {
+pub(super) fn summary(scene: &Scene, file: &camino::Utf8Path) -> Vec<String> {
+    let text = match scene.world.read_text(file) {
         Ok(text) => text.unwrap_or_default().content,
         Err(error) => return vec![error.message],
     };

@@ -142,6 +142,7 @@ fn approvals(report: &Report) -> Vec<Vec<Line>> {
             Channel::PlanDialog => "in the host's plan dialog",
             Channel::Reply => "by a reply to the agent",
             Channel::Harness => "through a harness",
+            Channel::Marker => "by a marker from before pace",
         };
         let what: Vec<_> = occasion.iter().map(|(record, _)| record.entry.summary.as_str()).collect();
         let who = approval.who.as_deref().unwrap_or("Someone");

@@ -12,10 +12,12 @@ mod repeated_failure;
 mod stale_journal;
 mod todo_drift;
 mod unapproved;
+mod unarchived;
 mod unfinished;
 mod unread_doctrine;
 mod untracked_change;
 mod unverified;
+mod wrong_place;
 
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -34,6 +36,7 @@ use crate::{Error, Result};
 /// Every rule, in the order in which they are tried. The first refusal is the answer.
 pub static RULES: &[&Rule] = &[
     &protected::RULE,
+    &wrong_place::RULE,
     &overwrite::RULE,
     &no_active_work::RULE,
     &unapproved::RULE,
@@ -49,7 +52,11 @@ pub static RULES: &[&Rule] = &[
     &repeated_failure::RULE,
     &heavy_exploration::RULE,
     &stale_journal::RULE,
+    &unarchived::RULE,
 ];
+
+/// The rules that apply where nobody turned the rules on.
+pub(crate) static ADVICE: &[&Rule] = &[&regressed::RULE];
 
 /// One thing that pace watches for.
 #[derive(Debug, Serialize)]

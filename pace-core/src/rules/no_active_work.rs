@@ -5,7 +5,7 @@ use crate::config::Level;
 use crate::engine::Incident;
 use crate::guide::{BEGIN, next_step};
 use crate::scene::Scene;
-use crate::text::inert;
+use crate::text::{inert, shell_word};
 
 pub(crate) static RULE: Rule = Rule {
     name: "no-active-work",
@@ -34,6 +34,15 @@ fn check(scene: &mut Scene, incident: &Incident) -> Result<Option<Finding>> {
         ),
         Active::Taken(_) => ("this session has no work of its own".into(), next_step(scene)),
         Active::Nothing => ("no work is active".into(), next_step(scene)),
+    };
+    let next = match crate::import::unbridged(scene)
+        .filter(|_| scene.open_work().is_none_or(|work| work.plan.is_finished()))
+    {
+        Some(plan) => {
+            let plan = inert(&shell_word(plan.as_str()), 300);
+            format!("If it is for the plan in {plan}, run `pace import {plan}`. Otherwise: {next}")
+        }
+        None => next,
     };
     Ok(Some(Finding::new(format!("This would change {}, but {cause}.", listed(&paths)), next)))
 }

@@ -1,7 +1,6 @@
 use camino::Utf8Path;
 
 use super::{Finding, Rule, listed};
-use crate::Result;
 use crate::config::Level;
 use crate::engine::{Incident, PaceCall, Write};
 use crate::event::{ApprovalChannel, Change, EventKind, Tool};
@@ -9,7 +8,9 @@ use crate::layout::{ARCHIVE, Layout, PACE, PLANS, Role, Zone};
 use crate::scene::Scene;
 use crate::shell::Analysis;
 use crate::text::inert;
+use crate::work::Work;
 use crate::world::{Node, SettingsKind};
+use crate::{Result, artifacts};
 
 pub(crate) static RULE: Rule = Rule {
     name: "protected",
@@ -65,6 +66,10 @@ fn of_write(scene: &Scene, write: &Write) -> Option<Finding> {
         let deleted = *write.change == Change::Delete;
         let settings = scene.world.settings_kind(path);
         let (what, next) = match scene.site.zone(scene.world, path) {
+            _ if adds_marker(scene, path, write.change) => (
+                "would gain an APPROVED or VERIFIED line, which only pace writes",
+                "Leave the line out: `pace approve` asks the user, and `pace done` runs the check.",
+            ),
             Some(Zone::Control) if crate::layout::ledger_agent(path.file_name()?).is_some() => (
                 "is a ledger, which only pace writes",
                 "Use `pace ledger append` for a note, and `pace verify` for evidence.",
@@ -85,6 +90,24 @@ fn of_write(scene: &Scene, write: &Write) -> Option<Finding> {
         };
         Some(Finding::new(format!("{name} {what}."), next))
     })
+}
+
+fn adds_marker(scene: &Scene, path: &Utf8Path, change: &Change) -> bool {
+    if path.file_name() != Some(artifacts::TASKS) {
+        return false;
+    }
+    let before = scene.world.peek(path).unwrap_or_default();
+    // The repair of a damaged file may well bring lines back.
+    let is_whole = || {
+        scene
+            .plans()
+            .artifacts()
+            .is_none_or(|place| Work::load(scene.world, place).is_ok_and(|work| work.plan.damage.is_empty()))
+    };
+    change
+        .applied_to(&before)
+        .is_some_and(|after| artifacts::count_markers(&after) > artifacts::count_markers(&before))
+        && is_whole()
 }
 
 const GIVE_UP: &str = "Edit the plan in place, or run `pace close --abandon` to ask to give it up.";

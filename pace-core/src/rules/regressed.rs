@@ -35,7 +35,8 @@ fn check(scene: &mut Scene, incident: &Incident) -> Result<Option<Finding>> {
     // Counting, not matching, lets a complete phase be retitled.
     let phases = before.complete.len().saturating_sub(now.complete.len());
     let tasks = before.ticked.saturating_sub(now.ticked);
-    if phases + tasks == 0 || before.git != scene.world.git_stamp() {
+    if phases + tasks == 0 || before.git != scene.world.git_stamp() || crate::pwf::guard_is_off(scene, &work)
+    {
         return Ok(None);
     }
     let file = listed(&[scene.site.shown(&work.place.file(Role::Plan))]);

@@ -3,6 +3,7 @@ use crate::Result;
 use crate::active::Active;
 use crate::config::Level;
 use crate::engine::Incident;
+use crate::pwf::Mode;
 use crate::queue::Readiness;
 use crate::scene::Scene;
 use crate::text::{counted, quoted};
@@ -15,6 +16,8 @@ pub(crate) static RULE: Rule = Rule {
         `pace block \"question\"`; the first edit after your reply unblocks it. Under standard this holds \
         once a turn. Under strict it holds until three holds in a row bring no progress. Then pace lets \
         go and tells you that the work is unfinished.\n\n\
+        In a gated plan (`pace new --mode gated`) the stop is held while any phase is left, even where the \
+        rules are off, until gate_cap holds in a row or one that brings no progress.\n\n\
         A stop is never held while the agent waits for approval or for its background tasks, on a blocked \
         phase, after an abort, or in a turn that only talked. Under `pace loop` it is held as under strict, \
         in any turn, while there is a phase that the agent could take.",
@@ -34,6 +37,8 @@ fn check(scene: &mut Scene, incident: &Incident) -> Result<Option<Finding>> {
         && focus.phase().status == crate::plan::Status::InProgress
         && scene.policy().allows(&focus.work, focus.phase())
         && (scene.session.turn.phase_work || scene.own_fix().is_none() && !scene.scripted(true)?.is_empty())
+// A gated plan has its own gate, with its own count.
+&& Mode::of(scene, &focus.work) != Mode::Gated
     {
         let phase = focus.phase();
         let tasks = match phase.open_tasks().next() {

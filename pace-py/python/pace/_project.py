@@ -38,9 +38,20 @@ class Project(Records):
 
     # Setting up
 
-    def init(self, verify: str | None = None, *, dry_run: bool = False) -> models.Initialized:
+    def init(
+        self,
+        verify: str | None = None,
+        *,
+        layout: models.NewLayout | None = None,
+        language: models.Language | None = None,
+        dry_run: bool = False,
+    ) -> models.Initialized:
         """Turns the rules on here. The project's check is `verify`, or the one that its manifest suggests."""
-        return self._call(models.Initialized, "init", verify=verify, dry_run=dry_run)
+        return self._call(models.Initialized, "init", verify=verify, layout=layout, language=language, dry_run=dry_run)
+
+    def migrate(self, *, dry_run: bool = False) -> models.Migrated:
+        """Imports the project's pm store, and takes the hooks of pace's predecessors out of its settings."""
+        return self._call(models.Migrated, "migrate", dry_run=dry_run)
 
     def settings(self) -> models.Config:
         """Every setting as it applies here."""
@@ -59,14 +70,25 @@ class Project(Records):
         *,
         goal: str | None = None,
         template: models.Template = models.Template.DEFAULT,
+        mode: models.Mode = models.Mode.LEGACY,
     ) -> Receipt:
         """Makes a plan, and switches to it. With no phases, it gets the template's."""
         listed = [_phase(phase) for phase in ([phases] if isinstance(phases, str) else phases)]
-        return self._call(Receipt, "new", title=title, goal=goal, phases=listed, template=template)
+        return self._call(Receipt, "new", title=title, goal=goal, phases=listed, template=template, mode=mode)
 
-    def import_plan(self, file: StrPath) -> Receipt:
-        """Makes an unapproved plan of any Markdown plan."""
-        return self._call(Receipt, "import", file=file)
+    def import_plan(
+        self, file: StrPath | None = None, *, spec: StrPath | None = None, dry_run: bool = False
+    ) -> models.Imported:
+        """Brings in a pm store or a Markdown plan, unapproved; with no file, the one that the project has."""
+        return self._call(models.Imported, "import", file=file, spec=spec, dry_run=dry_run)
+
+    def attest(self, action: models.Attest = models.Attest.LOCK) -> models.Attestation:
+        """Attests the plan, or shows or clears its attestation."""
+        return self._call(models.Attestation, "attest", action=action)
+
+    def gate(self, *, repeated: bool = False) -> models.Passage:
+        """Puts a stop to the gate of a gated plan. One that is `repeated` follows a held stop, and passes."""
+        return self._call(models.Passage, "gate", repeated=repeated)
 
     def fix(self, title: str) -> Receipt:
         """Opens a fix: small work that needs no plan and no approval."""

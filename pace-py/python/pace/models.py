@@ -20,6 +20,10 @@ __all__ = [
     "ApprovalItem",
     "ApprovalRequest",
     "Asked",
+    "Attest",
+    "Attestation",
+    "Attested",
+    "Block",
     "ChangedFile",
     "Channel",
     "CheckRun",
@@ -29,23 +33,33 @@ __all__ = [
     "Decided",
     "Decision",
     "Doctrine",
+    "Eagerness",
     "Evidence",
+    "Finished",
     "Fix",
     "Holding",
+    "Imported",
+    "ImportedPlan",
     "Initialized",
     "Inquiry",
     "JudgedPhase",
     "Judgement",
+    "Language",
     "Layout",
     "Lease",
     "Level",
     "LogEntry",
     "LogKind",
     "Matter",
+    "Migrated",
+    "Mode",
     "Need",
+    "NewLayout",
     "NewPhase",
     "NoteKind",
+    "Open",
     "Overview",
+    "Passage",
     "Phase",
     "PhaseReport",
     "PhaseView",
@@ -53,6 +67,7 @@ __all__ = [
     "PlanLine",
     "PlanView",
     "Planning",
+    "Predecessor",
     "Proof",
     "Queue",
     "Queued",
@@ -62,6 +77,7 @@ __all__ = [
     "Record",
     "Related",
     "RelatedNote",
+    "Release",
     "Report",
     "ReportFormat",
     "Resolved",
@@ -164,6 +180,8 @@ class Channel(Word):
     """A plain yes to a pending request."""
     HARNESS = "harness"
     """An embedding program's own code."""
+    MARKER = "marker"
+    """A marker that was in the plan when pace first opened it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -210,6 +228,12 @@ class Unchecked:
     """Why the check was left out."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class Finished:
+    subject: str
+    """The hash that names the phase."""
+
+
 class Verdict(Word):
     """Whether a plan is finished."""
 
@@ -239,6 +263,8 @@ class Proof:
     """A check ran."""
     unchecked: Unchecked | None = None
     """A phase was completed without its check, which counts once a person agrees."""
+    finished: Finished | None = None
+    """A phase was finished or dropped, and may leave the plan."""
     closed: Closing | None = None
     """The plan was closed."""
 
@@ -323,6 +349,46 @@ class Asked:
     """A person has yet to answer."""
     next: str
     """What to do next."""
+
+
+class Attest(Word):
+    """What to do with a plan's attestation."""
+
+    LOCK = "lock"
+    """Attest the plan as it stands."""
+    SHOW = "show"
+    """Only look."""
+    CLEAR = "clear"
+    """Remove it."""
+
+
+class Attested(Word):
+    """How a plan stands with its attestation."""
+
+    NO = "no"
+    """It has none."""
+    EXACTLY = "exactly"
+    """Its bytes are the attested ones."""
+    IN_SUBSTANCE = "in_substance"
+    """Only ticks, statuses and pointers differ."""
+    BROKEN = "broken"
+    """It has changed, or pace cannot tell how it differs."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Attestation:
+    """A plan's attestation."""
+
+    plan: Path
+    """The plan file."""
+    file: Path
+    """The file that holds, or would hold, the hash."""
+    sha256: str | None
+    """The hash in that file."""
+    nonce: str | None
+    """The nonce that came with the plan's mode."""
+    state: Attested
+    """How the plan stands with it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -495,6 +561,33 @@ class Inquiry(Word):
     """Until the user is satisfied."""
 
 
+class NewLayout(Word):
+    """Where new work is written, in a project that has no artifacts."""
+
+    PLANS = "plans"
+    """A directory for each plan, under `.planning/`."""
+    ARTIFACTS = "artifacts"
+    """PACEflow's five artifacts."""
+
+
+class Language(Word):
+    """The language of new artifacts."""
+
+    EN = "en"
+    """English."""
+    ZH = "zh"
+    """Chinese, with the headings that PACEflow's own hooks look for."""
+
+
+class Eagerness(Word):
+    """What turns the rules on."""
+
+    EXPLICIT = "explicit"
+    """`pace init`, or PACEflow's artifacts."""
+    EAGER = "eager"
+    """Also a dated plan under `docs/`, a pm store, or three code files."""
+
+
 class Level(Word):
     """What a rule does when it applies."""
 
@@ -537,7 +630,15 @@ class Config:
     journal_limit: int
     """The reads, searches and edits after which it is told to write something down."""
     vault: str
-    """An Obsidian vault. Empty for none."""
+    """An Obsidian vault. Empty for none. Only the user's own config decides it."""
+    gate_cap: int
+    """How many stops in a row the gate of a gated plan may hold."""
+    layout: NewLayout
+    """Where new work is written."""
+    language: Language
+    """The language of new artifacts."""
+    activation: Eagerness
+    """What turns the rules on. Only the user's own config decides it."""
     rules: Mapping[str, Level]
     """The levels of single rules, over `strictness`."""
 
@@ -640,6 +741,54 @@ class Holding:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ImportedPlan:
+    """One imported plan."""
+
+    id: str
+    """Its id, or that of the change that it became."""
+    title: str
+    """Its title."""
+    phases: int
+    """How many phases it has."""
+    tasks: int
+    """How many tasks."""
+    done: int
+    """How many of those are done."""
+    closed: bool
+    """It was finished, and went to the archive."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Imported:
+    """What came across."""
+
+    plan: str | None
+    """The plan concerned; `None` for a fix."""
+    id: str | None
+    """The phase or task concerned."""
+    message: str
+    """What happened."""
+    next: str
+    """What to do next."""
+    plans: tuple[ImportedPlan, ...]
+    """The plans."""
+    decisions: tuple[str, ...]
+    """The ids of the decisions."""
+    settings: tuple[str, ...]
+    """The settings, each as `key = value`."""
+    doctrines: tuple[str, ...]
+    """The names of the doctrines."""
+    history: int
+    """How many events of history."""
+    known: int
+    """How many things an earlier import had brought, and were left as they are."""
+    remarks: tuple[str, ...]
+    """What came across changed, or not at all."""
+    doctrine: str | None = None
+    """The required doctrines that the agent has not had."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Initialized:
     """What `init` did, or would do."""
 
@@ -660,6 +809,8 @@ class Layout(Word):
     """Three files in a directory of their own under `.planning/`."""
     ROOT = "root"
     """The same three files in the project's root."""
+    ARTIFACTS = "artifacts"
+    """PACEflow's five artifacts."""
 
 
 class LogKind(Word):
@@ -693,6 +844,39 @@ class LogEntry:
     """The rule behind it, if one is."""
     session: str | None = None
     """In which session."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Predecessor:
+    """A predecessor that a host still runs."""
+
+    tool: str
+    """Its name."""
+    file: Path
+    """The settings file that has its hooks or turns its plugin on."""
+    user: bool
+    """That file is the user's, and serves their other projects too."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Migrated:
+    """What `init --migrate` did."""
+
+    imported: Imported | None
+    """What came from the project's pm store, if it has one."""
+    removed: tuple[Predecessor, ...]
+    """Whose hooks were taken out."""
+
+
+class Mode(Word):
+    """How far a plan runs by itself."""
+
+    LEGACY = "legacy"
+    """A person is at hand."""
+    AUTONOMOUS = "autonomous"
+    """The plan's text is injected only once attested, and the run ledger stands in for the journal."""
+    GATED = "gated"
+    """As autonomous, and the agent's stop is held while a phase is left."""
 
 
 @dataclass(frozen=True)
@@ -840,6 +1024,38 @@ class Overview:
     """The caller's plan."""
     next: str
     """What to do next."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Passage:
+    """What the gate says to a stop."""
+
+    decision: str = field(init=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Open(Passage):
+    """The plan is not gated, or nothing is left that the agent could do."""
+
+    decision: str = field(default="open", init=False, repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Block(Passage):
+    """The stop is held."""
+
+    decision: str = field(default="block", init=False, repr=False)
+    reason: str
+    """What is left, and how to go on."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Release(Passage):
+    """Work is left, but holding has reached its cap or brings no progress."""
+
+    decision: str = field(default="release", init=False, repr=False)
+    reason: str
+    """Which of the two."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -1191,3 +1407,5 @@ class Template(Word):
     """Building something."""
     ANALYTICS = "analytics"
     """Answering a question from data."""
+    EMPTY = "empty"
+    """As the default, with no phases of its own."""

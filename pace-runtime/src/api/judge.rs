@@ -12,12 +12,12 @@ use pace_core::text::Text;
 use pace_core::verdict::{Judgement, Trial};
 use pace_core::work::Work;
 use pace_core::world::World;
-use pace_core::{Error, Result};
+use pace_core::{Error, Result, artifacts};
 use serde::Deserialize;
 
 use super::checks::run_steady;
 use crate::check::Watcher;
-use crate::disk::Disk;
+use crate::disk::{Bare, Disk};
 use crate::{Project, files, transaction};
 
 /// How to judge.
@@ -73,10 +73,19 @@ impl Project {
         let missing = || Error::not_found(format!("there is no file {named}"), "Check the path.");
         let text = files::read_text(&path)?.ok_or_else(missing)?;
         let dir = path.parent().unwrap_or(&path);
-        let owner = Project { dir: dir.into(), ..self.clone() };
+        let owner = Project { dir: dir.into(), pin: None, ..self.clone() };
         let root = owner.site().root;
         let id = dir.file_name().unwrap_or_default();
         let places = [Place::named(&root, id), Place::archived(&root, id), Place::root(&root)];
+        // A vault lies outside the project, so the caller's own artifacts are tried too.
+        let artifacts = [&owner, self].into_iter().find_map(|project| {
+            let place = artifacts::find(&Bare, &project.site())?;
+            place.plan_files().any(|file| file == path).then(|| project.clone().with_plan(&place.id))
+        });
+        if let Some(owner) = artifacts {
+            return owner
+                .check_complete(&CheckOptions { file: None, all: false, ..options.clone() }, watcher);
+        }
         match places.into_iter().find(|place| place.file(Role::Plan) == path) {
             Some(place)
                 if owner.site().activation == pace_core::site::Activation::Enforced || options.run =>
@@ -117,17 +126,19 @@ fn moved_since(disk: &Disk, scene: &mut Scene, base: &str) -> Result<Vec<Case>> 
         None => scene.plans().open().chain(scene.plans().closed()).collect(),
     };
     let mut cases = Vec::new();
-    for place in places.into_iter().filter(|place| changed.contains(&place.file(Role::Plan))) {
-        let mut before = None;
-        for then in [&place, &Place::named(root, &place.id), &Place::archived(root, &place.id)] {
-            before = before
-                .map_or_else(|| checkout.file_at(&commit, &then.file(Role::Plan)), |bytes| Ok(Some(bytes)))?;
-        }
-        let before = Text::decode(&before.unwrap_or_default()).unwrap_or_default();
+    for place in places.into_iter().filter(|place| place.plan_files().any(|file| changed.contains(&file))) {
+        let before = place.parse(|file| {
+            let mut before = None;
+            for then in [&place, &Place::named(root, &place.id), &Place::archived(root, &place.id)] {
+                let file = then.dir.join(file.file_name().unwrap_or_default());
+                before = before.map_or_else(|| checkout.file_at(&commit, &file), |bytes| Ok(Some(bytes)))?;
+            }
+            Ok(Text::decode(&before.unwrap_or_default()).unwrap_or_default().content)
+        })?;
         let work = Work::load(disk, place)?;
         let abandoned = work.is_closed()
             && work.proofs.closing.is_some_and(|closing| closing.verdict != Verdict::Complete);
-        cases.extend((!abandoned).then(|| (work, Some(Plan::parse(&before.content)))));
+        cases.extend((!abandoned).then_some((work, Some(before))));
     }
     Ok(cases)
 }

@@ -4,6 +4,7 @@ mod approval;
 mod checks;
 mod judge;
 mod parallel;
+mod pwf;
 mod records;
 mod report;
 mod rounds;
@@ -13,7 +14,8 @@ mod work;
 
 pub use checks::{CheckRun, Completion};
 pub use judge::CheckOptions;
+pub use pwf::Attest;
 pub use records::{Appended, Resolved};
 pub use rounds::{LoopOptions, LoopSummary, LoopWatcher};
-pub use setup::Initialized;
+pub use setup::{Initialized, Setup};
 pub use sweep::SweepOptions;

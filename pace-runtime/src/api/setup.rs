@@ -1,7 +1,8 @@
 //! Turning pace on in a project, and its settings.
 
 use camino::Utf8PathBuf;
-use pace_core::config::{self, Config};
+use pace_core::artifacts::Language;
+use pace_core::config::{self, Config, NewLayout};
 use pace_core::layout::CONFIG;
 use pace_core::scene::{Effect, Scene};
 use pace_core::site::{Activation, Site};
@@ -10,7 +11,21 @@ use serde::Serialize;
 
 use crate::disk::Disk;
 use crate::project::PATIENCE;
-use crate::{Project, transaction};
+use crate::{Project, env, files, transaction};
+
+/// How to set a project up.
+#[derive(Debug, Clone, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Setup {
+    /// Its check. A new project otherwise gets the one that its manifest suggests.
+    pub verify: Option<String>,
+    /// Where its new work is written.
+    pub layout: Option<NewLayout>,
+    /// The language of its new artifacts.
+    pub language: Option<Language>,
+    /// Work out the changes, and make none.
+    pub dry_run: bool,
+}
 
 /// What `init` did, or would do.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -30,8 +45,9 @@ pub struct Initialized {
 
 impl Project {
     /// Makes the directory that this was opened from a project with the rules on, keeping any settings that
-    /// it has. `verify` sets its check; a new project otherwise gets the one that its manifest suggests.
-    pub fn init(&self, verify: Option<&str>, dry_run: bool) -> Result<Initialized> {
+    /// it has.
+    pub fn init(&self, setup: &Setup) -> Result<Initialized> {
+        let (verify, dry_run) = (&setup.verify, setup.dry_run);
         let around = self.site();
         if around.activation == Activation::Enforced && verify.is_some() {
             self.require_no_agent("change the project's check")?;
@@ -43,7 +59,8 @@ impl Project {
             Site { root: self.dir.clone(), home: None, activation: Activation::Absent }
         };
         let disk = Disk::open(site, !dry_run)?;
-        let initialize = |scene: &mut Scene| initialize(scene, verify);
+        self.require_sound_artifacts(&disk)?;
+        let initialize = |scene: &mut Scene| initialize(scene, setup);
         match dry_run {
             true => transaction::read(&disk, &self.caller, initialize),
             false => transaction::write(&disk, &self.caller, PATIENCE, initialize),
@@ -55,9 +72,18 @@ impl Project {
         Ok(self.disk(false)?.config)
     }
 
-    /// Sets one setting in the project's config file. A rule's level is `rules.NAME`.
+    /// Sets one setting in the project's config file, or in the user's for `vault` and `activation`. A rule's level is
+    /// `rules.NAME`.
     pub fn set(&self, key: &str, value: &str) -> Result<Config> {
         self.require_no_agent("change pace's settings")?;
+        if ["vault", "activation"].contains(&key) {
+            let file = env::user_config()
+                .ok_or_else(|| Error::usage("HOME is not set", "Set it, then run the command again."))?;
+            let old = files::read_text(&file)?.unwrap_or_default();
+            let new = config::with_setting(&old.content, key, value).map_err(|error| error.in_file(&file))?;
+            files::write_atomic(&file, &old.encode(&new))?;
+            return self.settings();
+        }
         self.write(|scene| {
             let mut files = scene.site.checkouts().map(|root| root.join(CONFIG));
             let none = || Error::not_found("this project has no settings yet", "Run `pace init` first.");
@@ -68,20 +94,31 @@ impl Project {
     }
 }
 
-fn initialize(scene: &mut Scene, verify: Option<&str>) -> Result<Initialized> {
+fn initialize(scene: &mut Scene, setup: &Setup) -> Result<Initialized> {
+    let verify = setup.verify.as_deref();
     let (root, file) = (&scene.site.root, scene.site.root.join(CONFIG));
     let exists = scene.site.checkouts().any(|root| scene.world.node(&root.join(CONFIG)).is_some());
     let proposal = (!exists && verify.is_none() && scene.config.check().is_none())
         .then(|| manifest::proposed_check(scene.world, root))
         .flatten();
     let check = verify.or(proposal.map(|(check, _)| check));
-    if !exists || check.is_some() {
+    let wanted = serde_json::json!({ "verify": check, "layout": setup.layout, "language": setup.language });
+    let wanted: Vec<_> = ["verify", "layout", "language"]
+        .into_iter()
+        .filter_map(|key| Some((key, wanted[key].as_str()?)))
+        .collect();
+    if !exists || !wanted.is_empty() {
         scene.edit(file, |text| {
             let text = if text.is_empty() { config::TEMPLATE } else { text };
-            check.map_or(Ok(text.into()), |check| config::with_setting(text, "verify", check))
+            wanted
+                .iter()
+                .try_fold(text.to_owned(), |text, (key, value)| config::with_setting(&text, key, value))
         })?;
     }
-    ops::housekeeping(scene)?;
+    if setup.layout.unwrap_or(scene.config.layout) == NewLayout::Plans && scene.plans().artifacts().is_none()
+    {
+        ops::housekeeping(scene)?;
+    }
     let written = scene.effects.iter().filter_map(|effect| match effect {
         Effect::Write { path, .. } => Some(scene.site.shown(path).into()),
         _ => None,

@@ -1,10 +1,12 @@
 //! Plans, fixes and phases.
 
-use camino::Utf8Path;
+use camino::Utf8PathBuf;
+use pace_core::Result;
+use pace_core::import::{self, Import, Imported};
 use pace_core::ops::{self, NewPlan, Receipt};
 use pace_core::overview::{self, Overview, PlanLine};
-use pace_core::plan::{NewPhase, import};
-use pace_core::{Error, Result};
+use pace_core::plan::NewPhase;
+use pace_core::scene::Scene;
 
 use crate::tree::in_parallel;
 use crate::{Project, files, transaction};
@@ -15,13 +17,13 @@ impl Project {
         self.create(|scene| ops::create(scene, plan))
     }
 
-    /// Makes an unapproved plan of any Markdown plan.
-    pub fn import(&self, file: &Utf8Path) -> Result<Receipt> {
-        let missing = || Error::not_found(format!("there is no file {file}"), "Check the path.");
-        let text = files::read_text(&self.dir.join(file))?.ok_or_else(missing)?.content;
-        let draft = import::from_markdown(&text, file.file_stem().unwrap_or_default())
-            .map_err(|error| error.in_file(file))?;
-        self.create(|scene| ops::create_from(scene, draft.clone(), &text))
+    /// Brings in a pm store or a Markdown plan, unapproved. What an earlier import brought is left as it is.
+    pub fn import(&self, import: &Import) -> Result<Imported> {
+        let real =
+            |path: &Option<Utf8PathBuf>| path.as_ref().map(|path| files::resolve(&self.dir.join(path)));
+        let import = Import { file: real(&import.file), spec: real(&import.spec), ..*import };
+        let bring = |scene: &mut Scene| import::import(scene, &import);
+        if import.dry_run { self.read(bring) } else { self.create(bring) }
     }
 
     /// Opens a fix: small work that needs no plan and no approval.

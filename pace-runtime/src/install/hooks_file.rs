@@ -51,11 +51,11 @@ pub(super) fn add(host: &dyn Host, text: &str, command: Option<&str>, reset: boo
 
 fn register(list: &CstArray, entry: Value, command: &str, reset: bool) {
     let as_installed =
-        handlers(list).len() == 1 && list.elements().iter().any(|element| value(element) == entry);
+        handlers(list, &is_paces).len() == 1 && list.elements().iter().any(|element| value(element) == entry);
     if reset && !as_installed {
-        unregister(list);
+        unregister(list, &is_paces);
     }
-    let present = handlers(list);
+    let present = handlers(list, &is_paces);
     if present.is_empty() {
         list.append(input(entry));
     }
@@ -70,17 +70,8 @@ fn register(list: &CstArray, entry: Value, command: &str, reset: bool) {
 pub(super) fn remove(host: &dyn Host, text: &str) -> Result<String> {
     let root = parse(host, text)?;
     let Some(top) = root.object_value() else { return Ok(text.into()) };
-    let mut unhooked = false;
-    if let Some(hooks) = top.object_value("hooks") {
-        for event in hooks.properties() {
-            if event.array_value().is_some_and(|list| unregister(&list)) {
-                unhooked = true;
-                prune(&hooks, &event.decoded_name().unwrap_or_default());
-            }
-        }
-    }
+    let unhooked = unhook(&top, &is_paces);
     if unhooked {
-        prune(&top, "hooks");
         top.get("version")
             .filter(|_| top.properties().len() == 1)
             .into_iter()
@@ -99,17 +90,55 @@ pub(super) fn remove(host: &dyn Host, text: &str) -> Result<String> {
     Ok(root.to_string())
 }
 
+/// `text` without the `unwanted` handlers, and with the `unwanted_plugin`s turned off.
+pub(super) fn evict(
+    host: &dyn Host,
+    text: &str,
+    unwanted: Sort,
+    unwanted_plugin: &dyn Fn(&str) -> bool,
+) -> Result<String> {
+    let root = parse(host, text)?;
+    let Some(top) = root.object_value() else { return Ok(text.into()) };
+    unhook(&top, unwanted);
+    for plugin in top.object_value("enabledPlugins").map(|plugins| plugins.properties()).unwrap_or_default() {
+        let is_on = plugin.value().is_some_and(|state| value(&state) == true);
+        if is_on && unwanted_plugin(&plugin.decoded_name().unwrap_or_default()) {
+            plugin.set_value(input(false.into()));
+        }
+    }
+    Ok(root.to_string())
+}
+
+/// Tells one sort of handler from the rest.
+type Sort<'a> = &'a dyn Fn(&Value) -> bool;
+
+fn is_paces(handler: &Value) -> bool {
+    pace_call(handler).is_some()
+}
+
+/// Takes out the handlers of one `sort` and what that leaves empty, and says whether there were any.
+fn unhook(top: &CstObject, sort: Sort) -> bool {
+    let Some(hooks) = top.object_value("hooks") else { return false };
+    let mut events = hooks.properties();
+    events.retain(|event| event.array_value().is_some_and(|list| unregister(&list, sort)));
+    events.iter().for_each(|event| prune(&hooks, &event.decoded_name().unwrap_or_default()));
+    if !events.is_empty() {
+        prune(top, "hooks");
+    }
+    !events.is_empty()
+}
+
 /// Whether `text` has any handler that calls pace.
 pub(super) fn calls_pace(host: &dyn Host, text: &str) -> bool {
     let settings = parse(host, text).ok().and_then(|root| root.to_serde_value());
     settings.is_some_and(|settings| !pace_handlers(&settings).is_empty())
 }
 
-/// Takes pace's handlers out of an event's list, and says whether there were any.
-fn unregister(list: &CstArray) -> bool {
+/// Takes the handlers of one `sort` out of an event's list, and says whether there were any.
+fn unregister(list: &CstArray, sort: Sort) -> bool {
     let groups = list.elements().into_iter().filter_map(|entry| Some((group_list(&entry)?, entry)));
     let groups: Vec<_> = groups.filter(|(inner, _)| !inner.elements().is_empty()).collect();
-    let ours = handlers(list);
+    let ours = handlers(list, sort);
     let found = !ours.is_empty();
     ours.into_iter().for_each(CstNode::remove);
     groups.into_iter().filter(|(inner, _)| inner.elements().is_empty()).for_each(|(_, group)| group.remove());
@@ -120,12 +149,12 @@ fn group_list(entry: &CstNode) -> Option<CstArray> {
     entry.as_object()?.array_value("hooks")
 }
 
-fn handlers(list: &CstArray) -> Vec<CstNode> {
+fn handlers(list: &CstArray, sort: Sort) -> Vec<CstNode> {
     let all = list
         .elements()
         .into_iter()
         .flat_map(|entry| group_list(&entry).map_or(vec![entry], |inner| inner.elements()));
-    all.filter(|handler| pace_call(&value(handler)).is_some()).collect()
+    all.filter(|handler| sort(&value(handler))).collect()
 }
 
 /// Removes the member `key` if it holds nothing, not even a comment.

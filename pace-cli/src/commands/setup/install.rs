@@ -5,12 +5,16 @@ use std::collections::BTreeSet;
 use camino::Utf8Path;
 use clap::builder::PossibleValuesParser;
 use clap::{Args, ValueEnum};
+
+use pace_core::artifacts::Language;
+use pace_core::config::NewLayout;
 use pace_core::text::{counted, one_line};
 use pace_core::{Error, Result};
-use pace_runtime::install::{Action, Changes, FileChange, Options, Scope};
-use pace_runtime::{Initialized, Project, hosts};
+use pace_runtime::install::{Action, Changes, FileChange, Migrated, Options, Predecessor, Scope};
+use pace_runtime::{Initialized, Project, Setup, hosts};
 use serde::Serialize;
 
+use crate::commands::named;
 use crate::output::{BOLD, Exit, Out, next, paint};
 
 #[derive(Debug, Args)]
@@ -26,6 +30,15 @@ pub struct Init {
     /// Replace pace's own hooks and skills even where they have been edited
     #[arg(long)]
     force: bool,
+    /// Take over from pm, PACEflow or planning-with-files: remove their hooks, and import a pm store
+    #[arg(long)]
+    migrate: bool,
+    /// Where new work is written: plans, or artifacts for PACEflow's five files
+    #[arg(long, value_parser = named::<NewLayout>)]
+    layout: Option<NewLayout>,
+    /// The language of new artifacts: en or zh
+    #[arg(long, value_parser = named::<Language>)]
+    language: Option<Language>,
 }
 
 #[derive(Debug, Args)]
@@ -64,6 +77,10 @@ struct Report {
     #[serde(flatten)]
     project: Option<Initialized>,
     hosts: Vec<Changes>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    migrated: Option<Migrated>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    predecessors: Vec<Predecessor>,
     errors: Vec<Error>,
     steps: Vec<String>,
 }
@@ -90,14 +107,45 @@ pub fn init(init: &Init, project: &Project, out: Out) -> Result<Exit> {
         options.scope = Scope::Shared;
     }
     let mut report = Report::default();
+    if init.migrate {
+        // Whatever cannot be read stops the command before anything is written.
+        project.migrate(Options { dry_run: true, ..options })?;
+    }
     // Hooks for the user may be installed from anywhere, and that must not make the place a project.
     if options.scope != Scope::User || init.verify.is_some() {
-        report.project = Some(project.init(init.verify.as_deref(), options.dry_run)?);
+        let Init { layout, language, .. } = *init;
+        report.project = Some(project.init(&Setup {
+            verify: init.verify.clone(),
+            layout,
+            language,
+            dry_run: options.dry_run,
+        })?);
     }
     let root = report.project.as_ref().map_or(project.dir(), |done| &done.root).to_owned();
     let installer = project.installer()?.at(&root);
     let mut lines = report.project.as_ref().map_or(Vec::new(), |done| initialized(done, options.dry_run));
     let mut hosts = init.target.hosts_or(|| installer.hosts_in_use());
+    report.migrated = init.migrate.then(|| project.migrate(options)).transpose()?;
+    let removed = report.migrated.as_ref().map_or(&[][..], |migrated| &migrated.removed);
+    report.predecessors =
+        installer.predecessors().into_iter().filter(|found| !removed.contains(found)).collect();
+    lines.extend(
+        report.migrated.iter().flat_map(|migrated| &migrated.imported).flat_map(super::import::summary),
+    );
+    let verb = if options.dry_run { "Would remove" } else { "Removed" };
+    lines.extend(
+        removed
+            .iter()
+            .map(|old| format!("{verb} the hooks of {} from {}.", old.tool, shown(&old.file, &root))),
+    );
+    report.steps.extend(report.predecessors.iter().map(|old| {
+        let (tool, file, command) = (
+            old.tool,
+            shown(&old.file, &root),
+            if old.user { "`pace init --migrate --scope user`" } else { "`pace init --migrate`" },
+        );
+        format!("{file} still runs {tool}, and two gates would fight. {command} removes it.")
+    }));
     if hosts.is_empty() {
         lines.push("No host was found, so this is for Claude Code; `--host` names another.".into());
         hosts.push("claude");

@@ -1,0 +1,115 @@
+//! What a layout does in its own way. Rules, approvals and verdicts see only the [`Plan`].
+
+use camino::Utf8PathBuf;
+
+use crate::Result;
+use crate::artifacts::Artifacts;
+use crate::journal::{self, TestRow};
+use crate::layout::{Layout, Place};
+use crate::ops::{NewPlan, PlanFiles};
+use crate::plan::{NewPhase, Plan, Status};
+use crate::scene::Scene;
+use crate::work::Work;
+use crate::world::World;
+
+/// One change to a plan.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Edit<'a> {
+    Phase {
+        id: &'a str,
+        status: Status,
+        note: Option<&'a str>,
+    },
+    Task {
+        id: &'a str,
+        status: Status,
+        note: Option<&'a str>,
+    },
+    TickOpenTasks {
+        phase: &'a str,
+    },
+    /// Only what the plan says of where it stands.
+    Pointers,
+    AddPhase(&'a NewPhase),
+    AddTask {
+        phase: &'a str,
+        text: &'a str,
+    },
+}
+
+/// New work, as a layout has written it.
+pub(crate) struct Begun {
+    pub work: Work,
+    /// Its phase, where it joined a plan that holds other work too.
+    pub phase: Option<String>,
+}
+
+/// How a layout reads and writes its files.
+pub(crate) trait Format {
+    /// The names of the files that state the plan.
+    fn plan_files(&self) -> &'static [&'static str];
+
+    /// What those files say, given their texts in that order.
+    fn parse(&self, texts: &[String]) -> Plan;
+
+    /// Reads the plan at `place`, with what its ledger proves.
+    fn load(&self, world: &dyn World, place: Place) -> Result<Work>;
+
+    /// Writes new work.
+    fn begin(&self, scene: &mut Scene, new: &NewPlan) -> Result<Begun>;
+
+    /// Where the outside text that new work was made from is kept.
+    fn source_file(&self, scene: &Scene, begun: &Begun) -> Utf8PathBuf;
+
+    /// Makes `edit` in `work` and asks for it to be saved. Gives the id of what it added, if anything.
+    fn revise(&self, scene: &mut Scene, work: &mut Work, edit: Edit) -> Result<String>;
+
+    /// Writes what was done to the journal.
+    fn journal(&self, scene: &mut Scene, work: &Work, entry: &journal::Entry) -> Result<()>;
+
+    /// Writes a run of a check to the journal.
+    fn journal_test(&self, scene: &mut Scene, work: &Work, row: &TestRow) -> Result<()>;
+
+    /// Shows the approvals and evidence in the plan's own files, where the layout has a place for them.
+    fn show_proofs(&self, _scene: &mut Scene, _work: &mut Work) {}
+
+    /// Puts a closed plan away, and says where it went.
+    fn archive(&self, scene: &mut Scene, work: &mut Work) -> Result<String>;
+
+    /// The settled phases that could be put away by themselves, while the rest of the plan stays open.
+    fn shelvable(&self, _work: &Work) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Puts away some of the [`shelvable`](Self::shelvable) phases, and says where they went.
+    fn shelve(&self, scene: &mut Scene, work: &mut Work, _phases: &[String]) -> Result<String> {
+        self.archive(scene, work)
+    }
+
+    /// Whether a phase keeps its id for good, so that approvals can know it by that.
+    fn has_lasting_ids(&self) -> bool {
+        false
+    }
+}
+
+impl Layout {
+    pub(crate) fn format(self) -> &'static dyn Format {
+        match self {
+            Layout::Named | Layout::Root => &PlanFiles,
+            Layout::Artifacts => &Artifacts,
+        }
+    }
+}
+
+impl Place {
+    /// The files that state the plan.
+    pub fn plan_files(&self) -> impl Iterator<Item = Utf8PathBuf> {
+        self.layout.format().plan_files().iter().map(|name| self.dir.join(name))
+    }
+
+    /// The plan that those files state, with `read` giving the text of each.
+    pub fn parse(&self, read: impl Fn(&camino::Utf8Path) -> Result<String>) -> Result<Plan> {
+        let texts: Result<Vec<_>> = self.plan_files().map(|file| read(&file)).collect();
+        Ok(self.layout.format().parse(&texts?))
+    }
+}

@@ -1,0 +1,113 @@
+//! A Markdown plan, such as one of Superpowers'.
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::{ImportedPlan, Importer, design};
+use crate::decision::Decision;
+use crate::format::Edit;
+use crate::markdown::{Kind, Outline};
+use crate::plan::import::from_markdown;
+use crate::plan::{NewPhase, Status};
+use crate::scene::Scene;
+use crate::site::dated_plans;
+use crate::text::{digest, with_lines};
+use crate::work::Work;
+use crate::{Result, ops};
+
+/// PACEflow's list of the plans under `docs/` that have been bridged.
+const BRIDGED: &str = ".pace/synced-plans";
+
+fn is_bridged(scene: &Scene, file: &Utf8Path) -> bool {
+    let list = scene.read_text(&scene.site.root.join(BRIDGED)).ok().flatten().unwrap_or_default().content;
+    list.lines().any(|line| Some(line.trim()) == file.file_name())
+}
+
+/// The newest plan under `docs/` that has not been imported, from the project's root.
+pub(crate) fn unbridged(scene: &Scene) -> Option<Utf8PathBuf> {
+    dated_plans(scene.world, &scene.site.root).into_iter().find(|plan| !is_bridged(scene, plan))
+}
+
+/// For each of `phases`, which of its tasks are ticked in `source`.
+fn ticks(source: &str, phases: &[NewPhase]) -> Vec<Vec<bool>> {
+    let blocks = Outline::parse(source).blocks;
+    let mut rest = &blocks[..];
+    let mut pass = |text: &str| {
+        let at = rest.iter().position(|block| block.text.contains(text))?;
+        let block = rest[at];
+        rest = &rest[at + 1..];
+        Some(
+            block.kind == Kind::Item
+                && block.text.get(..3).is_some_and(|mark| mark.eq_ignore_ascii_case("[x]")),
+        )
+    };
+    phases.iter().map(|phase| phase.tasks.iter().map(|task| pass(task) == Some(true)).collect()).collect()
+}
+
+impl Importer<'_, '_> {
+    pub(super) fn document(&mut self, file: &Utf8Path, spec: Option<&Utf8Path>) -> Result<()> {
+        let is_note = file.as_str().ends_with(design::ENDING);
+        if !is_note {
+            self.plan(file)?;
+        }
+        let found = || if is_note { Some(file.to_owned()) } else { design::note_of(self.scene.world, file) };
+        let Some(note) = spec.map(Utf8Path::to_owned).or_else(found) else { return Ok(()) };
+        let work = self.haul.plans.first().map(|plan| plan.id.clone()).unwrap_or_default();
+        let date = note.file_name().and_then(|name| name.get(..10)?.parse().ok());
+        let decisions = design::decisions(&self.read(&note)?);
+        decisions
+            .into_iter()
+            .try_for_each(|decision| self.decision(Decision { work: work.clone(), date, ..decision }))
+    }
+
+    /// Notes that the plan at `file` has been bridged, if it is one of those under `docs/`.
+    pub(super) fn mark_bridged(&mut self, file: &Utf8Path) -> Result<()> {
+        let root = &self.scene.site.root;
+        let is_listed =
+            dated_plans(self.scene.world, root).iter().any(|plan| plan.file_name() == file.file_name());
+        let name = file.file_name().filter(|_| is_listed && !is_bridged(self.scene, file)).map(String::from);
+        self.scene.edit(root.join(BRIDGED), |list| Ok(with_lines(list, name.as_slice())))
+    }
+
+    fn plan(&mut self, file: &Utf8Path) -> Result<()> {
+        let (text, shown) = (self.read(file)?, self.scene.site.shown(file));
+        let draft = from_markdown(&text, file.file_stem().unwrap_or_default())
+            .map_err(|error| error.in_file(shown))?;
+        if is_bridged(self.scene, file) {
+            self.haul.known += 1;
+            return Ok(());
+        }
+        if !self.is_new("plan", &digest([file.file_name().unwrap_or_default(), &draft.title])) {
+            return Ok(());
+        }
+        let (title, ticks) = (draft.title.clone(), ticks(&text, &draft.phases));
+        let change = ops::create_from(self.scene, draft, &text)?.id;
+        let mut work = self.scene.draft()?;
+        self.carry_over(&mut work, change.as_deref(), &ticks)?;
+        let phases = work.plan.phases.iter().filter(|phase| change.as_ref().is_none_or(|id| *id == phase.id));
+        self.haul.plans.push(ImportedPlan::of(
+            change.as_ref().unwrap_or(&work.place.id),
+            &title,
+            phases,
+            false,
+        ));
+        self.lead = Some((work.place.id.clone(), change));
+        self.scene.adopt(work);
+        self.mark_bridged(file)
+    }
+
+    /// Ticks what the source had ticked. Where its phases became the tasks of one `change`, those that are wholly done.
+    fn carry_over(&mut self, work: &mut Work, change: Option<&str>, ticks: &[Vec<bool>]) -> Result<()> {
+        let (tasks, done): (Vec<_>, Vec<_>) = match change {
+            Some(id) => {
+                let done = ticks.iter().map(|steps| !steps.is_empty() && !steps.contains(&false));
+                (work.phase(id)?.tasks.iter().collect(), done.collect())
+            }
+            None => (work.plan.all_tasks().collect(), ticks.concat()),
+        };
+        let ids: Vec<_> =
+            tasks.iter().zip(done).filter(|(_, done)| *done).map(|(task, _)| task.id.clone()).collect();
+        ids.iter().try_for_each(|id| {
+            self.scene.revise(work, Edit::Task { id, status: Status::Complete, note: None }).map(drop)
+        })
+    }
+}

@@ -1,0 +1,99 @@
+//! The stop gate of a gated plan. Its count is in planning-with-files' own files, so either tool can carry it on.
+
+use serde::Serialize;
+
+use super::{Mode, attestation, read};
+use crate::Result;
+use crate::active::Active;
+use crate::guide::ready;
+use crate::plan::{Phase, Status};
+use crate::scene::Scene;
+use crate::text::mark;
+use crate::work::{Work, named};
+
+pub(super) const BLOCKS: &str = ".stop_blocks";
+pub(super) const LAST_LEDGER: &str = ".gate_last_ledger";
+
+/// What the gate says to a stop.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(tag = "decision", rename_all = "snake_case")]
+pub enum Passage {
+    /// The plan is not gated, or nothing is left that the agent could do.
+    Open,
+    /// The stop is held.
+    Block {
+        /// What is left, and how to go on.
+        reason: String,
+    },
+    /// Work is left, but holding has reached its cap or brings no progress.
+    Release {
+        /// Which of the two.
+        reason: String,
+    },
+}
+
+/// The phase that the caller could work on. A plan that nobody has started is a draft, and waits.
+fn phase_left<'w>(scene: &mut Scene, work: &'w Work) -> Option<&'w Phase> {
+    let has = |wanted: fn(Status) -> bool| work.plan.phases.iter().any(|phase| wanted(phase.status));
+    let phase = match scene.active() {
+        Active::Phase(focus) => {
+            work.plan.phase(&focus.phase().id).filter(|phase| phase.status == Status::InProgress)
+        }
+        Active::Idle(_) if has(Status::is_settled) && !has(|status| status == Status::Blocked) => {
+            ready(scene, work).next()
+        }
+        _ => None,
+    };
+    phase.filter(|phase| scene.policy().allows(work, phase))
+}
+
+/// Answers a stop, and counts it if it is held.
+pub fn approach(scene: &mut Scene) -> Result<Passage> {
+    let Some(work) = scene.open_work().filter(|work| Mode::of(scene, work) == Mode::Gated) else {
+        return Ok(Passage::Open);
+    };
+    let Some(phase) = phase_left(scene, &work) else { return Ok(Passage::Open) };
+    let (dir, cap) = (&work.place.dir, scene.config.gate_cap);
+    let number = |name| read(scene, &dir.join(name)).parse::<usize>().unwrap_or(0);
+    let (blocks, last_entries) = (number(BLOCKS), number(LAST_LEDGER));
+    if blocks >= cap {
+        return Ok(Passage::Release { reason: format!("gate cap reached ({blocks}/{cap})") });
+    }
+    let summary = scene.world.run_summary(&work)?;
+    let progress =
+        Some((work.place.id.clone(), mark(format!("{}{}", work.text.content, scene.world.fingerprint()?))));
+    // For a block that planning-with-files counted, its ledger count is all there is to go by.
+    let stalled = match &scene.board.gate {
+        Some(_) => scene.board.gate == progress,
+        None => summary.entries == last_entries && scene.session.turn.edits == 0,
+    };
+    if blocks > 0 && stalled {
+        return Ok(Passage::Release { reason: "no progress since last gate block".into() });
+    }
+    scene.board.gate = progress;
+    scene.write(dir.join(BLOCKS), format!("{}\n", blocks + 1));
+    scene.write(dir.join(LAST_LEDGER), format!("{}\n", summary.entries));
+    let (id, status, complete, total) = (&phase.id, phase.status, summary.complete, summary.total);
+    let name = if attestation::is_withheld(scene, &work) { format!("phase {id}") } else { named(phase) };
+    let step = if status == Status::InProgress {
+        format!("Finish it and run `pace done {id}`")
+    } else {
+        format!("Run `pace start {id}`")
+    };
+    Ok(Passage::Block {
+        reason: format!(
+            "Gated plan incomplete: {name} is {status} ({complete}/{total} complete, gate block {}/{cap}). {step}, or run \
+            `pace block \"question\"` if you need the user.",
+            blocks + 1
+        ),
+    })
+}
+
+/// Ends a run of held stops: the cap is on blocks in a row, not on the plan's whole life.
+pub fn reset(scene: &mut Scene) {
+    let place = scene.board.gate.take().and_then(|(plan, _)| scene.plans().named(&plan).ok());
+    if let Some(place) = place.filter(|place| !place.archived) {
+        scene.write(place.dir.join(BLOCKS), "0\n");
+    }
+}

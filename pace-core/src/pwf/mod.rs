@@ -1,0 +1,84 @@
+//! What planning-with-files keeps beside a plan: its mode, its attestation and the count of its stop gate.
+
+pub mod attestation;
+pub mod gate;
+
+use camino::Utf8Path;
+use serde::{Deserialize, Serialize};
+
+use crate::scene::Scene;
+use crate::text::digest;
+use crate::work::Work;
+
+const MODE: &str = ".mode";
+const NONCE: &str = ".nonce";
+
+/// The files beside a plan that set or record how it is gated. The first, in the root, is the whole project's.
+pub(crate) const CONTROLS: [&str; 7] = [
+    MODE,
+    NONCE,
+    gate::BLOCKS,
+    gate::LAST_LEDGER,
+    attestation::NAMED,
+    attestation::ROOT,
+    attestation::SUBSTANCE,
+];
+
+/// How far a plan runs by itself.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    /// A person is at hand.
+    #[default]
+    Legacy,
+    /// The plan's text is injected only once attested, and the run ledger stands in for the journal.
+    Autonomous,
+    /// As autonomous, and the agent's stop is held while a phase is left.
+    Gated,
+}
+
+/// The content of one of the small files beside a plan; empty if it is missing or is no text.
+fn read(scene: &Scene, file: &Utf8Path) -> String {
+    scene.read_text(file).ok().flatten().map(|text| text.content.trim().to_owned()).unwrap_or_default()
+}
+
+/// The words of the plan's `.mode` and of the project's, which is a floor.
+fn tokens(scene: &Scene, work: &Work) -> String {
+    let project = (work.place.dir != scene.site.root).then_some(&scene.site.root);
+    project
+        .into_iter()
+        .chain([&work.place.dir])
+        .map(|dir| read(scene, &dir.join(MODE)).to_ascii_lowercase() + " ")
+        .collect()
+}
+
+impl Mode {
+    /// The mode of `work`.
+    pub fn of(scene: &Scene, work: &Work) -> Self {
+        match tokens(scene, work) {
+            tokens if tokens.contains("gate") => Self::Gated,
+            tokens if tokens.contains("autonomous") => Self::Autonomous,
+            _ => Self::Legacy,
+        }
+    }
+
+    /// Gives a new plan this mode, or the project's if that is stricter. Gives the one that it has then.
+    pub(crate) fn apply(self, scene: &mut Scene, work: &Work) -> Self {
+        let (mode, dir) = (self.max(Self::of(scene, work)), &work.place.dir);
+        if mode != Self::Legacy {
+            scene.write(
+                dir.join(MODE),
+                if mode == Self::Gated { "autonomous gate\n" } else { "autonomous\n" },
+            );
+            scene.write(dir.join(NONCE), digest([dir.as_str(), &scene.now.to_string()]) + "\n");
+            scene.write(dir.join(gate::BLOCKS), "0\n");
+        }
+        mode
+    }
+}
+
+/// Whether the mode turns off the warning about lost progress.
+pub(crate) fn guard_is_off(scene: &Scene, work: &Work) -> bool {
+    tokens(scene, work).contains("plan-guard-off")
+}

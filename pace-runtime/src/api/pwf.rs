@@ -1,0 +1,88 @@
+//! The jobs of planning-with-files' scripts that have no other counterpart: attesting, its gate, and its selectors.
+
+use camino::Utf8Path;
+use pace_core::layout::Place;
+use pace_core::pwf::attestation::{self, Attestation};
+use pace_core::pwf::gate::{self, Passage};
+use pace_core::resolve::Why;
+use pace_core::site::Activation;
+use pace_core::{Error, Result};
+use serde::Deserialize;
+
+use crate::{Project, env, files};
+
+/// What to do with a plan's attestation.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Attest {
+    /// Attest the plan as it stands.
+    #[default]
+    Lock,
+    /// Only look.
+    Show,
+    /// Remove it.
+    Clear,
+}
+
+impl Project {
+    /// Attests the plan, or shows or clears its attestation. Gives it as it is afterwards.
+    pub fn attest(&self, action: Attest) -> Result<Attestation> {
+        if action != Attest::Show {
+            self.require_no_agent("attest a plan")?;
+            self.write(|scene| {
+                let work = scene.draft()?;
+                let act = if action == Attest::Lock { attestation::attest } else { attestation::clear };
+                act(scene, &work);
+                Ok(())
+            })?;
+        }
+        self.read(|scene| scene.work().map(|work| attestation::show(scene, &work)))
+    }
+
+    /// Puts a stop to the plan's gate, for a stop hook of your own. One that is `repeated` follows a held stop, and passes.
+    pub fn gate(&self, repeated: bool) -> Result<Passage> {
+        if matches!(self.site().activation, Activation::Absent | Activation::Disabled) {
+            return Ok(Passage::Open);
+        }
+        match repeated {
+            true => self.write(|scene| {
+                gate::reset(scene);
+                Ok(Passage::Open)
+            }),
+            // Only a block is counted, so nothing else needs the lock.
+            false => match self.read(gate::approach)? {
+                Passage::Block { .. } => self.write(gate::approach),
+                passage => Ok(passage),
+            },
+        }
+    }
+
+    /// Whether several plans are open and nothing chooses between them.
+    pub fn is_ambiguous(&self) -> Result<bool> {
+        self.read(|scene| {
+            Ok(matches!(scene.chosen()?, Some((_, Why::Newest))) && scene.plans().open().nth(1).is_some())
+        })
+    }
+
+    /// The same, held to the project at `PWF_PLAN_ROOT` if that is set.
+    pub fn pinned(self) -> Result<Self> {
+        Ok(Self { pin: env::plan_root()?, ..self })
+    }
+
+    /// The same caller, in the project that holds the directory `dir`, such as its `.planning`.
+    pub fn within(&self, dir: &Utf8Path) -> Result<Self> {
+        Ok(Self { dir: files::real_dir(self.dir.join(dir).as_ref())?, pin: None, ..self.clone() })
+    }
+
+    /// The same caller, bound to the plan whose files are in `dir`.
+    pub fn at_plan(&self, dir: &Utf8Path) -> Result<Self> {
+        let project = self.within(dir)?;
+        let is_there = |place: &Place| place.dir == project.dir;
+        let place =
+            project.read(|scene| Ok(scene.plans().open().chain(scene.plans().closed()).find(is_there)))?;
+        let none =
+            || Error::not_found(format!("there is no plan in {dir}"), "`pace list --all` shows the plans.");
+        Ok(project.with_plan(place.ok_or_else(none)?.id))
+    }
+}
