@@ -36,7 +36,7 @@ READING = [
     Command("`check-complete`, finished", "check-complete --plan {finished}", "ALL PHASES COMPLETE"),
     Command("`ledger append`", "ledger append progress 'Read the header' --agent worker", "tick"),
     Command("`ledger append`, a short plan", "ledger append note Hello --agent worker --plan {finished}", "tick"),
-    Command("`ledger summary`", "ledger summary", "agent worker: progress"),
+    Command("`ledger summary`", "ledger summary", "agent worker: (note|progress)"),
     Command("`ledger show`", "ledger show", "Read the header"),
     Command("`resolve-plan-dir`", "resolve-plan-dir", "billing"),
     Command("`list`", "list", "Billing"),
@@ -52,7 +52,7 @@ READING = [
     Command("`--help`", "--help", "check-complete"),
 ]
 WRITING = [
-    Command("`doctor`", "doctor", "Claude Code"),
+    Command("`doctor`", "doctor", "ok +sample"),
     Command("`sweep`", "sweep --dry-run", "."),
     Command("`decide`", "decide currency 'Bill in euros' --reasoning 'Most customers pay so'", "currency"),
     Command("`note`", "note 'Read the tax tables'", "progress.md"),

@@ -29,7 +29,7 @@ def turn(agent: Agent, label: str) -> Iterator[Job]:
     # Some hosts take no context at these events, and get it with the next that does.
     recalled = ALLOWED if agent.host == "cursor" else OTHER_RULING
     concerned = ALLOWED if agent.host in ("cursor", "gemini") else RULING
-    for name in ("session start, the plan having changed", "session start"):
+    for name in ("session start, the plan having changed", "session start", "session start again"):
         yield event(name, "SessionStart", {"source": "startup"}, f"Phase {agent.project.phase}:")
     yield event("prompt", "UserPromptSubmit", {"prompt": PROMPT})
     yield event("stop, permitted", "Stop", agent.stop(), QUIET)

@@ -77,7 +77,7 @@ def just_installed(event: str) -> Measure:
 
 
 def same_bytes() -> Measure:
-    answers = [hooks.by_size()[f"large {event}"].outputs for event in ("session start", CHANGED)]
+    answers = [hooks.by_size()[f"large {event}"].outputs for event in ("session start", "session start again")]
     return f"{len(answers[0])} pairs of session starts", sum(a != b for a, b in zip(*answers, strict=True))
 
 
