@@ -17,6 +17,7 @@ mod plan_cache;
 mod project;
 mod request;
 mod targets;
+mod threads;
 mod transaction;
 pub mod tree;
 

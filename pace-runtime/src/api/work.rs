@@ -8,7 +8,7 @@ use pace_core::overview::{self, Overview, PlanLine};
 use pace_core::plan::NewPhase;
 use pace_core::scene::Scene;
 
-use crate::tree::in_parallel;
+use crate::threads::in_parallel;
 use crate::{Project, files, transaction};
 
 impl Project {

@@ -1,9 +1,7 @@
 //! Lists the files that hold decisions, and keeps their index in step with them.
 
 use std::fs::{self, File, Metadata};
-use std::panic::resume_unwind;
 use std::rc::Rc;
-use std::thread;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -16,6 +14,7 @@ use pace_core::{Error, Result, decision};
 use crate::disk::Disk;
 use crate::files::{self, Durability};
 use crate::local;
+use crate::threads;
 
 /// Up to this many decision files, a hook looks at each one; past it, only at their directory.
 const FEW: usize = 32;
@@ -104,7 +103,7 @@ impl Shelf<'_> {
         let files: Vec<_> =
             self.entries(decision::DIR).filter(|(name, _)| decision::is_file_name(name)).collect();
         let stamps = self.stamps;
-        in_parallel(&files, |(name, entry)| {
+        gather(&files, |(name, entry)| {
             let path = [decision::DIR, name].join("/");
             let own = entry.metadata().ok().filter(|found| !found.is_symlink());
             [Source { stamp: own.map_or_else(|| stamps.at(&path), |found| stamps.of(&found)), path }]
@@ -120,7 +119,7 @@ impl Shelf<'_> {
         };
         let dirs: Vec<_> = below(PLANS).chain(below(ARCHIVE)).chain([String::new()]).collect();
         let stamps = self.stamps;
-        in_parallel(&dirs, |dir| {
+        gather(&dirs, |dir| {
             let source = |role| {
                 let path = format!("{dir}{}", Layout::Named.file_name(role));
                 Some(Source { stamp: stamps.at(&path), path }).filter(|source| source.stamp != 0)
@@ -133,24 +132,13 @@ impl Shelf<'_> {
 }
 
 /// The sources of each of `items`. The time goes on asking the system, so a long list is shared among threads.
-fn in_parallel<T: Sync, S: IntoIterator<Item = Source>>(
+fn gather<T: Sync, S: IntoIterator<Item = Source>>(
     items: &[T],
     sources: impl Fn(&T) -> S + Sync,
 ) -> Vec<Source> {
-    const LEAST_SHARE: usize = 500;
-    const MOST_THREADS: usize = 4;
-    let of_share = |share: &[T]| share.iter().flat_map(&sources).collect::<Vec<_>>();
-    if items.len() <= LEAST_SHARE {
-        return of_share(items);
-    }
-    thread::scope(|scope| {
-        let shares = items.chunks(items.len().div_ceil(MOST_THREADS).max(LEAST_SHARE));
-        let workers: Vec<_> = shares.map(|share| scope.spawn(|| of_share(share))).collect();
-        workers
-            .into_iter()
-            .flat_map(|worker| worker.join().unwrap_or_else(|panic| resume_unwind(panic)))
-            .collect()
-    })
+    const BATCH: usize = 16;
+    let of_batch = |batch: &[T]| batch.iter().flat_map(&sources).collect::<Vec<_>>();
+    threads::in_parallel(items.chunks(BATCH).collect(), of_batch).into_iter().flatten().collect()
 }
 
 /// Gives each state of a file a number of its own.

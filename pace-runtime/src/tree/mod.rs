@@ -19,7 +19,7 @@ use pace_core::Result;
 use self::cache::{Digests, Record};
 pub use self::dir::is_ignored;
 use self::walk::Entry;
-pub(crate) use self::walk::in_parallel;
+use crate::threads::in_parallel;
 
 /// A larger file is hashed as it is read, and its line endings are taken as they are.
 const MAX_TEXT_BYTES: u64 = 8 << 20;
