@@ -23,7 +23,7 @@ fn unchecked(judgement: &Judgement) -> impl Iterator<Item = String> {
 
 pub fn text(judgement: &Judgement) -> String {
     let details = judgement.reasons.iter().map(ToString::to_string).chain(unchecked(judgement));
-    details.fold(headline(judgement), |text, detail| format!("{text}\n  {detail}"))
+    details.fold(headline(judgement), |text, detail| text + "\n  " + &detail)
 }
 
 /// Workflow commands that put each reason on its line. `prefix` leads from the repository to the project.
@@ -39,5 +39,5 @@ pub fn github(judgement: &Judgement, prefix: &Utf8Path) -> String {
         format!("::error {}title=pace::{}", properties.collect::<String>(), data(&reason.message))
     });
     let warnings = unchecked(judgement).map(|warning| format!("::warning title=pace::{}", data(&warning)));
-    errors.chain(warnings).fold(headline(judgement), |text, line| format!("{text}\n{line}"))
+    errors.chain(warnings).fold(headline(judgement), |text, line| text + "\n" + &line)
 }
