@@ -43,6 +43,11 @@ impl Directory for Bare {
     }
 
     fn peek(&self, path: &Utf8Path) -> Option<String> {
+        // No project is known yet, so a link may lead no further than its own directory.
+        if path.is_symlink() && !files::is_directly_in(&files::resolve(path.parent()?), &files::resolve(path))
+        {
+            return None;
+        }
         let size = files::ordinary_size(path, fs::metadata(path)).ok()??;
         let bytes = files::read_sized(path, size).ok()?;
         Some(

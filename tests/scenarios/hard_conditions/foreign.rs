@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Busy;
+use crate::rig::Rig;
 
 /// `busy`, with a copy of it at `../outside` in which everything is marked as private.
 fn beside_a_private_project() -> Busy {
@@ -116,6 +117,25 @@ fn a_git_file_cannot_make_it_a_worktree_of_another_project() {
     busy.rig.sh("rm -r .git .pace/local && mkdir meta && echo 'gitdir: meta' > .git").ok();
     busy.rig.write("meta/commondir", "../../outside/.git");
     stays_inside(&busy, ".git");
+}
+
+#[test]
+fn its_settings_choose_no_vault() {
+    let busy = Busy::new();
+    let note = "---\nstatus: concluded\nprojects: [project]\nsummary: PRIVATE\n---\n";
+    busy.rig.write("../outside/knowledge/note.md", note);
+    busy.rig.sh("echo 'vault = \"../outside\"' >> .pace/config.toml").ok();
+    stays_inside(&busy, "vault");
+}
+
+#[test]
+fn a_linked_artifact_is_not_looked_at() {
+    let rig = Rig::empty();
+    rig.write("../outside/task.md", "# Tasks\n- [ ] One\n\n<!-- ARCHIVE -->\n");
+    rig.sh("ln -s ../outside/task.md .").ok();
+    rig.agent("a").write("a.txt", "x").quiet();
+    rig.sh("rm task.md && cp ../outside/task.md .").ok();
+    rig.agent("b").write("a.txt", "x").refused_by("no-active-work");
 }
 
 #[test]
