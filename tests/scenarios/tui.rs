@@ -35,7 +35,7 @@ fn every_screen() {
     snapshot("activity", terminal.press("3").shows("no-active-work"));
     terminal.press("4/zebra").shows("Nothing matches");
     snapshot("decisions", terminal.press("\u{15}picture\r").shows("backed up hourly"));
-    snapshot("settings", terminal.press("5").shows("› approval"));
+    snapshot("settings", terminal.press("5").shows("› activation").press("j").shows("› approval"));
     snapshot("help", terminal.press("1").shows("check stale").press("?").shows("Keys"));
     snapshot("plan_wide", terminal.press("q\r").resize(140, 30).shows("Activity ─"));
 }
@@ -97,7 +97,14 @@ fn a_long_request_is_approved_only_once_it_has_all_been_shown() {
 fn settings_are_changed_in_place_and_a_bad_value_is_refused() {
     let rig = Rig::project();
     let mut terminal = Terminal::open(&rig, 80, 24);
-    terminal.shows("No plan is open").press("5").shows("› approval").press("\r").shows("One of on, off");
+    terminal
+        .shows("No plan is open")
+        .press("5")
+        .shows("› activation")
+        .press("j")
+        .shows("› approval")
+        .press("\r")
+        .shows("One of on, off");
     terminal.press("x\r").shows("cannot set").press(DOWN).press(DOWN).press("\r").shows("Set approval");
     rig.pace("settings approval").says("off");
 }
