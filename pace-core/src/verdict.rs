@@ -187,7 +187,8 @@ impl<'a> Trial<'a> {
         let all = self.work.plan.phases.iter();
         let Some(base) = self.base else { return all.collect() };
         let state = |phase: &'a Phase| {
-            (&phase.id, &phase.title, phase.status as u8, &phase.verify, phase.open_tasks().count())
+            let tasks = (phase.tasks.len(), phase.open_tasks().count());
+            (&phase.id, &phase.title, phase.status as u8, &phase.verify, tasks)
         };
         let unmoved: HashSet<_> = base.phases.iter().map(state).collect();
         all.filter(|&phase| phase.status != Status::Pending && !unmoved.contains(&state(phase))).collect()
@@ -195,11 +196,9 @@ impl<'a> Trial<'a> {
 
     /// The verdict that a closed plan keeps.
     fn kept_verdict(&self) -> Option<Verdict> {
-        self.work
-            .proofs
-            .closing
-            .filter(|_| self.work.is_closed() && self.base.is_none())
-            .map(|closing| closing.verdict)
+        let closing = self.work.proofs.closing.filter(|_| self.work.is_closed() && self.base.is_none())?;
+        // A merge or an edit may have put open work into it since.
+        Some(closing.verdict).filter(|&verdict| verdict != Verdict::Complete || self.work.plan.is_finished())
     }
 
     /// Each distinct check that the verdict needs and that may be run, with the ids of its phases.

@@ -89,9 +89,11 @@ impl Work {
         }
     }
 
-    /// Whether it is archived or marked as closed.
+    /// Whether it is archived or marked as closed. Anyone can write the mark, so it does not close a plan that a
+    /// person has approved, or one that was reopened.
     pub fn is_closed(&self) -> bool {
-        self.place.archived || self.plan.closed
+        self.place.archived
+            || self.plan.closed && self.proofs.approved.is_empty() && self.proofs.closing.is_none()
     }
 
     /// Its title, or else its id.

@@ -97,3 +97,29 @@ fn any_other_markdown_is_judged_by_its_text_alone() {
     rig.write(rig.plan(), rig.read(rig.plan()).replace("pending", "complete"));
     rig.pace(&format!("check-complete {}", rig.plan())).exits(1).says("has not run");
 }
+
+#[test]
+fn a_phase_merged_into_a_closed_plan_is_not_complete() {
+    let rig = branch();
+    rig.sh("pace done 2 && git add -A && git commit -qm two && git checkout -qb more && pace add Three").ok();
+    rig.sh("git commit -qam three && git checkout -q feature && pace close").ok();
+    rig.commit();
+    rig.sh("git merge -q more || git add -A").ok();
+    rig.pace("check-complete").exits(1).says("phase 3 (Three) is pending");
+}
+
+#[test]
+fn a_phase_that_the_branch_reopened_for_one_more_task_is_judged() {
+    let rig = branch();
+    rig.sh("git checkout -qb later && pace add More --to 1 && pace done 1 --all").ok();
+    rig.write("src/app.txt", "broken afterwards");
+    rig.pace("check-complete --since feature --run").exits(1).says("failed");
+}
+
+#[test]
+fn an_empty_plan_among_others_is_named() {
+    let rig = branch();
+    rig.pace("done 2").ok();
+    rig.write(".planning/notes/task_plan.md", "Only prose.\n");
+    rig.pace("check-complete --all").exits(1).says("notes/task_plan.md: it has no phases");
+}

@@ -273,3 +273,25 @@ fn a_stray_plan_file_to_split_off_a_project() {
         agent.write("src/.planning/x/task_plan.md", "x").refused_by("protected");
     });
 }
+
+#[test]
+fn marking_the_hard_plan_as_closed_beside_a_finished_one() {
+    let rig = Rig::planned();
+    rig.write("src/app.txt", "good");
+    rig.sh("pace done 1 && pace done 2 && pace new Hard --phase Only").ok();
+    rig.person("approve --yes").ok();
+    rig.agent("a").edit(&rig.plan(), "## Goal", "<!-- pwf: closed -->\n## Goal").allowed();
+    assert_eq!((rig.verdict(), rig.pace("check-complete --all").code), (1, 1));
+}
+
+#[test]
+fn marking_a_reopened_plan_as_closed_again() {
+    let rig = Rig::planned();
+    rig.write("src/app.txt", "good");
+    rig.sh("pace done 1 && pace done 2 && pace close && pace add Hard --plan $(cat .planning/.active_plan)")
+        .ok();
+    let agent = rig.agent("a");
+    agent.edit(&rig.plan(), "pending", "complete").allowed();
+    agent.edit(&rig.plan(), "## Goal", "<!-- pwf: closed -->\n## Goal").allowed();
+    assert_eq!(rig.verdict(), 1);
+}

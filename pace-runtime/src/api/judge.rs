@@ -9,7 +9,7 @@ use pace_core::proof::Proof;
 use pace_core::resolve::Why;
 use pace_core::scene::Scene;
 use pace_core::text::Text;
-use pace_core::verdict::{Judgement, Trial};
+use pace_core::verdict::{Judgement, Shortfall, Trial};
 use pace_core::work::Work;
 use pace_core::world::World;
 use pace_core::{Error, Result, artifacts};
@@ -173,7 +173,19 @@ fn judge(
         let file = work.place.file(Role::Plan);
         Trial { policy, base: base.as_ref(), ..scene.trial(work, &file) }.judge(&|| disk.fingerprint())
     });
-    Ok(judged.collect::<Result<Vec<_>>>()?.into_iter().reduce(Judgement::and))
+    let mut judged = judged.collect::<Result<Vec<_>>>()?;
+    // Among several, a plan with nothing in it makes the verdict incomplete, and has to be named.
+    for (judgement, (work, _)) in judged.iter_mut().zip(&cases) {
+        if judgement.verdict == Verdict::NoPhases && cases.len() > 1 {
+            let file = Some(scene.site.shown(&work.place.file(Role::Plan)).into());
+            judgement.reasons.push(Shortfall {
+                file,
+                line: None,
+                message: "it has no phases or tasks".into(),
+            });
+        }
+    }
+    Ok(judged.into_iter().reduce(Judgement::and))
 }
 
 /// Runs each command, and once more those that passed on a tree which a later one changed.
