@@ -47,6 +47,8 @@ impl Scene<'_> {
             return Active::Fix(index);
         }
         match (self.active_in_plan(), self.stray_fix()) {
+            // The fix may be this agent's own, and then its `pace done` must not complete the phase.
+            (_, Some(index)) if self.caller.is_anonymous_agent() => Active::Fix(index),
             (Active::Phase(focus), _) => Active::Phase(focus),
             (_, Some(index)) => Active::Fix(index),
             (other, None) => other,

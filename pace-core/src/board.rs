@@ -22,6 +22,9 @@ pub struct Board {
     pub claims: Vec<Claim>,
     /// What linked worktrees have done that the main checkout's plans do not show yet.
     pub unmerged: Vec<Unmerged>,
+    /// The calls that are running pace in a shell that knows no session: the mark of each, and whose it is.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub running: Vec<(u32, Lease)>,
     /// An approval that has been asked for.
     pub pending: Option<Pending>,
     /// The id of a plan that an agent wants to give up, and its reason.
@@ -196,6 +199,13 @@ impl Board {
     /// Ends the claim on a phase.
     pub fn release(&mut self, plan: &str, phase: &str) {
         self.claims.retain(|claim| claim.plan != plan || claim.phase != phase);
+    }
+
+    /// The session that a command with none of its own is running for, if only one can be.
+    pub fn runner(&self, now: Timestamp) -> Option<&str> {
+        let mut live = self.running.iter().map(|(_, lease)| lease).filter(|lease| lease.is_live(now));
+        let session = live.next()?.holder.as_deref();
+        session.filter(|_| live.all(|lease| lease.is_with(session)))
     }
 
     /// The leases of `session`.

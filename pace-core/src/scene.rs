@@ -53,6 +53,11 @@ impl Caller {
         crate::ops::worded(name, "name for the agent")
     }
 
+    /// Whether it is an agent whose shell does not say which session it belongs to.
+    pub fn is_anonymous_agent(&self) -> bool {
+        self.session.is_none() && matches!(self.actor, Actor::Agent(_))
+    }
+
     /// The session of an agent that has a name and no host.
     pub fn session_of(agent: &str) -> String {
         format!("agent-{agent}")

@@ -1,11 +1,13 @@
 //! Setting the scene for a decision, and carrying out what it asks for.
 
+use std::borrow::Cow;
 use std::fs;
 use std::time::Duration;
 
 use camino::Utf8Path;
 use jiff::Timestamp;
 use pace_core::Result;
+use pace_core::board::Board;
 use pace_core::layout::POINTER;
 use pace_core::scene::{Caller, Effect, Scene};
 use pace_core::world::Directory;
@@ -22,7 +24,10 @@ pub(crate) fn read<T>(
     decide: impl FnOnce(&mut Scene) -> Result<T>,
 ) -> Result<T> {
     // The lock is let go at once: what follows may take as long as a walk of the tree.
-    let (mut scene, ..) = stage(disk, caller, &Local::shared(&disk.site)?)?;
+    let local = Local::shared(&disk.site)?;
+    let caller = identified(caller, &local)?;
+    let (mut scene, ..) = stage(disk, &caller, &local)?;
+    drop(local);
     decide(&mut scene)
 }
 
@@ -34,13 +39,23 @@ pub(crate) fn write<T>(
     decide: impl FnOnce(&mut Scene) -> Result<T>,
 ) -> Result<T> {
     let local = Local::exclusive(&disk.site, patience)?;
-    let (mut scene, board, session) = stage(disk, caller, &local)?;
+    let caller = identified(caller, &local)?;
+    let (mut scene, board, session) = stage(disk, &caller, &local)?;
     scene.stay_alive();
     let answer = decide(&mut scene)?;
     apply(disk, &local, std::mem::take(&mut scene.effects), scene.now)?;
     board.save(&scene.board)?;
     session.map(|stored| stored.save(&scene.session)).transpose()?;
     Ok(answer)
+}
+
+/// An agent whose shell has no session id is the session that the hooks saw begin a pace command.
+fn identified<'a>(caller: &'a Caller, local: &Local) -> Result<Cow<'a, Caller>> {
+    if !caller.is_anonymous_agent() {
+        return Ok(Cow::Borrowed(caller));
+    }
+    let (_, board) = Stored::load::<Board>(local.board_file())?;
+    Ok(Cow::Owned(Caller { session: board.runner(Timestamp::now()).map(Into::into), ..caller.clone() }))
 }
 
 fn stage<'a>(

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::rig::Rig;
+use crate::rig::{Ran, Rig, run};
 
 const HOSTS: [&str; 5] = ["claude", "codex", "cursor", "gemini", "copilot"];
 
@@ -94,5 +94,37 @@ fn an_edit_delivered_twice_at_once_counts_once() {
             });
             assert_eq!(replies.each_ref().map(|reply| refusal(reply)), [rule; 2], "{host}, edit {number}");
         }
+    }
+}
+
+/// Runs `command` as Gemini CLI does, between two hooks and with no session id. It has to be allowed.
+#[track_caller]
+fn in_gemini(rig: &Rig, session: &str, command: &str) -> Ran {
+    let hook = |event: &str| {
+        let payload = json!({"hook_event_name": event, "session_id": session, "cwd": rig.root, "tool_response": {},
+            "timestamp": jiff::Timestamp::now(), "tool_name": "run_shell_command", "tool_input": {"command": command}});
+        rig.hook(payload.to_string().as_bytes()).ok().stdout
+    };
+    let before = hook("BeforeTool");
+    assert_eq!(refusal(&before), "", "{before}");
+    let ran = run(rig.command("sh").args(["-c", command]).env("GEMINI_CLI", "1")).ok();
+    hook("AfterTool");
+    ran
+}
+
+#[test]
+fn a_shell_with_no_session_id_acts_for_the_session_that_runs_it() {
+    let rig = Rig::planned();
+    for command in ["pace start 1", "echo good > src/app.txt", "pace fix Typo", "touch a"] {
+        in_gemini(&rig, "s", command);
+    }
+    in_gemini(&rig, "s", "pace done").says("Closed the fix");
+    in_gemini(&rig, "other", "pace new Elsewhere --phase Only");
+    in_gemini(&rig, "s", "pace done && pace done 2").says("ALL PHASES COMPLETE (2/2)");
+
+    in_gemini(&rig, "s", "pace new Next --phase Only");
+    rig.person("approve --yes").ok();
+    for command in ["pace fix Small", "touch b", "pace start 1", "touch c d e f"] {
+        in_gemini(&rig, "s", command);
     }
 }

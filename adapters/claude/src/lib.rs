@@ -27,6 +27,7 @@ const PROFILE: Profile = Profile {
         compaction: CompactionSignal::Restart,
         partial_edits: true,
         distinct_stops: false,
+        shell_knows_session: true,
     },
     programs: &["claude", "claude-code"],
     resume_arguments: &["--resume", "-r", "--continue", "-c", "--session-id"],

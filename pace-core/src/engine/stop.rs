@@ -89,6 +89,8 @@ pub(super) fn permitted(scene: &mut Scene, incident: &Incident, cause: StopCause
     let fix_spend = std::mem::take(&mut scene.session.turn.fix_spend);
     scene.session.turn = Turn { fix_spend, ..Turn::default() };
     scene.session.asked = None;
+    let session = scene.session_id();
+    scene.board.running.retain(|(_, lease)| !lease.is_with(session));
     scene.session.told.retain(|audience, _| audience.is_empty());
 }
 

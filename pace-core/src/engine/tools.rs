@@ -26,6 +26,11 @@ pub(super) fn before(scene: &mut Scene, incident: &Incident) -> Result<Ruling> {
     if matches!(ruling, Ruling::Deny { .. }) {
         return Ok(ruling);
     }
+    if !incident.host.shell_knows_session && !incident.commands.is_empty() {
+        let (lease, now) = (Lease::new(scene.session_id(), scene.now), scene.now);
+        scene.board.running.retain(|(_, lease)| lease.is_live(now));
+        scene.board.running.push((call_mark(incident), lease));
+    }
     if let Some(shell) = incident.shell {
         scene.session.turn.moved_git |= shell.moves_git;
         if shell.opaque && !shell.moves_git {
@@ -43,6 +48,10 @@ pub(super) fn after(scene: &mut Scene, incident: &Incident, tool: &Tool, result:
         let (now, call) = (scene.now, call_mark(incident));
         let running = scene.session.turn.scripts.iter_mut().filter(|script| script.call == call);
         running.for_each(|script| script.until = script.until.or(Some(now)));
+    }
+    if !incident.commands.is_empty() && result != ToolResult::Started {
+        let (call, session) = (call_mark(incident), scene.session_id());
+        scene.board.running.retain(|(mark, lease)| *mark != call || !lease.is_with(session));
     }
     if matches!(result, ToolResult::Failed | ToolResult::Cancelled) {
         return Ok(());
