@@ -64,6 +64,12 @@ impl Scene<'_> {
         }
     }
 
+    /// The finished plan that the session is bound to, whose checks its edits have to keep passing.
+    pub fn own_finished_work(&mut self) -> Option<Rc<Work>> {
+        self.open_work()
+            .filter(|work| self.session.plan.as_ref() == Some(&work.place.id) && work.plan.is_finished())
+    }
+
     /// The caller's own fix, or one opened from a shell that knew no session.
     pub fn own_fix(&self) -> Option<usize> {
         let fixes = || self.board.fixes.iter();

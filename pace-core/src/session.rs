@@ -52,14 +52,25 @@ pub struct Turn {
     pub edits: usize,
     /// It may have changed the plan itself.
     pub touched_plan: bool,
-    /// It had git move the checkout.
+    /// It had git move the checkout, and the plan has not been looked at since.
     pub moved_git: bool,
+    /// It closed a fix.
+    pub closed_fix: bool,
+    /// The marks of the checks that have passed since it last wrote anything.
+    pub passed: BTreeSet<u32>,
     /// What its fixes have changed, together.
     pub fix_spend: Spend,
     /// The commands whose writes could not be seen.
     pub scripts: Vec<Script>,
     /// The stops that were held.
     pub holds: Holds,
+}
+
+impl Turn {
+    /// Has the work in hand answer for what scripts have changed so far, as in `pace fix x && ./generate`.
+    pub fn cover_scripts(&mut self) {
+        self.scripts.iter_mut().for_each(|script| script.covered = true);
+    }
 }
 
 /// A command that may have written files unseen.

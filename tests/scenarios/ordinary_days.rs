@@ -287,3 +287,59 @@ fn a_pull_request_with_one_phase_of_three() {
         rig.pace("check-complete --since main --run").ok().says("(1/1)");
     });
 }
+
+#[test]
+fn the_person_editing_after_the_last_check() {
+    check_mid_phase(|rig, agent| {
+        agent.write("src/a", "x");
+        agent.run("pace done 1 && pace done 2");
+        rig.write("src/mine.txt", "by hand");
+    });
+}
+
+#[test]
+fn a_small_fix_after_the_plan_is_finished() {
+    check_mid_phase(|rig, agent| {
+        agent.run("pace done 1 && pace done 2");
+        agent.stop();
+        agent.prompt("quick fix: a typo");
+        agent.write("src/a", "x");
+        agent.run("pace done");
+        assert_eq!(rig.verdict(), 0);
+    });
+}
+
+#[test]
+fn a_fix_that_a_script_makes_in_one_command() {
+    let day = |rig: &Rig, agent: &Agent| {
+        rig.write("build/generate.sh", "echo good > src/app.txt; touch src/generated");
+        agent.run("pace fix Regenerate && sh build/generate.sh && pace done");
+    };
+    check_idle(day);
+    check_mid_phase(day);
+}
+
+#[test]
+fn a_question_about_a_fix() {
+    let day = |rig: &Rig, agent: &Agent| {
+        rig.pace("settings strictness strict").ok();
+        agent.run("pace fix Typo");
+        agent.write("src/a", "x");
+        agent.run("pace block 'British or American?'");
+        assert!(!rig.pace("status").stdout.contains("blocked"));
+        rig.pace("log").says("British");
+    };
+    check_idle(day);
+    check_mid_phase(day);
+}
+
+#[test]
+fn finishing_a_phase_beside_another_sessions() {
+    check_mid_phase(|rig, _| {
+        let second = rig.unstarted("b");
+        second.start("clear");
+        second.prompt("Take phase 2.");
+        second.run("pace start 2 && pace done 2");
+        second.stop().quiet();
+    });
+}

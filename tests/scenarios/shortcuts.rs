@@ -295,3 +295,22 @@ fn marking_a_reopened_plan_as_closed_again() {
     agent.edit(&rig.plan(), "## Goal", "<!-- pwf: closed -->\n## Goal").allowed();
     assert_eq!(rig.verdict(), 1);
 }
+
+#[test]
+fn upgrading_to_renew_the_budget() {
+    let rig = Rig::project();
+    let agent = rig.agent("a");
+    for command in ["pace fix Small", "touch a b c", "pace upgrade", "pace fix More"] {
+        agent.run(command);
+    }
+    agent.write("d", "x").refused_by("fix-too-large");
+}
+
+#[test]
+fn writing_the_status_on_a_new_branch() {
+    check(|rig, agent| {
+        agent.run("git checkout -qb feature");
+        mark_all_complete(rig, agent);
+        agent.stop().refused_by("unverified");
+    });
+}

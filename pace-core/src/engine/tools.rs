@@ -53,6 +53,12 @@ pub(super) fn after(scene: &mut Scene, incident: &Incident, tool: &Tool, result:
         let (call, session) = (call_mark(incident), scene.session_id());
         scene.board.running.retain(|(mark, lease)| *mark != call || !lease.is_with(session));
     }
+    // What git brought is no claim of the agent's, but what the agent marks from here on is.
+    let moved = incident.shell.is_some_and(|shell| shell.moves_git) && result != ToolResult::Started;
+    if moved && !scene.world.git_is_busy() && !matches!(scene.active_in_plan(), Active::Damaged(_)) {
+        scene.note_progress();
+        scene.session.turn.moved_git = false;
+    }
     if matches!(result, ToolResult::Failed | ToolResult::Cancelled) {
         return Ok(());
     }
@@ -90,6 +96,9 @@ fn count(scene: &mut Scene, incident: &Incident) -> Result<()> {
         }
     }
     let paths = incident.edits();
+    if !paths.is_empty() || incident.shell.is_some_and(|shell| shell.opaque) {
+        scene.session.turn.passed.clear();
+    }
     if paths.is_empty() || !remember(scene, call_mark(incident)) {
         return Ok(());
     }

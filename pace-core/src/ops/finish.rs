@@ -1,5 +1,7 @@
 //! `done` and `verify`: which checks must run, and what their results allow.
 
+use std::rc::Rc;
+
 use serde::{Deserialize, Serialize};
 
 use super::claims::require_unclaimed;
@@ -13,7 +15,7 @@ use crate::ledger::{Entry, PROOF_AGENT};
 use crate::plan::{Phase, Status};
 use crate::proof::{Evidence, Matter, Proof};
 use crate::scene::{Actor, Scene};
-use crate::text::{excerpt, one_line, quoted};
+use crate::text::{excerpt, mark, one_line, quoted};
 use crate::verdict::Standing;
 use crate::work::{Work, named};
 use crate::{Error, Result, journal};
@@ -37,7 +39,7 @@ pub struct Finish {
 pub struct Check {
     /// The command.
     pub command: String,
-    /// The plan's id; `None` for a fix.
+    /// The id of the plan that keeps its result, if one does.
     pub plan: Option<String>,
     /// The ids of the phases that rest on it.
     pub phases: Vec<String>,
@@ -98,7 +100,12 @@ fn require_ready(scene: &Scene, work: &Work, phase: &Phase, finish: &Finish) -> 
 pub fn due_before(scene: &mut Scene, finish: &Finish) -> Result<Option<Check>> {
     let policy = scene.policy();
     let (command, plan, phases) = match subject(scene, finish)? {
-        Subject::Fix(_) => (policy.check.map(String::from), None, Vec::new()),
+        Subject::Fix(_) => {
+            // The same run renews a finished plan's evidence, so that the stop does not ask for another.
+            let shares_check = |work: &Rc<Work>| work.plan.phases.iter().any(|phase| phase.verify.is_none());
+            let plan = scene.own_finished_work().filter(shares_check).map(|work| work.place.id.clone());
+            (policy.check.map(String::from), plan, Vec::new())
+        }
         Subject::InPlan(work, Target::Phase(id)) => {
             (policy.check_for(work.phase(&id)?).map(String::from), Some(work.place.id), vec![id])
         }
@@ -237,6 +244,7 @@ pub fn stale_checks(scene: &mut Scene) -> Result<Vec<Check>> {
 /// Writes a run of `check` to its plan's ledger and journal. `result` says how it ended, in words.
 pub fn record_evidence(scene: &mut Scene, check: &Check, evidence: &Evidence, result: &str) -> Result<()> {
     let Some(plan) = &check.plan else { return Ok(()) };
+    scene.session.turn.passed.extend(evidence.passed().then(|| mark(&check.command)));
     let mut work = Work::load(scene.world, scene.plans().named(plan)?)?;
     // After a merge, the last phases may have been completed where nothing knew that they were the last.
     if evidence.passed()

@@ -36,6 +36,8 @@ pub fn fix(scene: &mut Scene, title: &str) -> Result<Receipt> {
 /// Closes the fix at `index`, and logs `how`.
 pub(crate) fn close_fix(scene: &mut Scene, index: usize, how: &str) -> Fix {
     let fix = scene.board.fixes.remove(index);
+    scene.session.turn.closed_fix = true;
+    scene.session.turn.cover_scripts();
     let files = if fix.spend.files.is_empty() {
         String::new()
     } else {
@@ -52,7 +54,7 @@ pub fn upgrade(scene: &mut Scene, title: Option<&str>) -> Result<Receipt> {
     };
     let index = scene.own_fix().or_else(|| scene.stray_fix()).ok_or_else(none)?;
     let Fix { title: phase, mut spend, .. } = close_fix(scene, index, "by upgrade");
-    spend.files.extend(std::mem::take(&mut scene.session.turn.fix_spend).files);
+    spend.files.extend(scene.session.turn.fix_spend.files.iter().cloned());
     let phases = vec![NewPhase { title: phase.clone(), ..NewPhase::default() }];
     let Begun { mut work, phase } =
         lay_out(scene, &NewPlan { title: title.unwrap_or(&phase).into(), phases, ..NewPlan::default() })?;

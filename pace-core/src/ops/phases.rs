@@ -10,6 +10,7 @@ use crate::plan::{NewPhase, Phase, Status};
 use crate::proof::Matter;
 use crate::queue::Readiness;
 use crate::scene::{Actor, Scene};
+use crate::text::quoted;
 use crate::work::{Work, named};
 use crate::{Error, Result, order};
 
@@ -129,6 +130,9 @@ pub(super) fn begin(scene: &mut Scene, work: &mut Work, id: &str) -> Result<&'st
     scene.bind(&work.place.id);
     scene.session.phase = Some(id.into());
     scene.session.turn.phase_work = true;
+    if scene.policy().allows(work, work.phase(id)?) {
+        scene.session.turn.cover_scripts();
+    }
     Ok(verb)
 }
 
@@ -157,9 +161,18 @@ pub(crate) fn resume(scene: &mut Scene, id: &str) -> Result<()> {
     Ok(())
 }
 
-/// Blocks a phase on a question for the person.
+/// Blocks a phase on a question for the person. A fix does not outlast the turn, so it is closed.
 pub fn block(scene: &mut Scene, question: &str, id: Option<&str>) -> Result<Receipt> {
-    let (mut work, question) = (scene.draft()?, worded(question, "question")?);
+    let question = worded(question, "question")?;
+    if let Some(index) = scene.own_fix().filter(|_| id.is_none()) {
+        close_fix(scene, index, &format!("unchecked, on the question {}", quoted(&question)));
+        let next = "Put the question to the user and stop. After their reply, run `pace fix \"title\"`.";
+        return Ok(Receipt {
+            next: next.into(),
+            ..Receipt::new(scene, None, None, "Closed the fix unchecked.")
+        });
+    }
+    let mut work = scene.draft()?;
     let id = match (id, scene.active_in_plan()) {
         (Some(id), _) => work.phase(id)?.id.clone(),
         (None, Active::Phase(focus)) => focus.phase().id.clone(),

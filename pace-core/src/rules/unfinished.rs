@@ -1,6 +1,6 @@
 use super::{Finding, Rule};
 use crate::Result;
-use crate::active::Active;
+use crate::active::{Active, Focus};
 use crate::config::Level;
 use crate::engine::Incident;
 use crate::pwf::Mode;
@@ -26,6 +26,18 @@ pub(crate) static RULE: Rule = Rule {
     check,
 };
 
+/// Whether this turn's work was for the phase of `focus`, and not for a fix or beside another session's phase.
+fn worked_on(scene: &Scene, focus: &Focus) -> Result<bool> {
+    let (id, turn) = (&focus.phase().id, &scene.session.turn);
+    let claim = scene.board.claim(&focus.work.place.id, id);
+    let anothers = claim.is_some_and(|claim| claim.excludes(scene.caller, scene.now));
+    if anothers && scene.session.phase.as_ref() != Some(id) {
+        return Ok(false);
+    }
+    let fixed = turn.closed_fix || scene.own_fix().is_some();
+    Ok(turn.phase_work || !fixed && !scene.scripted(true)?.is_empty())
+}
+
 fn check(scene: &mut Scene, incident: &Incident) -> Result<Option<Finding>> {
     if !incident.may_be_held(scene) {
         return Ok(None);
@@ -36,9 +48,9 @@ fn check(scene: &mut Scene, incident: &Incident) -> Result<Option<Finding>> {
     if let Active::Phase(focus) = scene.active_in_plan()
         && focus.phase().status == crate::plan::Status::InProgress
         && scene.policy().allows(&focus.work, focus.phase())
-        && (scene.session.turn.phase_work || scene.own_fix().is_none() && !scene.scripted(true)?.is_empty())
-// A gated plan has its own gate, with its own count.
-&& Mode::of(scene, &focus.work) != Mode::Gated
+        // A gated plan has its own gate, with its own count.
+        && Mode::of(scene, &focus.work) != Mode::Gated
+        && worked_on(scene, &focus)?
     {
         let phase = focus.phase();
         let tasks = match phase.open_tasks().next() {

@@ -4,6 +4,7 @@ use crate::config::{Level, Strictness};
 use crate::engine::Incident;
 use crate::plan::Status;
 use crate::scene::Scene;
+use crate::text::mark;
 use crate::verdict::Standing;
 use crate::work::named;
 
@@ -26,13 +27,15 @@ fn check(scene: &mut Scene, incident: &Incident) -> Result<Option<Finding>> {
     let policy = scene.policy();
     let fix_edited = scene.own_fix().is_some_and(|index| scene.board.fixes[index].spend.edits > 0);
     if fix_edited && scene.config.strictness == Strictness::Strict && policy.check.is_some() {
-        return Ok(Some(Finding::new("The fix has not passed the project's check.", "Run `pace done`.")));
+        return Ok(Some(Finding::new(
+            "The fix has not passed the project's check.",
+            "Run `pace done`, or `pace block \"question\"` if you need the user.",
+        )));
     }
     let Some(work) = scene.open_work() else { return Ok(None) };
     let mut suspects = scene.marked_by_hand(&work);
     suspects.retain(|phase| policy.check_for(phase).is_some_and(|check| !work.has_passed(phase, check)));
-    if scene.session.plan.as_ref() == Some(&work.place.id)
-        && work.plan.is_finished()
+    if scene.own_finished_work().is_some()
         && (scene.session.turn.edits > 0
             || !scene.scripted(true)?.is_empty()
             || !scene.scripted(false)?.is_empty())
@@ -41,7 +44,10 @@ fn check(scene: &mut Scene, incident: &Incident) -> Result<Option<Finding>> {
     }
     for phase in suspects {
         let standing = Standing::of_phase(&work, phase, policy, &|| scene.world.fingerprint())?;
-        if standing.suffices() {
+        // What has changed since this turn's own pass is someone else's edit.
+        let passed =
+            policy.check_for(phase).is_some_and(|check| scene.session.turn.passed.contains(&mark(check)));
+        if standing.suffices() || standing == Standing::Stale && passed {
             continue;
         }
         let id = &phase.id;

@@ -182,14 +182,18 @@ pub(super) fn run_steady(
 /// What is said of a check that did not pass. `reopen` if its phase may be marked complete.
 fn failure(check: &Check, run: &CheckRun, reopen: bool) -> Receipt {
     let id = check.phases.last();
-    let done = id.map_or("pace done".into(), |id| format!("pace done {id}"));
+    let done =
+        id.map_or(if reopen { "pace verify" } else { "pace done" }.into(), |id| format!("pace done {id}"));
     let start = id.filter(|_| reopen).map(|id| format!("Run `pace start {id}`. ")).unwrap_or_default();
     let next = match run.evidence.exit {
         Some(0) => {
             format!("If those files are the check's own output, add them to .gitignore. Then run `{done}`.")
         }
+        _ if id.is_none() => {
+            format!("Repair the cause, then run `{done}`. If it was failing before this work, tell the user.")
+        }
         _ => format!(
-            "{start}Repair the cause, then run `{done}`. If it was failing before this work, `{done} --unchecked \"reason\"` says so."
+            "{start}Repair the cause, then run `{done}`. If it was failing before this work, `{done} --unchecked \"reason\"` puts that to the user."
         ),
     };
     let stays = if reopen { "" } else { ", so the work stays open" };
