@@ -60,7 +60,7 @@ fn when_idle(scene: &Scene, work: &Work) -> String {
     let blocked = work.plan.phases.iter().find(|phase| phase.status == Status::Blocked);
     let unapproved = || policy.approval && !Request::of(work, policy, None).items.is_empty();
     match (ready(scene, work).next(), blocked) {
-        _ if work.plan.phases.is_empty() => "Give the plan a phase with `pace add \"title\"`.".into(),
+        _ if work.plan.phases.is_empty() && !work.plan.is_finished() => "Give the plan a phase with `pace add \"title\"`.".into(),
         (_, Some(phase)) => {
             format!(
                 "Phase {0} is blocked: wait for the user's answer. Once it is settled, run `pace start {0}`.",

@@ -53,7 +53,7 @@ impl<'a> Plans<'a> {
         if let Some(id) = selector {
             return Ok(Some((Work::load(self.world, self.named(id)?)?, Why::Selector)));
         }
-        let bound = session.and_then(|id| self.site.checkouts().find_map(|root| self.open_in(root, id)));
+        let bound = session.and_then(|id| self.open_named(id));
         let pointed = std::iter::once_with(|| self.open_in(&self.site.root, &self.pointer()?));
         let candidates = (bound.into_iter().map(|place| (place, Why::Session)))
             .chain(pointed.flatten().map(|place| (place, Why::Pointer)))
@@ -69,10 +69,16 @@ impl<'a> Plans<'a> {
 
     /// The plan with this id, open or closed. No other plan ever stands in for it.
     pub fn named(self, id: &str) -> Result<Place> {
-        let open = self.site.checkouts().find_map(|root| self.open_in(root, id));
-        open.or_else(|| self.closed_named(id)).ok_or_else(|| {
+        self.open_named(id).or_else(|| self.closed_named(id)).ok_or_else(|| {
             Error::not_found(format!("no plan has the id {}", quoted(id)), "`pace list --all` shows the ids.")
         })
+    }
+
+    /// The open plan with this id. A worktree that lacks it, open or closed, has the main checkout's.
+    fn open_named(self, id: &str) -> Option<Place> {
+        let at_home =
+            || self.open_in(self.site.home.as_ref().filter(|_| self.closed_named(id).is_none())?, id);
+        self.open_in(&self.site.root, id).or_else(at_home)
     }
 
     /// The closed plan with this id.

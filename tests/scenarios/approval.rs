@@ -159,3 +159,26 @@ fn a_persons_own_skip_and_abandon_need_no_second_yes() {
     rig.person("close --abandon").ok().says("abandoned");
     rig.pace("check-complete").exits(1).says("abandoned");
 }
+
+#[test]
+fn a_request_to_abandon_ends_with_a_no_or_with_more_work() {
+    let rig = Rig::planned();
+    let agent = rig.agent("a");
+    agent.run("pace close --abandon && pace add Three");
+    assert!(agent.shell("pace approve").dialog.unwrap().contains("Phase 3: Three"));
+
+    agent.run("pace close --abandon");
+    agent.accepts.set(false);
+    assert!(agent.shell("pace approve").dialog.unwrap().contains("Close the plan"));
+    agent.prompt("No, keep it.");
+    rig.person("approve --yes").says("Nothing waits");
+}
+
+#[test]
+fn the_person_is_not_asked_by_a_call_that_would_lose_their_yes() {
+    let rig = Rig::planned();
+    rig.pace("add Three").ok();
+    assert!(
+        rig.agent("a").shell("pace approve && pace done 3").refused_by("unapproved").contains("of its own")
+    );
+}

@@ -260,3 +260,23 @@ fn a_directory_without_pace_is_left_alone() {
     rig.pace("fix It").exits(2).says("pace init");
     assert_eq!(rig.files(), before);
 }
+
+#[test]
+fn a_refusal_says_that_the_fix_in_the_same_command_was_not_opened() {
+    let rig = Rig::project();
+    let reason = rig.agent("a").shell("pace fix Typo && touch a").refused_by("no-active-work");
+    assert!(reason.contains("None of this command ran"), "{reason}");
+}
+
+#[test]
+fn a_session_whose_plan_is_finished_is_shown_the_way_to_the_next() {
+    let rig = Rig::planned();
+    rig.write("src/app.txt", "good");
+    let agent = rig.agent("a");
+    agent.run("pace start 1 && pace done 1 && pace done 2");
+    for command in ["new Next --phase Only", "approve --yes", "start 1"] {
+        rig.person(command).ok();
+    }
+    agent.run(agent.write("a", "x").refused_by("no-active-work").rsplit('`').nth(1).unwrap());
+    agent.write("a", "x").allowed();
+}

@@ -343,3 +343,14 @@ fn finishing_a_phase_beside_another_sessions() {
         second.stop().quiet();
     });
 }
+
+#[test]
+fn closing_the_plan_in_a_worktree() {
+    check_mid_phase(|rig, agent| {
+        agent.run("git worktree add -q .claude/worktrees/side");
+        let mut moved = rig.unstarted("a");
+        moved.cwd = rig.root.join(".claude/worktrees/side");
+        moved.run("pace done 1 && pace done 2 && pace close && pace check-complete");
+        moved.stop().quiet();
+    });
+}

@@ -34,6 +34,16 @@ pub(super) fn ask(scene: &mut Scene, incident: &Incident) -> Result<Ruling> {
             then `pace approve` as a command of its own.";
         return Ok(Ruling::Deny { rule: UNAPPROVED.name.into(), reason: reason.into() });
     }
+    // These would fail, and a call that fails records no approval.
+    if incident
+        .commands
+        .iter()
+        .any(|call| ["done", "close", "check-complete"].contains(&call.command.as_str()))
+    {
+        let reason = "[pace: unapproved] The user's yes counts only once this command has ended. Run `pace approve` \
+            as a command of its own, and then the rest.";
+        return Ok(Ruling::Deny { rule: UNAPPROVED.name.into(), reason: reason.into() });
+    }
     let request = match &incident.commands[position].plan {
         Some(id) => request_of(scene, id),
         None => scene.work().and_then(|work| ops::request(scene, &work)),
@@ -58,6 +68,13 @@ pub(super) fn by_dialog(scene: &mut Scene, incident: &Incident) -> Result<()> {
     match scene.session.asked.take_if(|(call, _)| approves && call.as_deref() == call_id(incident)) {
         Some((_, request)) => grant(scene, &request, Channel::Dialog),
         None => Ok(()),
+    }
+}
+
+/// A turn begins. If a dialog is still unanswered the person said no, and giving the plan up is off the table.
+pub(super) fn declined(scene: &mut Scene) {
+    if let Some((_, request)) = scene.session.asked.take() {
+        scene.board.abandon.take_if(|(plan, _)| *plan == request.plan);
     }
 }
 

@@ -70,7 +70,7 @@ fn begin_turn(scene: &mut Scene, incident: &Incident, text: &str) -> Result<()> 
     scene.session.turn = Turn::default();
     crate::pwf::gate::reset(scene);
     scene.session.proposal = None;
-    scene.session.asked = None;
+    consent::declined(scene);
     scene.session.calls.clear();
     let (session, now) = (scene.session_id(), scene.now);
     let is_reply = !text.starts_with(crate::rounds::OPENING);

@@ -63,6 +63,10 @@ pub fn decide(scene: &mut Scene, mut incident: Incident) -> Result<Outcome> {
         outcome.context = scene.collect_mail();
     }
     if let Ruling::Deny { reason, .. } = &mut outcome.ruling {
+        let opens_work = |call: &PaceCall| ["fix", "start", "upgrade"].contains(&call.command.as_str());
+        if incident.coming_edits().is_some() && incident.commands.iter().any(opens_work) {
+            reason.push_str(" None of this command ran: run its pace part first, as a command of its own.");
+        }
         if incident.remote {
             *reason =
                 reason.replace("`pace ", &format!("`pace -C {} ", shell_word(scene.site.root.as_str())));

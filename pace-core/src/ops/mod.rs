@@ -129,6 +129,8 @@ impl Scene<'_> {
         action: &str,
         files: Vec<String>,
     ) -> Result<()> {
+        // Whoever goes on with a plan no longer asks to give it up.
+        self.board.abandon.take_if(|(plan, _)| *plan == work.place.id);
         self.journal(work, phase, action, &files)?;
         let summary = excerpt(action, crate::ledger::SUMMARY_LIMIT);
         let agent = self.ledger_agent(work, phase);

@@ -27,7 +27,15 @@ fn check(scene: &mut Scene, incident: &Incident) -> Result<Option<Finding>> {
         Active::Damaged(error) => {
             (format!("the plan cannot be used: {}", inert(&error.message, 400)), error.hint)
         }
-        Active::Idle(work) if work.plan.is_finished() => ("the plan is finished".into(), BEGIN.into()),
+        Active::Idle(work) if work.plan.is_finished() => {
+            let plans = scene.plans();
+            let later = plans
+                .pointer()
+                .filter(|id| *id != work.place.id && plans.open_in(&scene.site.root, id).is_some());
+            let switch =
+                later.map(|id| format!(" If it is for plan {id}, run `pace use {id}`.")).unwrap_or_default();
+            ("the plan is finished".into(), format!("{BEGIN}{switch}"))
+        }
         Active::Idle(work) => (
             format!("no phase of plan {} is in progress", work.place.id),
             format!("{} For a small change outside the plan, run `pace fix \"title\"`.", next_step(scene)),
