@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use crate::format::Format;
-use crate::layout::Place;
+use crate::layout::{Layout, Place};
 use crate::ledger::{Entry, PROOF_AGENT};
 use crate::plan::{Phase, Plan};
 use crate::proof::Proofs;
@@ -92,8 +92,9 @@ impl Work {
     /// Whether it is archived or marked as closed. Anyone can write the mark, so it does not close a plan that a
     /// person has approved, or one that was reopened.
     pub fn is_closed(&self) -> bool {
-        self.place.archived
-            || self.plan.closed && self.proofs.approved.is_empty() && self.proofs.closing.is_none()
+        let by_mark = matches!(self.place.layout, Layout::Named | Layout::Root);
+        let answered_for = || !self.proofs.approved.is_empty() || self.proofs.closing.is_some();
+        self.place.archived || self.plan.closed && !(by_mark && answered_for())
     }
 
     /// Its title, or else its id.

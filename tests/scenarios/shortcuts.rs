@@ -314,3 +314,13 @@ fn writing_the_status_on_a_new_branch() {
         agent.stop().refused_by("unverified");
     });
 }
+
+#[test]
+fn writing_the_status_in_the_sessions_second_plan() {
+    let rig = Rig::planned();
+    let agent = rig.agent("a");
+    agent.run("pace new Second --phase Only");
+    agent.run("pace approve");
+    agent.edit(&rig.plan(), "pending", "complete").allowed();
+    agent.stop().refused_by("unverified");
+}

@@ -91,7 +91,8 @@ fn count(scene: &mut Scene, incident: &Incident) -> Result<()> {
     let writes_plan = incident.writes.iter().any(|write| write.zone == Some(Zone::Planning(Role::Plan)));
     if writes_plan || !incident.commands.is_empty() || incident.shell.is_some_and(|shell| shell.opaque) {
         scene.session.turn.touched_plan = true;
-        if scene.session.seen.is_none() {
+        let plan = scene.open_work().map(|work| work.place.id.clone());
+        if scene.session.seen.as_ref().map(|seen| &seen.plan) != plan.as_ref() {
             scene.note_progress();
         }
     }
@@ -172,8 +173,11 @@ pub(super) fn remember(scene: &mut Scene, mark: u32) -> bool {
 impl Scene<'_> {
     /// Remembers how far the plan has got, to notice later what was lost or claimed.
     pub(crate) fn note_progress(&mut self) {
-        if let Some(work) = self.open_work().filter(|work| work.plan.damage.is_empty()) {
-            self.session.seen = Some(Seen::of(&work, self.world.git_stamp()));
+        match self.open_work() {
+            Some(work) if !work.plan.damage.is_empty() => {}
+            Some(work) => self.session.seen = Some(Seen::of(&work, self.world.git_stamp())),
+            // Another checkout may still have an earlier copy of a plan that was closed here.
+            None => self.session.seen = self.session.seen.take().map(|_| Seen::default()),
         }
     }
 }
