@@ -198,7 +198,8 @@ impl<'a> Trial<'a> {
     fn kept_verdict(&self) -> Option<Verdict> {
         let closing = self.work.proofs.closing.filter(|_| self.work.is_closed() && self.base.is_none())?;
         // A merge or an edit may have put open work into it since.
-        Some(closing.verdict).filter(|&verdict| verdict != Verdict::Complete || self.work.plan.is_finished())
+        let has_open_work = || self.work.plan.judge().0 == Verdict::Incomplete;
+        Some(closing.verdict).filter(|&verdict| verdict != Verdict::Complete || !has_open_work())
     }
 
     /// Each distinct check that the verdict needs and that may be run, with the ids of its phases.
