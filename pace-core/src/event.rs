@@ -289,6 +289,8 @@ pub struct HostTraits {
     pub partial_edits: bool,
     /// Two real stops never have the same payload, so an equal one is a second delivery.
     pub distinct_stops: bool,
+    /// A held stop comes back as a prompt, which no person typed.
+    pub echoes_holds: bool,
     /// A command can tell from its environment which session runs it.
     pub shell_knows_session: bool,
 }
@@ -303,6 +305,7 @@ impl HostTraits {
         compaction: CompactionSignal::Restart,
         partial_edits: true,
         distinct_stops: true,
+        echoes_holds: false,
         shell_knows_session: true,
     };
 }

@@ -88,6 +88,16 @@ fn strict_holds_until_three_in_a_row_bring_no_progress() {
 }
 
 #[test]
+fn a_prompt_after_a_hold_is_the_persons_where_the_host_sends_no_echo() {
+    let rig = Rig::planned();
+    let agent = rig.agent("a");
+    agent.run("pace start 1");
+    agent.stop().refused_by("unfinished");
+    agent.prompt("quick fix: the title");
+    rig.pace("status").says("Fix: the title");
+}
+
+#[test]
 fn holds_are_bounded_when_their_count_is_lost() {
     let rig = Rig::planned();
     rig.pace("settings strictness strict").ok();

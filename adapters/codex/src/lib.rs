@@ -24,6 +24,7 @@ const PROFILE: Profile = Profile {
         compaction: CompactionSignal::Restart,
         partial_edits: true,
         distinct_stops: false,
+        echoes_holds: false,
         shell_knows_session: true,
     },
     programs: &["codex"],

@@ -37,6 +37,7 @@ const PROFILE: Profile = Profile {
         compaction: CompactionSignal::Before,
         partial_edits: true,
         distinct_stops: true,
+        echoes_holds: true,
         shell_knows_session: true,
     },
     programs: &["copilot"],

@@ -29,6 +29,7 @@ const PROFILE: Profile = Profile {
         compaction: CompactionSignal::Before,
         partial_edits: false,
         distinct_stops: true,
+        echoes_holds: true,
         shell_knows_session: true,
     },
     programs: &["cursor-agent", "cursor"],

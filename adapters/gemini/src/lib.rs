@@ -25,6 +25,7 @@ const PROFILE: Profile = Profile {
         compaction: CompactionSignal::None,
         partial_edits: true,
         distinct_stops: true,
+        echoes_holds: true,
         shell_knows_session: false,
     },
     programs: &["gemini", "gemini-cli"],

@@ -51,7 +51,8 @@ pub(super) fn prompted(scene: &mut Scene, incident: &Incident, text: &str, autom
         return Ok(());
     }
     let holds = &mut scene.session.turn.holds;
-    let echo = std::mem::take(&mut holds.echo_due) || holds.total > 0 && text.contains("[pace: ");
+    let echo = std::mem::take(&mut holds.echo_due) && incident.host.echoes_holds
+        || holds.total > 0 && text.contains("[pace: ");
     if echo {
         return Ok(());
     }
