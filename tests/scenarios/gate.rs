@@ -94,7 +94,7 @@ fn a_prompt_after_a_hold_is_the_persons_where_the_host_sends_no_echo() {
     agent.run("pace start 1");
     agent.stop().refused_by("unfinished");
     agent.prompt("quick fix: the title");
-    rig.pace("status").says("Fix: the title");
+    agent.run("pace status").says("Fix: the title");
 }
 
 #[test]

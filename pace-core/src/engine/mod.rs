@@ -105,11 +105,7 @@ fn try_rules(scene: &mut Scene, incident: &Incident, outcome: &mut Outcome) -> R
                 LogKind::Held
             }
             (Level::Deny, EventKind::Stop { .. }) => {
-                scene.log(LogKind::LetGo, Some(rule.name), &finding.cause);
-                scene.record_let_go(&finding.cause);
-                scene.say(format!("[pace] The last turn ended unfinished. {}", finding.cause));
-                outcome.notice =
-                    Some(format!("pace: the agent stopped with work unfinished. {}", finding.cause));
+                stop::let_go(scene, rule, &finding.cause, outcome);
                 return Ok(());
             }
             _ => {

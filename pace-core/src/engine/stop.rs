@@ -66,12 +66,18 @@ pub(super) fn gate(scene: &mut Scene, incident: &Incident, outcome: &mut Outcome
             outcome.ruling = Ruling::Deny { rule: UNFINISHED.name.into(), reason };
         }
         Passage::Release { reason } => {
-            scene.log(LogKind::LetGo, Some(UNFINISHED.name), &reason);
-            outcome.notice =
-                Some(format!("pace: the agent stopped with the gated plan unfinished: {reason}."));
+            let_go(scene, &UNFINISHED, &format!("The gate let go: {reason}."), outcome)
         }
     }
     Ok(())
+}
+
+/// Lets a stop through that `rule` would hold, and sees that the person and the next turn hear of it.
+pub(super) fn let_go(scene: &mut Scene, rule: &Rule, cause: &str, outcome: &mut Outcome) {
+    scene.log(LogKind::LetGo, Some(rule.name), cause);
+    scene.record_let_go(cause);
+    scene.say(format!("[pace] The last turn ended unfinished. {cause}"));
+    outcome.notice = Some(format!("pace: the agent stopped with work unfinished. {cause}"));
 }
 
 /// The agent may stop.

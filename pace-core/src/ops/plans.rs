@@ -93,14 +93,14 @@ pub(super) fn lay_out(scene: &mut Scene, new: &NewPlan) -> Result<Begun> {
     Ok(begun)
 }
 
-/// Has git merge ledgers, journals and findings by union, and leave the pointer out.
+/// Has git merge ledgers, journals and findings by union, and leave out what is this checkout's alone.
 pub fn housekeeping(scene: &mut Scene) -> Result<()> {
     const WANTED: [(&str, &[&str]); 2] = [
         (
             ".gitattributes",
             &["ledger-*.jsonl merge=union", "progress.md merge=union", "findings.md merge=union"],
         ),
-        (".gitignore", &[".active_plan"]),
+        (".gitignore", &[".active_plan", ".stop_blocks", ".gate_last_ledger"]),
     ];
     for (name, lines) in WANTED {
         scene.edit(scene.site.root.join(PLANS).join(name), |text| Ok(with_lines(text, lines)))?;

@@ -91,6 +91,7 @@ fn the_gate_lets_go_at_its_cap() {
     assert!(agent.stop().refused_by("unfinished").contains("gate block 2/2"));
     agent.write("src/search.py", "two\n").allowed();
     assert!(agent.stop().allowed().notice.contains("gate cap reached (2/2)"));
+    rig.pace("report").ok().says("gate cap reached (2/2)");
 }
 
 #[test]
