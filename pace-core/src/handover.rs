@@ -29,7 +29,8 @@ impl Scene<'_> {
         if let Some((file, owner)) = artifacts::owner_mark(self.world, self.site, &work.place) {
             self.write(file, owner);
         }
-        let record = |entry| Effect::Record { place: work.place.clone(), entry: Box::new(entry) };
+        let record =
+            |entry| Effect::Record { place: work.place.clone(), entry: Box::new(entry), at: self.now };
         self.effects.extend(work.inherited.iter().cloned().map(record));
     }
 

@@ -89,6 +89,8 @@ pub enum Effect {
         place: Place,
         /// The event.
         entry: Box<Entry>,
+        /// When it happened.
+        at: Timestamp,
     },
     /// Append to the local log.
     Log(LogEntry),
@@ -257,7 +259,7 @@ impl<'a> Scene<'a> {
     pub fn record(&mut self, work: &mut Work, entry: Entry) {
         self.record_inherited(work);
         work.proofs.extend(entry.proof.clone().map(|proof| (entry.phase.clone(), proof)));
-        self.effects.push(Effect::Record { place: work.place.clone(), entry: Box::new(entry) });
+        self.effects.push(Effect::Record { place: work.place.clone(), entry: Box::new(entry), at: self.now });
     }
 
     /// Asks for a line in the local log.

@@ -80,23 +80,36 @@ pub fn write_atomic(path: &Utf8Path, bytes: &[u8]) -> Result<()> {
 /// Replaces whatever is at `path`, a link included, keeping a file's permissions.
 pub(crate) fn replace(path: &Utf8Path, bytes: &[u8], durability: Durability) -> Result<()> {
     let write = || -> io::Result<()> {
-        let dir = path.parent().unwrap_or(path);
-        fs::create_dir_all(dir)?;
-        // Made by hand so that it gets the usual permissions, not a temporary file's private ones.
-        let mut file =
-            tempfile::Builder::new().prefix(TEMPORARY).make_in(dir, |path| File::create_new(path))?;
-        if let Some(old) = fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file) {
-            file.as_file().set_permissions(old.permissions())?;
-        }
-        file.as_file_mut().write_all(bytes)?;
-        match durability {
-            Durability::Synced => file.as_file().sync_data()?,
+        fs::create_dir_all(path.parent().unwrap_or(path))?;
+        let file = beside(path, bytes, durability)?;
+        if durability == Durability::Cached {
             // File systems flush a file that is renamed over another.
-            Durability::Cached => drop(fs::remove_file(path)),
+            drop(fs::remove_file(path));
         }
-        file.persist(path).map(drop).map_err(|error| error.error)
+        file.persist(path).map_err(|error| error.error)
     };
     write().map_err(failed("write", path))
+}
+
+/// A temporary file with `bytes`, ready to be renamed to `path`.
+pub(crate) fn beside(
+    path: &Utf8Path,
+    bytes: &[u8],
+    durability: Durability,
+) -> io::Result<tempfile::TempPath> {
+    let dir = path.parent().unwrap_or(path);
+    // Made by hand so that it gets the usual permissions, not a temporary file's private ones.
+    let mut file = tempfile::Builder::new().prefix(TEMPORARY).make_in(dir, |path| File::create_new(path))?;
+    match fs::symlink_metadata(path) {
+        Ok(old) if old.is_file() => file.as_file().set_permissions(old.permissions())?,
+        Ok(old) if old.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
+        _ => {}
+    }
+    file.as_file_mut().write_all(bytes)?;
+    if durability == Durability::Synced {
+        file.as_file().sync_data()?;
+    }
+    Ok(file.into_temp_path())
 }
 
 /// The absolute `path` without `.` and `..`, by its spelling alone.

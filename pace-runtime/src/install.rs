@@ -22,6 +22,7 @@ pub use predecessors::{Migrated, Predecessor};
 pub(crate) use presence::missing_events;
 use receipt::Receipt;
 
+use crate::batch::Batch;
 use crate::hosts::settings::is_pace;
 use crate::hosts::{self, Env, HOSTS};
 use crate::local::{self, Local};
@@ -217,10 +218,13 @@ impl<'a> Installer<'a> {
             files.iter().try_for_each(|change| self.require_no_planted_link(&change.path))?;
         }
         if !options.dry_run {
-            files.iter().try_for_each(|change| change.apply(&[&self.site.root, &self.home]))?;
-        }
-        if writes_receipt && receipt != recorded {
-            files::replace(&receipt_file, &local::json_line(&receipt), files::Durability::Synced)?;
+            let mut batch = Batch::default();
+            files.iter().try_for_each(|change| change.stage(&mut batch))?;
+            if writes_receipt && receipt != recorded {
+                batch.write(&receipt_file, &local::json_line(&receipt))?;
+            }
+            batch.commit()?;
+            files.iter().for_each(|change| change.prune(&[&self.site.root, &self.home]));
         }
         Ok(Changes {
             host: profile.traits.name,

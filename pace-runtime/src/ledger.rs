@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
@@ -14,6 +14,7 @@ use pace_core::text::one_line;
 use pace_core::work::Work;
 use pace_core::world::Directory;
 
+use crate::batch::Batch;
 use crate::disk::Disk;
 use crate::files::failed;
 use crate::local::json_line;
@@ -45,8 +46,13 @@ fn tail(disk: &Disk, path: &Utf8Path, least: u64) -> Result<Vec<u8>> {
 /// Enough to see past the shorter side of most merges, whose ticks are lower.
 const TICK_WINDOW: u64 = 4096;
 
-/// Appends `entries` with rising ticks. The caller holds the project's lock.
-pub(crate) fn append(disk: &Disk, place: &Place, entries: Vec<Entry>, now: Timestamp) -> Result<Vec<Record>> {
+/// Appends `entries`, each of its own time, with rising ticks. The caller holds the project's lock.
+pub(crate) fn append(
+    disk: &Disk,
+    batch: &mut Batch,
+    place: &Place,
+    entries: Vec<(Entry, Timestamp)>,
+) -> Result<Vec<Record>> {
     let (mut tick, mut texts) = (0, BTreeMap::new());
     for (agent, path) in ledgers(disk, place) {
         let tail = tail(disk, &path, TICK_WINDOW)?;
@@ -55,16 +61,17 @@ pub(crate) fn append(disk: &Disk, place: &Place, entries: Vec<Entry>, now: Times
         let cut_off = tail.last().is_some_and(|&byte| byte != b'\n');
         texts.insert(agent, if cut_off { vec![b'\n'] } else { Vec::new() });
     }
-    let ts = Timestamp::from_second(now.as_second()).unwrap_or(now);
-    let number = |(entry, step): (Entry, u64)| Record { tick: tick.saturating_add(step), ts, entry };
+    let number = |((entry, at), step): ((Entry, Timestamp), u64)| Record {
+        tick: tick.saturating_add(step),
+        ts: Timestamp::from_second(at.as_second()).unwrap_or(at),
+        entry,
+    };
     let records: Vec<_> = entries.into_iter().zip(1..).map(number).collect();
     for record in &records {
         texts.entry(record.entry.agent.clone()).or_default().extend(json_line(record));
     }
     for (agent, text) in texts.iter().filter(|(_, text)| text.len() > 1) {
-        let path = place.ledger(agent);
-        let file = File::options().append(true).create(true).open(&path);
-        file.and_then(|mut file| file.write_all(text)).map_err(failed("write", &path))?;
+        batch.append(&place.ledger(agent), text)?;
     }
     Ok(records)
 }

@@ -1,6 +1,7 @@
 //! All of pace's I/O, behind one typed API that the CLI, the C ABI and Python share.
 
 mod api;
+mod batch;
 pub mod check;
 mod disk;
 pub mod doctor;

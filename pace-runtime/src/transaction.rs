@@ -1,6 +1,7 @@
 //! Setting the scene for a decision, and carrying out what it asks for.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::fs;
 use std::time::Duration;
 
@@ -12,8 +13,9 @@ use pace_core::layout::POINTER;
 use pace_core::scene::{Caller, Effect, Scene};
 use pace_core::world::Directory;
 
+use crate::batch::Batch;
 use crate::disk::Disk;
-use crate::files::{self, Durability, TEMPORARY, failed};
+use crate::files::{TEMPORARY, failed};
 use crate::ledger;
 use crate::local::{Local, Stored};
 
@@ -31,7 +33,8 @@ pub(crate) fn read<T>(
     decide(&mut scene)
 }
 
-/// Decides under the project's lock, then makes the changes. If the decision fails, nothing is written.
+/// Decides under the project's lock, then makes the changes. If the decision fails, or the disk is full, nothing is
+/// written.
 pub(crate) fn write<T>(
     disk: &Disk,
     caller: &Caller,
@@ -43,9 +46,10 @@ pub(crate) fn write<T>(
     let (mut scene, board, session) = stage(disk, &caller, &local)?;
     scene.stay_alive();
     let answer = decide(&mut scene)?;
-    apply(disk, &local, std::mem::take(&mut scene.effects), scene.now)?;
+    let mut batch = prepare(disk, &local, std::mem::take(&mut scene.effects))?;
     board.save(&scene.board)?;
     session.map(|stored| stored.save(&scene.session)).transpose()?;
+    batch.commit()?;
     Ok(answer)
 }
 
@@ -74,40 +78,47 @@ fn stage<'a>(
     Ok((scene, board, session))
 }
 
-fn apply(disk: &Disk, local: &Local, effects: Vec<Effect>, now: Timestamp) -> Result<()> {
+fn prepare(disk: &Disk, local: &Local, effects: Vec<Effect>) -> Result<Batch> {
+    let (mut batch, mut swept) = (Batch::default(), BTreeSet::new());
     let mut effects = effects.into_iter().peekable();
     while let Some(effect) = effects.next() {
         match effect {
-            Effect::Write { path, bytes } => write_file(disk, &path, &bytes)?,
-            Effect::Move { from, to } => {
-                let dir = disk.confine(to.parent().unwrap_or(&to))?;
-                fs::create_dir_all(dir)
-                    .and_then(|()| fs::rename(&from, &to))
-                    .map_err(failed("move", &from))?;
+            Effect::Write { path, bytes } => {
+                let dir = disk.confine(path.parent().unwrap_or(&path))?;
+                // A linked pointer is replaced, so that choosing a plan here never changes another checkout's choice.
+                let target = if path.ends_with(POINTER) {
+                    dir.join(path.file_name().unwrap_or_default())
+                } else {
+                    disk.confine(&path)?
+                };
+                if swept.insert(target.with_file_name("")) {
+                    remove_leftovers(disk, target.parent().unwrap_or(&dir))?;
+                }
+                batch.write(&target, &bytes)?;
             }
-            Effect::Remove(path) => fs::remove_file(&path).map_err(failed("remove", &path))?,
-            Effect::Record { place, entry } => {
-                let mut entries = vec![*entry];
+            Effect::Move { from, to } => {
+                disk.confine(to.parent().unwrap_or(&to))?;
+                batch.rename(&from, &to)?;
+            }
+            Effect::Remove(path) => batch.remove(&path),
+            Effect::Record { place, entry, at } => {
+                let mut entries = vec![(*entry, at)];
                 let alike =
                     |next: &Effect| matches!(next, Effect::Record { place: other, .. } if *other == place);
-                while let Some(Effect::Record { entry, .. }) = effects.next_if(alike) {
-                    entries.push(*entry);
+                while let Some(Effect::Record { entry, at, .. }) = effects.next_if(alike) {
+                    entries.push((*entry, at));
                 }
-                ledger::append(disk, &place, entries, now)?;
+                ledger::append(disk, &mut batch, &place, entries)?;
             }
             Effect::Log(entry) => local.log(&entry)?,
         }
     }
-    Ok(())
+    Ok(batch)
 }
 
-fn write_file(disk: &Disk, path: &Utf8Path, bytes: &[u8]) -> Result<()> {
-    let dir = disk.confine(path.parent().unwrap_or(path))?;
-    // Under the lock, any such file was left by a writer that was killed.
-    for left in disk.names(&dir).iter().filter(|name| name.starts_with(TEMPORARY)) {
-        fs::remove_file(dir.join(left)).map_err(failed("remove", &dir.join(left)))?;
-    }
-    // A linked pointer is replaced, so that choosing a plan here never changes another checkout's choice.
-    let target = if path.ends_with(POINTER) { path.to_owned() } else { disk.confine(path)? };
-    files::replace(&target, bytes, Durability::Synced)
+/// Under the lock, any temporary file in `dir` was left by a writer that was killed.
+fn remove_leftovers(disk: &Disk, dir: &Utf8Path) -> Result<()> {
+    let mut left =
+        disk.names(dir).into_iter().filter(|name| name.starts_with(TEMPORARY)).map(|name| dir.join(name));
+    left.try_for_each(|file| fs::remove_file(&file).map_err(failed("remove", &file)))
 }

@@ -152,7 +152,7 @@ impl Scene<'_> {
             summary,
             ..Entry::default()
         };
-        self.effects.push(Effect::Record { place: work.place.clone(), entry: Box::new(entry) });
+        self.effects.push(Effect::Record { place: work.place.clone(), entry: Box::new(entry), at: self.now });
     }
 }
 

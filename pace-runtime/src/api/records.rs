@@ -8,6 +8,7 @@ use pace_core::log::LogEntry;
 use pace_core::resolve::Why;
 use serde::Serialize;
 
+use crate::batch::Batch;
 use crate::local::Local;
 use crate::plan_cache::PlanCache;
 use crate::project::PATIENCE;
@@ -52,7 +53,9 @@ impl Project {
         transaction::write(&disk, &self.caller, PATIENCE, |scene| {
             let work = scene.work()?;
             let file = work.place.ledger(&entry.agent);
-            let record = ledger::append(&disk, &work.place, vec![entry], scene.now)?.remove(0);
+            let mut batch = Batch::default();
+            let record = ledger::append(&disk, &mut batch, &work.place, vec![(entry, scene.now)])?.remove(0);
+            batch.commit()?;
             Ok(Appended { file, record })
         })
     }

@@ -8,6 +8,7 @@ use similar::TextDiff;
 
 use super::part::{Part, content_digest};
 use super::receipt::{Mend, Trace};
+use crate::batch::Batch;
 use crate::files;
 
 /// A file that an install or uninstall creates, changes or removes.
@@ -113,25 +114,22 @@ impl FileChange {
         TextDiff::from_lines(&self.before.content, &self.after).unified_diff().header(name, name).to_string()
     }
 
-    /// Makes the change. The folders in `bounds` stay even if it empties them.
-    pub(super) fn apply(&self, bounds: &[&Utf8Path]) -> Result<()> {
+    /// Adds the change to `batch`.
+    pub(super) fn stage(&self, batch: &mut Batch) -> Result<()> {
         match self.action {
-            Action::Keep => Ok(()),
+            Action::Keep => {}
             Action::Create | Action::Update => {
-                files::write_atomic(&self.path, &self.before.encode(&self.after))
+                batch.write(&files::resolve(&self.path), &self.before.encode(&self.after))?;
             }
-            Action::Remove => {
-                std::fs::remove_file(&self.path).map_err(files::failed("remove", &self.path))?;
-                // A folder that has anything else in it stays.
-                self.path
-                    .ancestors()
-                    .take(self.created)
-                    .skip(1)
-                    .take_while(|dir| !bounds.contains(dir) && std::fs::remove_dir(dir).is_ok())
-                    .for_each(drop);
-                Ok(())
-            }
+            Action::Remove => batch.remove(&self.path),
         }
+        Ok(())
+    }
+
+    /// Removes the folders that were made for a file that has gone, if they are empty and not in `bounds`.
+    pub(super) fn prune(&self, bounds: &[&Utf8Path]) {
+        let made = self.path.ancestors().take(self.created).skip(1).filter(|_| self.action == Action::Remove);
+        made.take_while(|dir| !bounds.contains(dir) && std::fs::remove_dir(dir).is_ok()).for_each(drop);
     }
 }
 

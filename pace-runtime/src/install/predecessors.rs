@@ -10,6 +10,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{Installer, Options, Scope, hooks_file};
+use crate::batch::Batch;
 use crate::hosts::HOSTS;
 use crate::hosts::settings::pace_call;
 use crate::{Project, files};
@@ -101,20 +102,25 @@ impl Project {
     /// or with [`Scope::User`] out of the user's. Nothing is written unless all of it can be read.
     pub fn migrate(&self, options: Options) -> Result<Migrated> {
         self.require_no_agent("remove hooks")?;
-        let (for_user, mut edits, mut removed) = (options.scope == Scope::User, Vec::new(), Vec::new());
+        let (for_user, mut batch, mut removed) = (options.scope == Scope::User, Batch::default(), Vec::new());
+        let (installer, mut edits) = (self.installer()?, Vec::new());
         for (host, file, user) in
-            self.installer()?.settings_files().into_iter().filter(|(.., user)| *user == for_user)
+            installer.settings_files().into_iter().filter(|(.., user)| *user == for_user)
         {
             let Some(old) = files::read_text(&file)? else { continue };
             let (new, tools) =
                 without_predecessors(host, &old.content).map_err(|error| error.in_file(&file))?;
+            if !user && !tools.is_empty() {
+                installer.require_no_planted_link(&file)?;
+            }
             edits.extend((!tools.is_empty() && !options.dry_run).then(|| (file.clone(), old.encode(&new))));
             removed.extend(tools.into_iter().map(|tool| Predecessor { tool, file: file.clone(), user }));
         }
         let store = Some(self.site().root.join(import::PM_STORE)).filter(|store| !for_user && store.exists());
         let import = |store| self.import(&Import { file: Some(store), spec: None, dry_run: options.dry_run });
         let imported = store.map(import).transpose()?;
-        edits.iter().try_for_each(|(file, bytes)| files::write_atomic(file, bytes))?;
+        edits.iter().try_for_each(|(file, bytes)| batch.write(&files::resolve(file), bytes))?;
+        batch.commit()?;
         Ok(Migrated { imported, removed })
     }
 }

@@ -41,6 +41,27 @@ fn a_full_disk_is_named_and_nothing_is_lost() {
     busy.pace("done 1").ok();
 }
 
+/// Each command is given ever more room, from one block a file until it has enough.
+#[test]
+fn a_disk_that_fills_in_mid_command_changes_nothing() {
+    let mut busy = Busy::new();
+    busy.rig.env.remove("PACE_SESSION");
+    busy.rig.sh("seq 400 >> $PLAN/progress.md && pace ledger append note \"$(seq 400)\"").ok();
+    let lasting =
+        "find . -path ./.git -prune -o -path ./.pace/local -prune -o -print -type f -exec cksum {} +";
+    let new = format!("new Other --phase A --goal '{}'", "Long. ".repeat(300));
+    for command in ["add Task --to 1", "skip 2 Dropped", &new, "init --host gemini"] {
+        let before = busy.rig.sh(lasting).stdout;
+        let failures = (0..8).map_while(|size| {
+            busy.wrapper = format!("trap '' XFSZ; ulimit -f {};", 1 << size);
+            let ran = Some(busy.pace(command)).filter(|ran| ran.code != 0)?;
+            assert_eq!(busy.rig.sh(lasting).stdout, before, "{command}");
+            Some(ran.says("Free some space"))
+        });
+        assert!((1..8).contains(&failures.count()), "{command}");
+    }
+}
+
 #[test]
 fn a_read_only_project_can_still_be_read_and_judged() {
     let mut busy = Busy::new();

@@ -12,11 +12,11 @@ use store::{Event, Store};
 use super::{ImportedPlan, Importer};
 use crate::decision::Decision;
 use crate::layout::{CONFIG, Place};
-use crate::ledger::{Entry, Record, SUMMARY_LIMIT};
+use crate::ledger::{Entry, SUMMARY_LIMIT};
 use crate::markdown::{Outline, escape};
 use crate::plan::{Status, Verdict};
 use crate::proof::Proofs;
-use crate::scene::Actor;
+use crate::scene::{Actor, Effect};
 use crate::text::{counted, digest, excerpt};
 use crate::work::Work;
 use crate::{Result, config, journal, ops};
@@ -101,8 +101,8 @@ impl Importer<'_, '_> {
         let place =
             if closed { Place::archived(&scene.site.root, &id) } else { Place::named(&scene.site.root, &id) };
         let mut work = Work::new(place, sheet.plan().into(), Proofs::default());
-        let (mut ledger, mut days) = (String::new(), BTreeMap::<_, String>::new());
-        for ((phase, event), tick) in events.iter().zip(1..) {
+        let (mut records, mut days) = (Vec::new(), BTreeMap::<_, String>::new());
+        for (phase, event) in events {
             let kind = if event.action == "error" { "error" } else { "progress" };
             let (summary, files) = (excerpt(&event.summary(), SUMMARY_LIMIT), event.files.clone());
             days.entry(scene.world.date(event.at))
@@ -116,8 +116,7 @@ impl Importer<'_, '_> {
                 files,
                 proof: None,
             };
-            let ts = jiff::Timestamp::from_second(event.at.as_second()).unwrap_or(event.at);
-            ledger.extend(serde_json::to_string(&Record { tick, ts, entry }).map(|line| line + "\n"));
+            records.push(Effect::Record { place: work.place.clone(), entry: Box::new(entry), at: event.at });
         }
         let sessions: String =
             days.iter().map(|(day, items)| format!("\n## Session: {day}\n\n### In pm{items}\n")).collect();
@@ -127,10 +126,8 @@ impl Importer<'_, '_> {
         } else {
             outline.insert(outline.end_before(1), sessions.trim_end())
         };
-        if !ledger.is_empty() {
-            scene.write(work.place.ledger(AGENT), ledger);
-        }
         ops::PlanFiles::write(scene, &work, &journal, &sheet.findings())?;
+        scene.effects.extend(records);
         if closed {
             ops::record_closing(scene, &mut work, Verdict::Complete, "Finished in pm".into());
         }
