@@ -1,6 +1,6 @@
 //! What the sessions in one repository share: open fixes, who holds which phase, and what waits for a person.
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -194,6 +194,13 @@ impl Board {
             self.claims.len() - 1
         });
         &mut self.claims[index]
+    }
+
+    /// Whether a fix or phase that `session` holds has changed `file`.
+    pub(crate) fn has_changed(&self, session: Option<&str>, file: &Utf8Path) -> bool {
+        let fixes = self.fixes.iter().map(|fix| (&fix.lease, &fix.spend));
+        let mut held = fixes.chain(self.claims.iter().map(|claim| (&claim.lease, &claim.spend)));
+        held.any(|(lease, spend)| lease.is_with(session) && spend.files.contains(file))
     }
 
     /// Ends the claim on a phase.

@@ -85,6 +85,11 @@ impl Site {
         })
     }
 
+    /// Whether pace does anything here.
+    pub fn is_live(&self) -> bool {
+        matches!(self.activation, Activation::Advice | Activation::Enforced)
+    }
+
     /// Under `activation = "eager"`, what writing these `files` means for a project that pace is not yet on in.
     pub fn growth<'a>(
         &self,

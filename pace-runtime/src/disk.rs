@@ -1,7 +1,7 @@
 //! The real file system, answering the core's questions.
 
 use std::fs;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
@@ -104,6 +104,9 @@ pub(crate) struct Disk {
     pub writable: bool,
     pub plan_cache: PlanCache,
     checkout: OnceLock<Option<Checkout>>,
+    git_is_busy: OnceLock<bool>,
+    /// The directory last found to lie in the project. A decision reads several files of one plan.
+    held: Mutex<Utf8PathBuf>,
     fingerprint: OnceLock<Result<String>>,
 }
 
@@ -146,6 +149,8 @@ impl Disk {
             writable,
             plan_cache: PlanCache::Bypass,
             checkout: OnceLock::new(),
+            git_is_busy: OnceLock::new(),
+            held: Mutex::default(),
             fingerprint: OnceLock::new(),
         }
     }
@@ -191,7 +196,15 @@ impl Disk {
             let site = Site::locate(&Bare, dir);
             site.home.as_ref() == Some(main) && files::is_directly_in(&site.root, dir)
         };
-        self.site.checkouts().any(|root| files::is_directly_in(root, dir)) || is_in_other_worktree()
+        if self.held.lock().is_ok_and(|held| *held == dir) {
+            return true;
+        }
+        let holds =
+            self.site.checkouts().any(|root| files::is_directly_in(root, dir)) || is_in_other_worktree();
+        if let Some(mut held) = self.held.lock().ok().filter(|_| holds) {
+            *held = dir.into();
+        }
+        holds
     }
 
     /// The project's tree, without pace's own files and those that the settings leave out.
@@ -285,7 +298,7 @@ impl World for Disk {
     }
 
     fn git_is_busy(&self) -> bool {
-        self.checkout().is_some_and(Checkout::is_busy)
+        *self.git_is_busy.get_or_init(|| self.checkout().is_some_and(Checkout::is_busy))
     }
 
     fn git_stamp(&self) -> u64 {

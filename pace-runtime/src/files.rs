@@ -51,10 +51,13 @@ pub(crate) fn read_sized(path: &Utf8Path, size: u64) -> Result<Vec<u8>> {
         let cause = format!("is {} MiB, and the limit is {} MiB", size.div_ceil(1 << 20), limit >> 20);
         return Err(Error::invalid(cause, "Move its older part to another file.").in_file(path));
     }
+    read_up_to(path.as_ref(), size, limit).map_err(failed("read", path))
+}
+
+/// At most `limit` bytes of a file that was just seen to have `size`.
+pub(crate) fn read_up_to(path: &std::path::Path, size: u64, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(size as usize + 1);
-    File::open(path)
-        .and_then(|file| file.take(limit).read_to_end(&mut bytes))
-        .map_err(failed("read", path))?;
+    File::open(path)?.take(limit).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 

@@ -1,14 +1,14 @@
 //! A git checkout. What hooks ask is read from its files; only questions about history run git.
 
-use std::fs;
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
+use std::{fs, io};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use pace_core::text::excerpt;
 use pace_core::{Error, ErrorKind, Result};
 
-use crate::files::canonical;
+use crate::files::{self, canonical};
 
 /// The largest of git's text files that is read.
 const MAX_FILE_BYTES: u64 = 4 << 20;
@@ -232,8 +232,13 @@ fn output_of(mut git: Command) -> Result<Output> {
 
 /// The bytes of one of git's own files. As for git, one that cannot be read is empty; so is a FIFO or a device.
 pub(crate) fn read_bytes(path: impl AsRef<Path>) -> Vec<u8> {
-    let is_plain = fs::metadata(&path).is_ok_and(|file| file.is_file() && file.len() <= MAX_FILE_BYTES);
-    if is_plain { fs::read(path).unwrap_or_default() } else { Vec::new() }
+    read_found(path.as_ref(), fs::metadata(&path))
+}
+
+/// [`read_bytes`] of the file that `found` describes.
+pub(crate) fn read_found(path: &Path, found: io::Result<fs::Metadata>) -> Vec<u8> {
+    let plain = found.ok().filter(|file| file.is_file() && file.len() <= MAX_FILE_BYTES);
+    plain.and_then(|file| files::read_up_to(path, file.len(), MAX_FILE_BYTES).ok()).unwrap_or_default()
 }
 
 /// [`read_bytes`] as text.

@@ -21,6 +21,7 @@ mod targets;
 mod threads;
 mod transaction;
 pub mod tree;
+mod visit;
 
 pub use api::*;
 pub use hook::{PAYLOAD_LIMIT, hook};

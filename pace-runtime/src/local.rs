@@ -35,9 +35,9 @@ pub(crate) fn heard_file(site: &Site, host: &str) -> Utf8PathBuf {
     dir(site).join(format!("heard-{host}"))
 }
 
-/// Whether the project has heard from the session `id`.
-pub(crate) fn knows_session(site: &Site, id: &str) -> bool {
-    dir(site).join(session_name(id)).exists()
+/// Whether the project whose state is in `dir` has heard from the session `id`.
+pub(crate) fn knows_session(dir: &Utf8Path, id: &str) -> bool {
+    dir.join(session_name(id)).exists()
 }
 
 fn session_name(id: &str) -> String {
@@ -120,8 +120,13 @@ pub(crate) fn read_own(path: &Utf8Path) -> Result<Vec<u8>> {
 
 /// Writes over the ordinary file at `path`, if any. That is not atomic, and costs a twentieth of a rename.
 pub(crate) fn overwrite(path: &Utf8Path, bytes: &[u8]) -> Result<()> {
-    let longer =
-        files::ordinary_size(path, fs::symlink_metadata(path))?.is_some_and(|size| size > bytes.len() as u64);
+    let size = files::ordinary_size(path, fs::symlink_metadata(path))?;
+    overwrite_known(path, size.unwrap_or(0) as usize, bytes)
+}
+
+/// [`overwrite`] of a file that was read under the lock, and had `size` bytes.
+fn overwrite_known(path: &Utf8Path, size: usize, bytes: &[u8]) -> Result<()> {
+    let longer = size > bytes.len();
     let write = || {
         let mut file = File::options().write(true).create(true).truncate(false).open(path)?;
         file.write_all(bytes)?;
@@ -200,7 +205,7 @@ impl Stored {
             // Spaces cover the old end, so that this is a single write.
             bytes.resize(bytes.len().max(self.bytes.len()), b' ');
         }
-        overwrite(&self.path, &bytes)
+        overwrite_known(&self.path, self.bytes.len(), &bytes)
     }
 }
 

@@ -277,6 +277,33 @@ fn a_nested_project() {
 }
 
 #[test]
+fn a_stop_from_within_a_nested_project_still_answers_to_the_outer_one() {
+    let rig = Rig::project();
+    let mut agent = rig.agent("a");
+    rig.write("tools/gen/src/app.txt", "good");
+    rig.pace("-C tools/gen init").ok();
+    agent.run("pace new Feature --phase One");
+    agent.run("pace approve");
+    agent.run("pace start 1");
+    agent.write("src/app.txt", "good").allowed();
+    agent.cwd.push("tools/gen");
+    let reason = agent.stop().refused_by("unfinished");
+    assert!(reason.contains("`pace -C "), "{reason}");
+}
+
+#[test]
+fn a_file_that_comes_to_be_ignored_is_free_once_its_work_is_over() {
+    check_idle(|_, agent| {
+        agent.run("pace fix Logging");
+        agent.write("run.log", "one").allowed();
+        agent.write(".gitignore", "*.log\n").allowed();
+        agent.write("src/app.txt", "good").allowed();
+        agent.run("pace done");
+        agent.write("run.log", "two").quiet();
+    });
+}
+
+#[test]
 fn a_pull_request_with_one_phase_of_three() {
     check_idle(|rig, agent| {
         agent.run("git checkout -qb feature && pace new Feature --phase One --phase Two --phase Three");

@@ -65,10 +65,13 @@ impl<'a> Incident<'a> {
     pub(super) fn place_writes(&mut self, scene: &Scene) {
         let resting = !self.writes.is_empty() && scene.world.git_is_busy();
         for write in &mut self.writes {
+            let shown = scene.site.shown(&write.path);
             write.zone = scene.site.zone(scene.world, &write.path);
             let in_work = write.zone == Some(Zone::Project) || write.path == scene.site.root;
-            let counts = in_work && !resting && !scene.world.is_ignored(&write.path);
-            write.edit = counts.then(|| scene.site.shown(&write.path).into());
+            // Ignore rules take long to read, and what counted for the work in hand goes on counting.
+            let is_kept =
+                || scene.board.has_changed(scene.session_id(), shown) || !scene.world.is_ignored(&write.path);
+            write.edit = (in_work && !resting && is_kept()).then(|| shown.into());
         }
     }
 

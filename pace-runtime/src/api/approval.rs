@@ -30,7 +30,7 @@ impl Project {
     /// Refuses in the shell of an agent that this project's hooks are watching.
     pub(crate) fn require_no_agent(&self, act: &str) -> Result<()> {
         let shell = env::caller();
-        let watched = shell.session.is_none_or(|id| local::knows_session(&self.site(), &id));
+        let watched = shell.session.is_none_or(|id| local::knows_session(&local::dir(&self.site()), &id));
         if matches!(shell.actor, Actor::Agent(_)) && watched {
             let cause = format!("only a person can {act}, and this is an agent's shell");
             return Err(Error::refused(cause, "Ask the user to do it in their own terminal."));

@@ -30,8 +30,9 @@ pub fn switches_hooks_off(path: &Utf8Path, before: &str, after: &str) -> bool {
 }
 
 fn owner(path: &Utf8Path) -> Option<&'static dyn Host> {
+    let parts: Vec<_> = path.as_str().rsplit(['/', '\\']).collect();
     let ends_with = |pattern: &str| {
-        let mut parts = path.as_str().rsplit(['/', '\\']);
+        let mut parts = parts.iter();
         pattern.rsplit('/').all(|wanted| {
             parts.next().is_some_and(|part| match wanted.split_once('*') {
                 None => part.eq_ignore_ascii_case(wanted),

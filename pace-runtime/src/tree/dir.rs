@@ -13,7 +13,7 @@ use gix_glob::wildmatch::Mode;
 use pace_core::Result;
 
 use super::repository::Repository;
-use crate::git::{Checkout, read_bytes};
+use crate::git::{Checkout, read_found};
 
 /// What tools leave behind. It never counts, even if it was committed by mistake.
 const LITTER: [&str; 9] = [
@@ -82,7 +82,7 @@ impl Dir {
     /// The project's root, under the rules of the directories above it.
     pub fn root(root: &Utf8Path, sought: Option<&Utf8Path>) -> Arc<Self> {
         let top_at = |top: &Utf8Path, repository| {
-            let sought = sought.map(|path| path.as_str().into());
+            let sought = sought.map(|path| path.strip_prefix(top).unwrap_or(path).as_str().into());
             Self::top(top.into(), Vec::new(), 0, repository, sought).with_own_rules(|_| true)
         };
         let alone = |repository| top_at(root, repository);
@@ -192,7 +192,7 @@ impl Dir {
     /// One of the directory's files of rules. Git does not follow a link in its place.
     fn read(&self, name: &str) -> Vec<u8> {
         let path = self.on_disk.join(name);
-        if path.is_symlink() { Vec::new() } else { read_bytes(path) }
+        read_found(&path, path.symlink_metadata())
     }
 
     fn enter_unlisted(self: &Arc<Self>, name: &str) -> Option<Arc<Self>> {
@@ -227,16 +227,16 @@ fn matcher(path: &[u8], is_dir: bool) -> impl Fn(&Pattern) -> bool {
 fn rules(file: &[u8], sought: Option<&str>) -> Vec<Pattern> {
     let parse = |text: &[u8]| gix_ignore::parse(text, false).map(|(pattern, ..)| pattern).collect();
     let Some(path) = sought else { return parse(file) };
+    let mut in_path = [false; 256];
+    path.bytes().for_each(|byte| in_path[usize::from(byte)] = true);
     // Whatever a rule matches holds the rule's first letters, unless they are in brackets.
     let may_match = |line: &&[u8]| {
         let start = line.iter().position(|&byte| byte.is_ascii_alphanumeric() || byte == b'[').unwrap_or(0);
         let length = line[start..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
         let letters = &line[start..start + length];
-        letters.first().is_none_or(|&first| {
-            memchr::memchr_iter(first, path.as_bytes()).any(|at| path.as_bytes()[at..].starts_with(letters))
-        })
+        letters.iter().all(|&letter| in_path[usize::from(letter)]) && path.as_bytes().contains_str(letters)
     };
-    parse(&file.split_inclusive(|&byte| byte == b'\n').filter(may_match).collect::<Vec<_>>().concat())
+    parse(&bstr::concat(file.lines_with_terminator().filter(may_match)))
 }
 
 fn text_attributes(file: &[u8]) -> Vec<(Pattern, bool)> {
