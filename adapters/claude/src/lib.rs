@@ -62,6 +62,8 @@ const PROFILE: Profile = Profile {
         commands: &[
             ("commands/pace/approve.md", include_str!("../commands/approve.md")),
             ("commands/pace/doctor.md", include_str!("../commands/doctor.md")),
+            ("commands/pace/goal.md", include_str!("../commands/goal.md")),
+            ("commands/pace/loop.md", include_str!("../commands/loop.md")),
             ("commands/pace/plan.md", include_str!("../commands/plan.md")),
             ("commands/pace/recap.md", include_str!("../commands/recap.md")),
             ("commands/pace/status.md", include_str!("../commands/status.md")),

@@ -77,7 +77,8 @@ pub fn unfamiliar(name: &str, input: &Object) -> Tool {
     let words = words(name.rsplit("__").next().unwrap_or(name));
     let says = |wanted: &[&str]| words.split(' ').any(|word| wanted.contains(&word));
     let file = |keys: &[&str], change| input.first(keys).map(|path| FileWrite { path: path.into(), change });
-    if REMOTE_KEYS.iter().any(|key| input.has(key)) || says(&["read", "get", "list", "search", "preview"]) {
+    let only_looks = says(&["read", "get", "list", "preview"]) || says(&["search"]) && !says(&["replace"]);
+    if only_looks || REMOTE_KEYS.iter().any(|key| input.has(key)) {
         return Tool::Other;
     }
     let files: Vec<_> = if says(&["shell", "command", "bash", "terminal", "process"]) {
@@ -87,6 +88,8 @@ pub fn unfamiliar(name: &str, input: &Object) -> Tool {
             .into_iter()
             .flatten()
             .collect()
+    } else if says(&["copy"]) && says(&["file"]) {
+        file(&["destination"], Change::Unknown).into_iter().collect()
     } else if says(&["delete", "remove"]) && says(&["file", "directory", "folder"]) {
         file(PATH_KEYS, Change::Delete).into_iter().collect()
     } else if says(WRITING_VERBS) && !says(&["directory", "folder"]) {

@@ -86,13 +86,11 @@ impl Host for Gemini {
     }
 
     fn reply(&self, answer: &Answer) -> String {
-        // Context is dropped before a tool, so a refusal carries it in its reason.
-        let reason =
-            answer.deny.map(|deny| [Some(deny), answer.context].into_iter().flatten().collect::<Vec<_>>());
+        // Context is dropped before a tool.
         let context = answer.context.filter(|_| answer.hook != "BeforeTool");
         answer
             .block_and_notice()
-            .decide(["decision", "reason"], "deny", reason.map(|parts| parts.join("\n\n")).as_deref())
+            .decide(["decision", "reason"], "deny", answer.deny)
             .specific(answer.hook, Reply::default().with("additionalContext", context))
             .finish()
     }
