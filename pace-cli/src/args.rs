@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
+use jiff::SignedDuration;
+use serde::de::DeserializeOwned;
 
 use crate::commands::{automate, look, parallel, pm, remember, setup, work};
 
@@ -42,4 +45,15 @@ pub enum Command {
     Automate(automate::Command),
     #[command(flatten)]
     Pm(pm::Command),
+}
+
+/// Takes one of `words`, as the value that it names in JSON and in the settings.
+pub fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
+    words: &'static [&'static str],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(words).try_map(|word| serde_json::from_value(word.to_lowercase().into()))
+}
+
+pub fn duration(text: &str) -> Result<SignedDuration, &'static str> {
+    text.parse().map_err(|_| "give a time with its unit, such as 90s, 30m or 2h")
 }

@@ -20,9 +20,7 @@ fn main() -> ExitCode {
     if words.next().is_some_and(|word| word == "hook") {
         return hook::run(words.map(|word| word.to_string_lossy().into_owned()));
     }
-    // Grouped help takes building every command, so that waits until there is something to explain.
-    let cli = args::Cli::try_parse()
-        .unwrap_or_else(|error| manual::command().try_get_matches().err().unwrap_or(error).exit());
+    let cli = args::Cli::try_parse().unwrap_or_else(|error| manual::explain(error));
     let out = output::Out { json: cli.json };
     commands::run(cli, out).unwrap_or_else(|error| out.fail(&error)).into()
 }

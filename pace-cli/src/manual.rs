@@ -3,13 +3,15 @@
 use std::fmt::Write;
 
 use camino::Utf8Path;
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Command, CommandFactory, Subcommand};
 use clap_complete::Shell;
-use pace_core::Result;
+use pace_core::text::one_line;
+use pace_core::{Error, Result};
 
 use crate::args::Cli;
 use crate::commands::{automate, look, parallel, remember, setup, work};
-use crate::output::{BOLD, paint};
+use crate::output::{BOLD, Out, paint};
 
 const EXAMPLE: &str = "The shortest way through a piece of work:
   pace init                                     # you, once
@@ -35,8 +37,27 @@ fn groups() -> [(&'static str, Command); 6] {
     ]
 }
 
+/// Ends the program with the help that was asked for, or with what is wrong in its command line.
+pub fn explain(error: clap::Error) -> ! {
+    // Grouped help takes building every command, so that waits until there is something to explain.
+    let mut error = command().try_get_matches().err().unwrap_or(error);
+    let is_bare = error.get(ContextKind::InvalidArg).is_some_and(|word| !word.to_string().starts_with('-'));
+    let takes_text = error.get(ContextKind::Usage).is_some_and(|usage| usage.to_string().contains(" <"));
+    if error.kind() == ErrorKind::UnknownArgument && is_bare && takes_text {
+        let tip = "put a text of several words in quotes".into();
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip]));
+    }
+    if error.use_stderr() {
+        let text = error.to_string();
+        let cause = one_line(text.trim_start_matches("error:").split("\n\n").next().unwrap_or_default());
+        let json = std::env::args_os().take_while(|word| word != "--").any(|word| word == "--json");
+        Out { json }.error_for_scripts(&Error::usage(cause, "Run the command with `--help`."));
+    }
+    error.exit()
+}
+
 /// The command line, with help that lists its commands by group.
-pub fn command() -> Command {
+fn command() -> Command {
     let mut command = Cli::command();
     command.build();
     let mut listing = String::new();
@@ -60,23 +81,36 @@ fn members<'a>(built: &'a Command, group: &'a Command) -> impl Iterator<Item = &
     members.filter(|member| !member.is_hide_set())
 }
 
+/// The command line without pm's names, which the generators would offer although they are hidden.
+fn without_pm() -> Command {
+    let all = Cli::command();
+    let shown = all.get_subcommands().filter(|member| !member.is_hide_set()).cloned();
+    let root = Command::new("pace")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about(all.get_about().cloned().unwrap_or_default());
+    root.args(all.get_arguments().cloned()).subcommands(shown)
+}
+
 /// The script that completes pace's command line in `shell`.
 pub fn completions(shell: Shell) -> String {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "pace", &mut script);
+    clap_complete::generate(shell, &mut without_pm(), "pace", &mut script);
     String::from_utf8_lossy(&script).into()
 }
 
 /// Writes a man page for pace and for each of its commands into `dir`, and gives their number.
 pub fn write_man_pages(dir: &Utf8Path) -> Result<usize> {
-    let mut root = Cli::command().after_help(EXAMPLE).disable_help_subcommand(true);
+    let mut root = without_pm().after_help(EXAMPLE).disable_help_subcommand(true);
     root.build();
     let (mut commands, mut count) = (vec![root], 0);
     while let Some(command) = commands.pop() {
-        commands.extend(command.get_subcommands().filter(|member| !member.is_hide_set()).cloned());
-        let (man, mut page) = (clap_mangen::Man::new(command), Vec::new());
+        commands.extend(command.get_subcommands().cloned());
+        let man = clap_mangen::Man::new(command).source(concat!("pace ", env!("CARGO_PKG_VERSION")));
+        let mut page = Vec::new();
         man.render(&mut page).expect("writing to memory cannot fail");
-        pace_runtime::files::write_atomic(&dir.join(man.get_filename()), &page)?;
+        // Examples and tables keep their lines and columns.
+        let page = String::from_utf8_lossy(&page).replace(".SH EXTRA\n", ".SH NOTES\n.nf\n");
+        pace_runtime::files::write_atomic(&dir.join(man.get_filename()), page.as_bytes())?;
         count += 1;
     }
     Ok(count)
@@ -122,6 +156,17 @@ mod tests {
             std::fs::read_to_string(path).unwrap() == page,
             "run PACE_BLESS=1 cargo test -p pace-cli reference"
         );
+    }
+
+    #[test]
+    fn every_command_with_arguments_has_an_example() {
+        let mut root = without_pm().disable_help_subcommand(true);
+        root.build();
+        for member in root.get_subcommands().flat_map(|member| member.get_subcommands().chain([member])) {
+            let is_bare = member.get_arguments().all(|arg| arg.is_global_set() || arg.get_id() == "help");
+            let example = format!("\n  {}", member.get_bin_name().unwrap());
+            assert!(is_bare || section(member).contains(&example), "{example}");
+        }
     }
 
     #[test]

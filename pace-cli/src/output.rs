@@ -87,8 +87,13 @@ impl Out {
         self.show(receipt, worded)
     }
 
-    pub fn fail(self, error: &Error) -> Exit {
+    /// Prints `error` as the result, if JSON was asked for.
+    pub fn error_for_scripts(self, error: &Error) {
         self.show(&serde_json::json!({ "error": error }), |_| String::new());
+    }
+
+    pub fn fail(self, error: &Error) -> Exit {
+        self.error_for_scripts(error);
         let (cause, hint) = (one_line(&error.message), one_line(&error.hint));
         remark(&format!("{} {cause}\n{} {hint}", paint(BAD, "error:"), paint(BOLD, "hint:")));
         if error.kind == ErrorKind::Refused { Exit::No } else { Exit::Error }

@@ -208,7 +208,7 @@ fn broken(cause: &str) -> Error {
 /// The words that the setting `key` takes, if it takes one of a few. Its type names them in refusing another.
 pub fn choices(key: &str) -> Vec<String> {
     let refusal = with_setting("", key, "?").err().map(|error| error.message).unwrap_or_default();
-    let listed = refusal.split_once("unknown variant `?`").map_or("", |(_, listed)| listed);
+    let listed = refusal.split_once(": it takes ").map_or("", |(_, listed)| listed);
     listed.split('`').skip(1).step_by(2).map(Into::into).collect()
 }
 
@@ -221,7 +221,7 @@ pub(crate) fn has_setting(text: &str, key: &str) -> bool {
 pub fn with_setting(text: &str, key: &str, value: &str) -> Result<String> {
     Config::parse(text)?;
     let original: DocumentMut = text.parse().unwrap_or_default();
-    let list = value.split(',').map(str::trim).filter(|item| !item.is_empty()).collect();
+    let list = crate::text::split_list(value).collect();
     // The settings' own types decide how the word is read.
     let readings = [Some(Value::from(value)), value.parse().ok(), Some(Value::Array(list))];
     let mut first_error = None;
@@ -240,8 +240,14 @@ pub fn with_setting(text: &str, key: &str, value: &str) -> Result<String> {
             Err(error) => first_error.get_or_insert(one_line(error.message())),
         };
     }
-    let cause =
-        format!("cannot set {} to {}: {}", quoted(key), quoted(value), first_error.unwrap_or_default());
+    let error = first_error.unwrap_or_default();
+    let why = match error.rsplit_once(", expected ") {
+        _ if error.starts_with("unknown field") => "there is no such setting".into(),
+        Some((_, "usize" | "u32" | "u64")) => "it takes a whole number".into(),
+        Some((_, expected)) => format!("it takes {expected}"),
+        None => error,
+    };
+    let cause = format!("cannot set {} to {}: {why}", quoted(key), quoted(value));
     Err(Error::usage(cause, "`pace settings` shows every setting."))
 }
 

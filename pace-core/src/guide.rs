@@ -5,7 +5,8 @@ use crate::approval::Request;
 use crate::order;
 use crate::plan::{Phase, Status};
 use crate::queue::Readiness;
-use crate::scene::Scene;
+use crate::scene::{Actor, Scene};
+use crate::site::Activation;
 use crate::text::inert;
 use crate::work::Work;
 
@@ -43,6 +44,7 @@ pub fn next_step(scene: &mut Scene) -> String {
         Active::Phase(focus) if scene.policy().allows(&focus.work, focus.phase()) => {
             format!("Work on phase {0}, then run `pace done {0}`.", focus.phase().id)
         }
+        Active::Phase(_) if scene.caller.actor == Actor::Person => "Run `pace approve`.".into(),
         Active::Phase(_) => "Run `pace approve` to ask the user, and wait for their answer.".into(),
         Active::Taken(_) if scene.caller.agent.is_some() => "Run `pace next --claim` to take a phase.".into(),
         Active::Taken(focus) => format!(
@@ -51,16 +53,22 @@ pub fn next_step(scene: &mut Scene) -> String {
         ),
         Active::Idle(work) => when_idle(scene, &work),
         Active::Damaged(error) => error.hint,
+        Active::Nothing if scene.site.activation == Activation::Absent => {
+            "Run `pace init` to turn pace on here.".into()
+        }
         Active::Nothing => BEGIN.into(),
     }
 }
 
 fn when_idle(scene: &Scene, work: &Work) -> String {
-    let policy = scene.policy();
+    let (policy, is_person) = (scene.policy(), scene.caller.actor == Actor::Person);
     let blocked = work.plan.phases.iter().find(|phase| phase.status == Status::Blocked);
     let unapproved = || policy.approval && !Request::of(work, policy, None).items.is_empty();
     match (ready(scene, work).next(), blocked) {
         _ if work.plan.phases.is_empty() && !work.plan.is_finished() => "Give the plan a phase with `pace add \"title\"`.".into(),
+        (_, Some(phase)) if is_person => {
+            format!("Phase {0} is blocked: give the agent your answer, or run `pace start {0}`.", phase.id)
+        }
         (_, Some(phase)) => {
             format!(
                 "Phase {0} is blocked: wait for the user's answer. Once it is settled, run `pace start {0}`.",
@@ -68,6 +76,7 @@ fn when_idle(scene: &Scene, work: &Work) -> String {
             )
         }
         (Some(phase), None) if policy.allows(work, phase) => format!("Run `pace start {}`.", phase.id),
+        _ if is_person && unapproved() => "Run `pace approve`.".into(),
         (Some(phase), None) => {
             format!("Run `pace approve` to ask the user; after their yes, run `pace start {}`.", phase.id)
         }

@@ -134,11 +134,8 @@ pub fn overview(scene: &mut Scene) -> Result<Overview> {
         let lacks = |view: &PhaseView| view.evidence.is_some_and(|standing| !standing.suffices());
         settled && plan.awaiting.is_empty() && plan.phases.iter().any(lacks)
     };
-    let next = match scene.site.activation {
-        Activation::Absent => "Run `pace init` to turn pace on here.".into(),
-        _ if fix.is_none() && plan.as_ref().is_some_and(unproven) => "Run `pace verify`.".into(),
-        _ => next_step(scene),
-    };
+    let is_due = fix.is_none() && plan.as_ref().is_some_and(unproven);
+    let next = if is_due { "Run `pace verify`.".into() } else { next_step(scene) };
     Ok(Overview {
         stage: stage(scene),
         root: scene.site.root.clone(),

@@ -70,7 +70,11 @@ impl<'a> Plans<'a> {
     /// The plan with this id, open or closed. No other plan ever stands in for it.
     pub fn named(self, id: &str) -> Result<Place> {
         self.open_named(id).or_else(|| self.closed_named(id)).ok_or_else(|| {
-            Error::not_found(format!("no plan has the id {}", quoted(id)), "`pace list --all` shows the ids.")
+            let hint = match self.ids(PLANS).find(|whole| !id.is_empty() && whole.contains(id)) {
+                Some(whole) => format!("Give the whole id, such as {whole}."),
+                None => "`pace list --all` shows the ids.".into(),
+            };
+            Error::not_found(format!("no plan has the id {}", quoted(id)), hint)
         })
     }
 

@@ -14,7 +14,7 @@ use crate::ledger::Entry;
 use crate::log::{LogEntry, LogKind};
 use crate::resolve::{Plans, Why};
 use crate::session::Session;
-use crate::site::Site;
+use crate::site::{Activation, Site};
 use crate::text::{Text, excerpt};
 use crate::verdict::Trial;
 use crate::work::Work;
@@ -171,11 +171,13 @@ impl<'a> Scene<'a> {
 
     /// The caller's plan, open or closed.
     pub fn work(&mut self) -> Result<Rc<Work>> {
-        let none = || {
-            Error::not_found(
+        let site = self.site;
+        let none = || match site.activation {
+            Activation::Absent => site.absence(),
+            _ => Error::not_found(
                 "there is no open plan",
                 "Begin one with `pace new \"title\" --phase \"first step\"`.",
-            )
+            ),
         };
         Ok(self.chosen()?.ok_or_else(none)?.0)
     }

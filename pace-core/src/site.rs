@@ -34,6 +34,12 @@ pub struct Site {
 }
 
 impl Site {
+    /// The error for a command that needs a project, where there is none.
+    pub fn absence(&self) -> crate::Error {
+        let cause = format!("there is no pace project or plan at or above {}", self.root);
+        crate::Error::not_found(cause, "Go to the project, or run `pace init` in its root.")
+    }
+
     /// The nearest project at or above `start`. With none, the place where one would go.
     pub fn locate(disk: &dyn Directory, start: &Utf8Path) -> Self {
         let repository = disk.repository(start);

@@ -4,12 +4,12 @@ use std::path::Path;
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use pace_core::Result;
 use pace_core::event::ApprovalChannel;
 use pace_core::resolve::Plans;
 use pace_core::scene::{Actor, Caller, Scene};
 use pace_core::site::{Activation, Site};
 use pace_core::work::Work;
-use pace_core::{Error, Result};
 
 use crate::disk::{self, Disk};
 use crate::{env, files, transaction};
@@ -124,8 +124,7 @@ impl Project {
     pub(crate) fn existing(&self) -> Result<Disk> {
         let disk = self.disk(true)?;
         if disk.site.activation == Activation::Absent {
-            let cause = format!("there is no pace project or plan at or above {}", self.dir);
-            return Err(Error::not_found(cause, "Run `pace init` in the project's root."));
+            return Err(disk.site.absence());
         }
         self.require_sound_artifacts(&disk)?;
         Ok(disk)

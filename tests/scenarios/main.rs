@@ -20,6 +20,7 @@ mod hard_conditions;
 mod hosts;
 mod install;
 mod manual;
+mod mistakes;
 mod model;
 mod notes;
 mod nudges;

@@ -168,6 +168,7 @@ fn completions_and_man_pages_know_every_option() {
     let rig = Rig::empty();
     let complete = "COMP_WORDS=(pace done --unch); COMP_CWORD=2; _pace pace --unch done; echo $COMPREPLY";
     rig.sh(&format!("pace completions bash > ../c && bash -c '. ../c; {complete}'")).ok().says("--unchecked");
+    assert!(!rig.read("../c").contains("add-issue"));
     rig.pace("man pages").ok();
     assert!(rig.read("pages/pace-ledger-append.1").contains("phase_complete"));
 }

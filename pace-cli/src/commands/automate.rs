@@ -42,6 +42,7 @@ pub enum Command {
         gate: bool,
     },
     /// Vouch for the plan's text, so that it is not injected once its substance changes
+    #[command(after_help = "Example:\n  pace attest --show")]
     Attest {
         /// Show the attestation, and whether the plan still matches it
         #[arg(long)]
@@ -51,6 +52,7 @@ pub enum Command {
         clear: bool,
     },
     /// Print the directory of the plan that commands here act on
+    #[command(after_help = "Example:\n  pace resolve-plan-dir --json")]
     ResolvePlanDir {
         /// A project's .planning directory [default: this project's]
         planning_dir: Option<Utf8PathBuf>,
@@ -62,6 +64,7 @@ pub enum Command {
     #[command(subcommand)]
     Ledger(Ledger),
     /// Answer one hook payload on standard input; hosts run this
+    #[command(after_help = "Example:\n  pace hook < payload.json")]
     Hook {
         /// The host that sent it [default: told from the payload]
         #[arg(long)]
@@ -97,11 +100,13 @@ pub enum Ledger {
         files: Vec<String>,
     },
     /// Print the state of the run, in a form that stays the same while nothing happens
+    #[command(after_help = "Example:\n  pace ledger summary --json")]
     Summary {
         /// A plan's directory [default: the project's plan]
         plan_dir: Option<Utf8PathBuf>,
     },
     /// Print the latest events of all agents
+    #[command(after_help = "Example:\n  pace ledger show 50")]
     Show {
         /// How many
         #[arg(default_value_t = 20)]
@@ -137,7 +142,7 @@ pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
             }
             let resolved = project.resolve_plan_dir()?;
             if resolved.is_none() {
-                remark("There is no open plan. `pace new \"title\"` makes one.");
+                remark("There is no open plan.");
             }
             out.show(&resolved, |resolved| resolved.iter().map(|found| found.place.dir.as_str()).collect());
             Ok(if resolved.is_some() { Exit::Success } else { Exit::NoPhases })

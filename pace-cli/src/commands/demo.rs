@@ -32,12 +32,17 @@ const SCRIPT: &[Step] = &[
     Step::Prompt("Add a greeting."),
     Step::Write("greet.txt", "Hi\n"),
     Step::Shell("echo Hi > greet.txt"),
+    Step::Heading("Small work costs one command, and has to stay small"),
+    Step::Pace(&["fix", "Greeting"]),
+    Step::Write("greet.txt", "Hi\n"),
+    Step::Write("greet.de.txt", "Hallo\n"),
+    Step::Write("greet.es.txt", "Hola\n"),
+    Step::Write("greet.fr.txt", "Salut\n"),
     Step::Heading("A person approves the plan"),
-    Step::Pace(&["new", "Greeting", "--goal", "Visitors are greeted.", "--phase", "Write the greeting"]),
-    Step::Pace(&["start", "1"]),
-    Step::Write("greet.txt", "Hi\n"),
+    Step::Pace(&["upgrade", "Greet visitors in four languages"]),
+    Step::Write("greet.fr.txt", "Salut\n"),
     Step::Pace(&["approve"]),
-    Step::Write("greet.txt", "Hi\n"),
+    Step::Write("greet.fr.txt", "Salut\n"),
     Step::Heading("The plan and its decisions outlast the context"),
     Step::Pace(&["decide", "tone", "Greetings are formal", "--paths", "greet.txt"]),
     Step::Compact,
@@ -128,7 +133,10 @@ impl Stage<'_> {
                         .take_while(|line| !line.starts_with("Next:") && !line.starts_with(DOCTRINE));
                     let telling =
                         telling.filter(|line| !line.starts_with("PLAN_ID=") && !line.contains(".pace"));
-                    said(if ran.code == 0 { DIM } else { BAD }, &telling.collect::<Vec<_>>().join("\n"));
+                    // The dialog has said all that `approve` would.
+                    if words[0] != "approve" {
+                        said(if ran.code == 0 { DIM } else { BAD }, &telling.collect::<Vec<_>>().join("\n"));
+                    }
                     Ok(())
                 })?;
             }

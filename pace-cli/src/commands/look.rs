@@ -11,12 +11,14 @@ use pace_runtime::Project;
 use unicode_width::UnicodeWidthStr;
 
 use super::status;
+use crate::args::one_of;
 use crate::output::{BOLD, DIM, Exit, Out, paint};
 
 #[derive(Debug, Subcommand)]
 #[command(defer = true)]
 pub enum Command {
     /// Show where the work stands, and what comes next
+    #[command(after_help = "Example:\n  pace status --line")]
     Status {
         /// One short line, for a status bar
         #[arg(long)]
@@ -24,6 +26,7 @@ pub enum Command {
     },
     /// List the plans
     #[command(visible_alias = "ls")]
+    #[command(after_help = "Example:\n  pace list --all")]
     List {
         /// Closed plans too
         #[arg(long, short)]
@@ -35,19 +38,21 @@ pub enum Command {
     )]
     Report {
         /// Markdown for a pull request, or one page with a timeline
-        #[arg(long, default_value = "markdown", value_parser = ["markdown", "html"])]
-        format: String,
+        #[arg(long, default_value = "markdown", value_parser = one_of::<ReportFormat>(&["markdown", "html"]))]
+        format: ReportFormat,
         /// Count every file that differs from the merge base with BASE, whoever changed it
         #[arg(long, value_name = "BASE")]
         since: Option<String>,
     },
     /// Show the latest refusals, holds, warnings, fixes and failures
+    #[command(after_help = "Example:\n  pace log 50")]
     Log {
         /// How many
         #[arg(default_value_t = 20)]
         count: usize,
     },
     /// Explain a rule, or list them all
+    #[command(after_help = "Example:\n  pace explain no-active-work")]
     Explain {
         /// The name that a refusal gave
         rule: Option<String>,
@@ -58,16 +63,14 @@ pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
     Ok(match command {
         Command::Status { line: false } => out.show(&project.status()?, status::text),
         Command::Status { line: true } => out.show(&project.status()?, status::line),
-        Command::List { all } => out.show(project.list(all)?.as_slice(), plans),
+        Command::List { all } => out.show(project.list(all)?.as_slice(), |lines| plans(lines, all)),
         Command::Report { format, since } => {
-            let format = if format == "html" { ReportFormat::Html } else { ReportFormat::Markdown };
             out.show(&project.report(since.as_deref())?, |report| report.render(format))
         }
         Command::Log { count } => out.show(project.log(count)?.as_slice(), log),
         Command::Explain { rule } => {
             // The rules can be explained even where the settings are broken.
             let config = project.settings().unwrap_or_default();
-            let level = |rule| word(config.level(rule));
             match rule {
                 Some(name) => out.show(Rule::named(&name)?, |rule| {
                     let (name, here) = (paint(BOLD, rule.name), word(config.level(rule)));
@@ -81,7 +84,9 @@ pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
                 None => out.show(RULES, |_| {
                     RULES
                         .iter()
-                        .map(|rule| format!("{:<18} {:<5} {}\n", rule.name, level(rule), rule.summary))
+                        .map(|rule| {
+                            format!("{:<18} {:<5} {}\n", rule.name, word(config.level(rule)), rule.summary)
+                        })
                         .collect()
                 }),
             }
@@ -94,9 +99,14 @@ pub fn word(value: impl serde::Serialize) -> String {
     serde_json::json!(value).as_str().unwrap_or_default().into()
 }
 
-fn plans(lines: &[PlanLine]) -> String {
+fn plans(lines: &[PlanLine], all: bool) -> String {
     if lines.is_empty() {
-        return "There is no plan. `pace new \"title\"` makes one.".into();
+        return if all {
+            "There is no plan."
+        } else {
+            "There is no open plan. `pace list --all` shows closed ones."
+        }
+        .into();
     }
     let widest = lines.iter().map(|line| line.id.width()).max().unwrap_or(0);
     let row = |line: &PlanLine| {

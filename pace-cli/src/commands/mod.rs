@@ -68,8 +68,3 @@ pub fn run(cli: Cli, out: Out) -> Result<Exit> {
         Command::Automate(command) => automate::run(command, &project, out),
     }
 }
-
-/// The value that `word` names in JSON and in the settings.
-fn named<T: serde::de::DeserializeOwned>(word: &str) -> serde_json::Result<T> {
-    serde_json::from_value(word.into())
-}

@@ -26,7 +26,7 @@ pub enum Command {
         #[arg(long)]
         claim: bool,
         /// How long the claim outlasts your last activity, such as 90s or 2h [default: 30m]
-        #[arg(long, value_name = "TIME", requires = "claim")]
+        #[arg(long, value_name = "TIME", requires = "claim", value_parser = crate::args::duration)]
         lease: Option<SignedDuration>,
         /// Let go of your claims, for another agent to take up
         #[arg(long, conflicts_with = "claim")]
@@ -36,6 +36,7 @@ pub enum Command {
     Loop(rounds::Loop),
     /// Park idle work, free dead claims and archive complete plans; never marks anything done
     #[command(alias = "cleanup")]
+    #[command(after_help = "Example:\n  pace sweep --dry-run")]
     Sweep {
         /// Park all work in progress, idle or not
         #[arg(long)]

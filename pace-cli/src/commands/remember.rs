@@ -19,8 +19,8 @@ use crate::output::{BOLD, BUSY, DIM, Exit, Out, next, paint, remark};
 pub enum Command {
     /// Record a decision, or retire one
     #[command(
-        after_help = "Examples:\n  pace decide auth-storage \"Keep tokens in cookies\" --reasoning \"Scripts can read \
-        storage\" --paths \"src/auth/**\"\n  pace decide auth-storage --retire \"There are no logins any more\""
+        after_help = "Examples:\n  pace decide auth-storage \"Keep tokens in cookies\" --reasoning \"XSS\" \
+        --paths \"src/auth/**\"\n  pace decide auth-storage --retire \"There are no logins any more\""
     )]
     Decide {
         /// A short name for its subject
@@ -46,6 +46,7 @@ pub enum Command {
         retire: Option<String>,
     },
     /// Search the decisions, by words or by path
+    #[command(after_help = "Examples:\n  pace why tokens\n  pace why src/auth/login.ts")]
     Why {
         /// What to look for [default: the newest]
         words: Vec<String>,
@@ -68,6 +69,7 @@ pub enum Command {
     /// Show the goal, where the work stands, what was learned and done, and what is next
     Recap,
     /// Print a guide to method, or list them
+    #[command(after_help = "Example:\n  pace doctrine planning")]
     Doctrine {
         /// Which one
         name: Option<String>,
@@ -162,7 +164,7 @@ fn outline(sections: impl Iterator<Item = (String, Vec<String>)>, reader: Actor)
 
 fn found(answer: &Answer, reader: Actor) -> String {
     if answer.decisions.is_empty() && answer.left_out == 0 {
-        return "No decision matches.".into();
+        return "No decision matches. `pace decide ID \"text\"` records one.".into();
     }
     let section = |decision: &Decision| {
         let date = decision.date.map(|date| date.to_string());

@@ -36,7 +36,7 @@ pub struct Loop {
     #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u32).range(1..))]
     stall: u32,
     /// The longest time for all rounds together, such as 90m
-    #[arg(long, value_name = "TIME", default_value = "8h")]
+    #[arg(long, value_name = "TIME", default_value = "8h", value_parser = crate::args::duration)]
     time: SignedDuration,
     /// Print the prompt for a host's own loop, and run nothing
     #[arg(long, conflicts_with = "command")]

@@ -46,8 +46,10 @@ pub enum Command {
     #[command(after_help = "Example:\n  pace init --host claude --verify \"cargo test\"")]
     Init(install::Init),
     /// Remove the hooks and skills that init added, and keep plans and decisions
+    #[command(after_help = "Example:\n  pace uninstall --host codex --dry-run")]
     Uninstall(install::Target),
     /// Check that each host really calls pace, and that the plan can be read
+    #[command(after_help = "Example:\n  pace doctor --fix")]
     Doctor {
         /// Install again where that repairs something
         #[arg(long)]

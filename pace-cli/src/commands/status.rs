@@ -8,11 +8,13 @@ use pace_core::verdict::Standing;
 
 use crate::output::{BAD, BOLD, BUSY, DIM, GOOD, next, paint};
 
+pub const RULES_OFF: &str = "The rules are off here; `pace init` turns them on.";
+
 pub fn text(overview: &Overview) -> String {
     let mut lines = Vec::new();
     match overview.activation {
         Activation::Absent => lines.push("pace is not set up here.".into()),
-        Activation::Advice => lines.push(paint(DIM, "The rules are off here; `pace init` turns them on.")),
+        Activation::Advice => lines.push(paint(DIM, RULES_OFF)),
         Activation::Disabled => {
             lines.push(paint(BUSY, "pace is turned off, by .pace/disabled or a variable."))
         }
@@ -51,19 +53,18 @@ fn plan(plan: &PlanView) -> Vec<String> {
     }
     lines.extend(plan.tasks.iter().map(task_line));
     lines.push(String::new());
-    let verdict = match plan.verdict {
-        Verdict::Complete => paint(GOOD, "complete"),
-        Verdict::Incomplete => paint(BUSY, "incomplete"),
-        Verdict::NoPhases => "nothing to judge".into(),
-    };
-    lines.push(format!(
-        "{} phases complete: {verdict}{}.",
-        progress(plan),
-        if plan.closed { ", and closed" } else { "" }
-    ));
-    // With phases left, the list above is the reason.
-    let puzzling = plan.phases.iter().all(|view| view.phase.status.is_settled());
-    lines.extend(plan.reasons.iter().filter(|_| puzzling).take(5).map(|reason| format!("  {reason}")));
+    // With work left, the list above is the reason.
+    let settled = statuses(plan).all(Status::is_settled);
+    let count =
+        format!("{} {} complete.", progress(plan), if plan.phases.is_empty() { "tasks" } else { "phases" });
+    let closed = if plan.closed { " It is closed." } else { "" };
+    lines.push(match plan.verdict {
+        Verdict::NoPhases => format!("The plan has no phases.{closed}"),
+        Verdict::Complete => format!("{count} {}{closed}", paint(GOOD, "The plan is complete.")),
+        Verdict::Incomplete if settled => format!("{count}{closed} {}", paint(BUSY, "Still missing:")),
+        Verdict::Incomplete => format!("{count}{closed}"),
+    });
+    lines.extend(plan.reasons.iter().filter(|_| settled).take(5).map(|reason| format!("  {reason}")));
     let unlisted = plan.awaiting.iter().filter(|item| item.phase.is_empty());
     lines.extend(unlisted.map(|item| format!("Waits for approval: {}", item.headline())));
     lines
@@ -102,9 +103,15 @@ fn mark(status: Status) -> String {
     }
 }
 
+/// Those of its phases, or of its tasks if it is a flat checklist.
+fn statuses(plan: &PlanView) -> impl Iterator<Item = Status> {
+    let tasks = plan.tasks.iter().filter(|_| plan.phases.is_empty());
+    plan.phases.iter().map(|view| view.phase.status).chain(tasks.map(|task| task.status))
+}
+
 fn progress(plan: &PlanView) -> String {
-    let complete = plan.phases.iter().filter(|view| view.phase.status == Status::Complete).count();
-    format!("{complete}/{}", plan.phases.len())
+    let complete = statuses(plan).filter(|status| *status == Status::Complete).count();
+    format!("{complete}/{}", statuses(plan).count())
 }
 
 /// The status on one line; nothing where pace has no part.

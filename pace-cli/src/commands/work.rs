@@ -3,13 +3,15 @@
 use clap::Subcommand;
 use pace_core::Result;
 use pace_core::ops::{Finish, NewPlan, Receipt};
-use pace_core::plan::NewPhase;
+use pace_core::plan::{NewPhase, Template};
 use pace_core::pwf::Mode;
+use pace_core::site::Activation;
 use pace_core::text::split_list;
 use pace_runtime::{Completion, Project};
 
 use super::verdict;
-use crate::output::{BAD, DIM, Exit, GOOD, Out, next, paint, worded};
+use crate::args::one_of;
+use crate::output::{BAD, DIM, Exit, GOOD, Out, next, paint, remark, worded};
 use crate::watch::Console;
 
 #[derive(Debug, Subcommand)]
@@ -17,7 +19,8 @@ use crate::watch::Console;
 pub enum Command {
     /// Make a plan
     #[command(
-        after_help = "Example:\n  pace new \"Avatar upload\" --phase \"Endpoint\" --phase \"Thumbnails\""
+        after_help = "Examples:\n  pace new \"Avatar upload\" --phase \"Endpoint\" --phase \"Thumbnails\"\n  \
+        pace new \"Avatar upload\" --goal \"Users have a picture.\" --template empty"
     )]
     New {
         /// What the plan is called
@@ -28,11 +31,12 @@ pub enum Command {
         /// A phase; give one for each [default: the template's]
         #[arg(long = "phase", value_name = "TITLE")]
         phases: Vec<String>,
-        /// default or analytics
-        #[arg(long, short, default_value = "default")]
-        template: String,
-        /// legacy, autonomous or gated; the project's own .mode is a floor
-        #[arg(long, default_value = "legacy", value_parser = super::named::<Mode>)]
+        /// The form that it takes; empty has no phases, so that `pace add` can give them
+        #[arg(long, short, default_value = "default", ignore_case = true)]
+        #[arg(value_parser = one_of::<Template>(&["default", "analytics", "empty"]))]
+        template: Template,
+        /// How far it runs by itself; the project's own .mode is a floor
+        #[arg(long, default_value = "legacy", value_parser = one_of::<Mode>(&["legacy", "autonomous", "gated"]))]
         #[arg(default_value_ifs = [("gated", "true", "gated"), ("autonomous", "true", "autonomous")])]
         mode: Mode,
         #[arg(long = "gated", id = "gated", hide = true)]
@@ -47,6 +51,7 @@ pub enum Command {
         title: String,
     },
     /// Turn the open fix into a plan
+    #[command(after_help = "Example:\n  pace upgrade \"Rework the login errors\"")]
     Upgrade {
         /// The plan's title [default: the fix's]
         title: Option<String>,
@@ -76,12 +81,14 @@ pub enum Command {
         depends_on: Vec<String>,
     },
     /// Approve what waits in the plan; from an agent, ask the person to
+    #[command(after_help = "Example:\n  pace approve")]
     Approve {
-        /// At your own terminal, do not ask again
+        /// At your own terminal, approve without being asked
         #[arg(long, short)]
         yes: bool,
     },
     /// Start a phase or task
+    #[command(after_help = "Example:\n  pace start 2")]
     Start {
         /// A phase such as 2, or a task such as 2.1 [default: the next that is ready]
         id: Option<String>,
@@ -106,6 +113,7 @@ pub enum Command {
     /// Run each check that has not passed on the tree as it is
     Verify,
     /// Block the phase in hand on a question for the person
+    #[command(after_help = "Example:\n  pace block \"Which sizes should thumbnails have?\"")]
     Block {
         /// What you need to know
         question: String,
@@ -114,6 +122,7 @@ pub enum Command {
         phase: Option<String>,
     },
     /// Set a phase or task aside; for a phase, a person has to approve that
+    #[command(after_help = "Example:\n  pace skip 3 \"The CDN resizes them\"")]
     Skip {
         /// A phase such as 2, or a task such as 2.1
         id: String,
@@ -122,12 +131,14 @@ pub enum Command {
         reason: String,
     },
     /// Archive the plan
+    #[command(after_help = "Example:\n  pace close --abandon \"We bought a service\"")]
     Close {
         /// Give it up unfinished; a person has to approve that
         #[arg(long, value_name = "REASON", num_args = 0..=1, default_missing_value = "")]
         abandon: Option<String>,
     },
     /// Switch to another plan
+    #[command(after_help = "Example:\n  pace use 2027-01-02-avatar-upload")]
     Use {
         /// Its id, as `pace list` shows it
         id: String,
@@ -138,10 +149,12 @@ pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
     let receipt = match command {
         Command::New { title, goal, phases, template, mode, .. } => {
             let phases = phases.into_iter().map(|title| NewPhase { title, ..NewPhase::default() }).collect();
-            return Ok(created(
-                out,
-                &project.new_plan(&NewPlan { title, goal, phases, template: template.parse()?, mode })?,
-            ));
+            let is_first = project.site().activation == Activation::Absent;
+            let receipt = project.new_plan(&NewPlan { title, goal, phases, template, mode })?;
+            if is_first {
+                remark(super::status::RULES_OFF);
+            }
+            return Ok(created(out, &receipt));
         }
         Command::Fix { title } => project.fix(&title)?,
         Command::Upgrade { title } => return Ok(created(out, &project.upgrade(title.as_deref())?)),
@@ -177,7 +190,7 @@ pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
 }
 
 /// Prints a new plan's receipt, after the line that scripts read its id from.
-pub fn created(out: Out, receipt: &Receipt) -> Exit {
+fn created(out: Out, receipt: &Receipt) -> Exit {
     out.show(receipt, |receipt| {
         format!("PLAN_ID={}\n{}", receipt.plan.as_deref().unwrap_or_default(), worded(receipt))
     })

@@ -58,10 +58,7 @@ fn subject(scene: &mut Scene, finish: &Finish) -> Result<Subject> {
         (None, Active::Phase(focus)) => focus.phase().id.clone(),
         (None, Active::Damaged(error)) => return Err(error),
         (None, _) => {
-            return Err(Error::refused(
-                "no fix or phase is in hand",
-                "Name one: `pace status` lists the phases.",
-            ));
+            return Err(Error::refused("no fix or phase is in hand", crate::guide::next_step(scene)));
         }
     };
     let work = scene.draft()?;

@@ -183,7 +183,13 @@ pub fn block(scene: &mut Scene, question: &str, id: Option<&str>) -> Result<Rece
     };
     require_unclaimed(scene, &work, work.phase(&id)?)?;
     let agent = scene.caller.agent.clone().or_else(|| scene.board.claim(&work.place.id, &id)?.agent.clone());
-    scene.move_phase(&mut work, &id, Status::Blocked, Some(&question), &format!("Blocked: {question}"))?;
+    scene.move_phase(
+        &mut work,
+        &id,
+        Status::Blocked,
+        Some(&question),
+        &format!("Blocked phase {id}: {question}"),
+    )?;
     // What a person blocks stays blocked, whatever they say to the agent next.
     if scene.caller.actor != Actor::Person {
         let claim = scene.claim_mut(&work, &id);
@@ -215,7 +221,13 @@ pub fn skip(scene: &mut Scene, id: &str, reason: &str) -> Result<Receipt> {
         }
     };
     require_unclaimed(scene, &work, work.phase(&phase)?)?;
-    scene.move_phase(&mut work, &phase, Status::Skipped, Some(&reason), &format!("Skipped: {reason}"))?;
+    scene.move_phase(
+        &mut work,
+        &phase,
+        Status::Skipped,
+        Some(&reason),
+        &format!("Skipped phase {phase}: {reason}"),
+    )?;
     let message = format!("Skipped {}", named(work.phase(&phase)?));
     grant_own(scene, work, &phase, Matter::Skip, &message)
 }

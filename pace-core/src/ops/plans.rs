@@ -50,6 +50,15 @@ fn announce(scene: &mut Scene, Begun { work, phase }: Begun, new: &NewPlan) -> R
         }
         None => format!("Created {file} with {}.", counted(work.plan.phases.len(), "phase")),
     };
+    let is_bare = |phase: &NewPhase| phase.tasks.is_empty() && phase.verify.is_none();
+    if phase.is_none() && new.phases.is_empty() && !work.plan.phases.is_empty() {
+        message += " They are the template's: put your own in their place.";
+    } else if phase.is_none()
+        && new.phases.iter().any(is_bare)
+        && matches!(scene.caller.actor, Actor::Agent(_))
+    {
+        message += " There, a phase takes lines like `- [ ] task` and ``- **Verify:** `command` ``.";
+    }
     if new.mode.apply(scene, &work) != Mode::Legacy {
         // A template says nothing yet, and an agent cannot vouch for its own words.
         if new.phases.is_empty() || matches!(scene.caller.actor, Actor::Agent(_)) {

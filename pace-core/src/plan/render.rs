@@ -1,12 +1,9 @@
 //! New plans, from the built-in templates.
 
-use std::str::FromStr;
-
 use serde::{Deserialize, Serialize};
 
 use super::{NewPhase, edit, literal};
-use crate::Error;
-use crate::text::{excerpt, one_line};
+use crate::text::one_line;
 
 /// The kind of work that a new plan is laid out for.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,21 +32,6 @@ impl Template {
         match self {
             Self::Default | Self::Empty => include_str!("../../../templates/plan/task_plan.md"),
             Self::Analytics => include_str!("../../../templates/plan/analytics_task_plan.md"),
-        }
-    }
-}
-
-impl FromStr for Template {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self, Error> {
-        match name.to_ascii_lowercase().as_str() {
-            "default" => Ok(Self::Default),
-            "analytics" => Ok(Self::Analytics),
-            _ => Err(Error::usage(
-                format!("there is no template \"{}\"", excerpt(name, 40)),
-                "Use `default` or `analytics`.",
-            )),
         }
     }
 }

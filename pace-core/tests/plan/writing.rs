@@ -52,18 +52,12 @@ fn a_new_plan() {
 
 #[test]
 fn each_template_has_its_own_pending_phases_and_findings() {
-    for (name, phases, section) in [
-        ("default", "1=p 2=p 3=p 4=p 5=p", "## Requirements"),
-        ("analytics", "1=p 2=p 3=p 4=p", "## Data Sources"),
+    for (template, phases, section) in [
+        (Template::Default, "1=p 2=p 3=p 4=p 5=p", "## Requirements"),
+        (Template::Analytics, "1=p 2=p 3=p 4=p", "## Data Sources"),
     ] {
-        let template: Template = name.parse().unwrap();
         let plan = Plan::parse(&render(template, "T", None, &[]));
         assert_eq!((&*summary(&plan), plan.all_tasks().count(), &plan.goal), (phases, 0, &None));
         assert!(template.findings().contains(section));
     }
-}
-
-#[test]
-fn an_unknown_template_is_an_error() {
-    assert_eq!("analytic".parse::<Template>().unwrap_err().message, "there is no template \"analytic\"");
 }

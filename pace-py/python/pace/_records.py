@@ -111,9 +111,12 @@ class Records:
     # The ledger
 
     def ledger_append(
-        self, event: str, summary: str, *, agent: str = "main", phase: str = "", files: Sequence[StrPath] = ()
+        self, event: str, summary: str, *, agent: str = "", phase: str = "", files: Sequence[StrPath] = ()
     ) -> models.Appended:
-        """Appends an event: progress, phase_complete, error, gate_block, attest or note."""
+        """Appends an event: progress, phase_complete, error, gate_block, attest or note.
+
+        It goes to the ledger of `agent`; by default, that of `PACE_AGENT` or else `main`.
+        """
         return self._call(
             models.Appended, "ledger_append", event=event, summary=summary, agent=agent, phase=phase, files=files
         )

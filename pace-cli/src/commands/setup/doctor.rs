@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use pace_core::Result;
+use pace_core::text::one_line;
 use pace_runtime::Project;
 use pace_runtime::doctor::{Finding, Health};
 use pace_runtime::install::Options;
@@ -40,8 +41,8 @@ fn table(findings: &[Finding]) -> String {
                 Health::Doubtful => paint(BUSY, "warn"),
                 Health::Broken => paint(BAD, "FAIL"),
             };
-            lines.push(format!("  {mark}  {check:<10}  {detail}"));
-            lines.extend(step.iter().map(|step| format!("{:20}{step}", "")));
+            lines.push(format!("  {mark}  {check:<10}  {}", one_line(detail)));
+            lines.extend(step.iter().map(|step| format!("{:20}{}", "", one_line(step))));
         }
     }
     lines.join("\n")

@@ -14,7 +14,7 @@ pub fn summary(imported: &Imported) -> Vec<String> {
     let plan = |plan: &ImportedPlan| {
         let (phases, closed) = (counted(plan.phases, "phase"), if plan.closed { ", closed" } else { "" });
         let facts = format!("({phases}, {} of {} done{closed})", plan.done, counted(plan.tasks, "task"));
-        format!("{}  {} {}", plan.id, plan.title, paint(DIM, facts))
+        format!("{}  {} {}", plan.id, one_line(&plan.title), paint(DIM, facts))
     };
     let plans: Vec<_> = haul.plans.iter().map(plan).collect();
     let mut lines = vec![imported.receipt.message.clone()];

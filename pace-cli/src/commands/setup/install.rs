@@ -8,13 +8,14 @@ use clap::{Args, ValueEnum};
 
 use pace_core::artifacts::Language;
 use pace_core::config::NewLayout;
+use pace_core::site::{Activation, Site};
 use pace_core::text::{counted, one_line};
 use pace_core::{Error, Result};
 use pace_runtime::install::{Action, Changes, FileChange, Migrated, Options, Predecessor, Scope};
 use pace_runtime::{Initialized, Project, Setup, hosts};
 use serde::Serialize;
 
-use crate::commands::named;
+use crate::args::one_of;
 use crate::output::{BOLD, Exit, Out, next, paint};
 
 #[derive(Debug, Args)]
@@ -33,11 +34,11 @@ pub struct Init {
     /// Take over from pm, PACEflow or planning-with-files: remove their hooks, and import a pm store
     #[arg(long)]
     migrate: bool,
-    /// Where new work is written: plans, or artifacts for PACEflow's five files
-    #[arg(long, value_parser = named::<NewLayout>)]
+    /// Where new work is written; artifacts are PACEflow's five files
+    #[arg(long, value_parser = one_of::<NewLayout>(&["plans", "artifacts"]))]
     layout: Option<NewLayout>,
-    /// The language of new artifacts: en or zh
-    #[arg(long, value_parser = named::<Language>)]
+    /// The language of new artifacts
+    #[arg(long, value_parser = one_of::<Language>(&["en", "zh"]))]
     language: Option<Language>,
 }
 
@@ -106,7 +107,7 @@ pub fn init(init: &Init, project: &Project, out: Out) -> Result<Exit> {
     if init.shared {
         options.scope = Scope::Shared;
     }
-    let mut report = Report::default();
+    let (mut report, around) = (Report::default(), project.site());
     if init.migrate {
         // Whatever cannot be read stops the command before anything is written.
         project.migrate(Options { dry_run: true, ..options })?;
@@ -123,7 +124,8 @@ pub fn init(init: &Init, project: &Project, out: Out) -> Result<Exit> {
     }
     let root = report.project.as_ref().map_or(project.dir(), |done| &done.root).to_owned();
     let installer = project.installer()?.at(&root);
-    let mut lines = report.project.as_ref().map_or(Vec::new(), |done| initialized(done, options.dry_run));
+    let mut lines =
+        report.project.as_ref().map_or(Vec::new(), |done| initialized(done, &around, options.dry_run));
     let mut hosts = init.target.hosts_or(|| installer.hosts_in_use());
     report.migrated = init.migrate.then(|| project.migrate(options)).transpose()?;
     let removed = report.migrated.as_ref().map_or(&[][..], |migrated| &migrated.removed);
@@ -159,6 +161,10 @@ pub fn init(init: &Init, project: &Project, out: Out) -> Result<Exit> {
         report.hosts.iter_mut().for_each(|changes| changes.steps.clear());
     } else if !report.hosts.is_empty() {
         report.steps.extend(installer.path_step());
+        let written = report.project.iter().flat_map(|done| &done.written);
+        let folders: BTreeSet<_> = written.filter_map(|file| file.iter().next()).collect();
+        let folders = Vec::from_iter(folders).join(" and ");
+        report.steps.extend((!folders.is_empty()).then(|| format!("Commit {folders}.")));
         report.steps.extend(report.project.is_none().then(|| "Run `pace init` in each project.".into()));
         report.steps.push("Once the agent has run, `pace doctor` shows whether the hooks are live.".into());
     }
@@ -188,13 +194,19 @@ pub fn uninstall(target: &Target, project: &Project, out: Out) -> Result<Exit> {
     Ok(report.show(out, lines))
 }
 
-fn initialized(done: &Initialized, dry_run: bool) -> Vec<String> {
+/// `around` is the project that this directory belonged to before.
+fn initialized(done: &Initialized, around: &Site, dry_run: bool) -> Vec<String> {
     let check = match (&done.verify, done.proposed_from) {
         (Some(check), Some(manifest)) => format!("The project's check is `{check}`, going by {manifest}."),
         (Some(check), None) => format!("The project's check is `{}`.", one_line(check)),
         (None, _) => "There is no project check yet; `pace settings verify \"COMMAND\"` sets one.".into(),
     };
-    let state = format!("pace {} on in {}.", if dry_run { "would be" } else { "is" }, done.root);
+    let verb = if dry_run { "would be" } else { "is" };
+    let mut state = format!("pace {verb} on in {}.", one_line(done.root.as_str()));
+    if around.activation != Activation::Absent && around.root != done.root {
+        let outer = one_line(around.root.as_str());
+        state += &format!(" That {verb} a project of its own, apart from the one in {outer}.");
+    }
     let written = done.written.iter().filter(|_| dry_run).map(|file| format!("  write {file}"));
     [state].into_iter().chain(written).chain([check]).collect()
 }

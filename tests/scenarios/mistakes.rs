@@ -1,0 +1,85 @@
+//! What someone is told who mistypes, is in the wrong place, or does things out of order.
+
+use crate::rig::Rig;
+
+#[test]
+fn outside_a_project_every_command_says_so() {
+    let rig = Rig::empty();
+    for command in ["start 1", "done", "fix x", "approve", "next", "report", "recap", "status", "ledger show"]
+    {
+        let ran = rig.pace(command).says("`pace init`");
+        assert!(!format!("{}{}", ran.stdout, ran.stderr).contains("pace new"), "{ran:#?}");
+    }
+    assert!(rig.files().is_empty());
+    rig.pace("new Stray --phase One").ok().says("The rules are off here");
+}
+
+#[test]
+fn a_slip_gets_its_cause_and_the_way_on() {
+    let rig = Rig::planned();
+    for (command, code, told) in [
+        ("fix Typo in the title", 2, "several words in quotes"),
+        ("done", 1, "hint: Run `pace start 1`."),
+        ("use feature", 2, "Give the whole id, such as 2"),
+        ("new X --mode gate", 2, "[possible values: legacy, autonomous, gated]"),
+        ("new X --template analytic", 2, "[possible values: default, analytics, empty]"),
+        ("next --claim --lease 5", 2, "such as 90s"),
+        ("settings strictnes strict", 2, "there is no such setting"),
+        ("settings strictness hard", 2, "it takes one of `advise`, `standard`, `strict`"),
+        ("settings fix_files many", 2, "it takes a whole number"),
+    ] {
+        rig.pace(command).exits(code).says(told);
+        assert!(rig.pace(&format!("{command} --json")).json()["error"]["hint"].is_string(), "{command}");
+    }
+    assert!(!rig.pace("status 1").exits(2).stderr.contains("quotes"));
+}
+
+#[test]
+fn init_below_a_project_says_that_it_makes_another() {
+    let rig = Rig::project();
+    assert!(!rig.pace("init").ok().stdout.contains("of its own"));
+    rig.pace("-C src init").ok().says("a project of its own").says("Commit .pace and .planning.");
+}
+
+#[test]
+fn a_person_is_not_told_to_ask_the_user() {
+    let rig = Rig::project();
+    for command in ["new Feature --phase One", "start 1", "approve --yes", "block Why?", "status"] {
+        let ran = rig.person(command).ok();
+        assert!(!ran.stdout.contains("the user"), "{ran:#?}");
+    }
+}
+
+#[test]
+fn the_status_counts_what_the_plan_has() {
+    let rig = Rig::empty();
+    for (plan, told) in [
+        ("# T\n- [x] a\n- [ ] b\n", "\n1/2 tasks complete.\n"),
+        ("# T\n", "\nThe plan has no phases.\n"),
+        (
+            "### Phase 1: A\n- [ ] a\n- **Status:** complete\n",
+            "1/1 phases complete. Still missing:\n  task_plan.md:",
+        ),
+        ("### Phase 1: A\n- **Status:** complete\n", "1/1 phases complete. The plan is complete."),
+    ] {
+        rig.write("task_plan.md", plan);
+        rig.pace("status").ok().says(told);
+    }
+}
+
+#[test]
+fn a_comma_in_braces_stays_in_its_pattern() {
+    let patterns = Rig::project().pace("settings verify_ignore '*.{md,txt}, docs' --json").ok().json();
+    assert_eq!(patterns, serde_json::json!(["*.{md,txt}", "docs"]));
+}
+
+#[test]
+fn text_from_files_cannot_steer_the_terminal_in_set_up_commands() {
+    let rig = Rig::project();
+    rig.pace("init --host cursor").ok();
+    rig.replace(".cursor/hooks.json", "\"stop\"", "\"x\\u001b[2J\\nforged\"");
+    rig.write("outside.md", "# A\u{1b}[2J\n\n1. First\n2. Second\n");
+    for (command, told) in [("doctor", "x [2J forged"), ("import outside.md", "A [2J")] {
+        crate::rig::run(rig.pace_command(command).env("CLICOLOR_FORCE", "1")).says(told);
+    }
+}
