@@ -56,7 +56,7 @@ impl<'a> Policy<'a> {
     /// Whether a person agreed to `phase` as it now stands.
     pub fn is_granted(&self, work: &Work, phase: &Phase) -> bool {
         let hashes = work.hashes(phase);
-        work.proofs.grants(Matter::Scope, if self.files_bind { &hashes.reach } else { &hashes.scope })
+        work.proofs.grants_form(&hashes.subject, if self.files_bind { &hashes.reach } else { &hashes.scope })
     }
 
     /// Whether work on `phase` may go ahead.
@@ -67,8 +67,7 @@ impl<'a> Policy<'a> {
     /// Whether `phase` may be complete without its check.
     pub fn waives_check(&self, work: &Work, phase: &Phase) -> bool {
         let scope = work.hashes(phase).scope;
-        work.proofs.unchecked(&scope).is_some()
-            && (!self.approval || work.proofs.grants(Matter::Unchecked, &scope))
+        work.proofs.unchecked(&scope).is_some() && (!self.approval || work.proofs.accepts_unchecked(&scope))
     }
 
     /// What about `phase` no person has agreed to.
@@ -83,12 +82,14 @@ impl<'a> Policy<'a> {
             detail: detail.map(Into::into),
             hashes: [hashes.subject.clone(), hashes.scope.clone(), hashes.reach.clone()],
         };
-        let lacks = |matter, hash| !work.proofs.grants(matter, hash);
         let main = if phase.status == Status::Skipped {
-            lacks(Matter::Skip, &hashes.subject).then(|| item(Matter::Skip, phase.note.as_deref()))
+            (!work.proofs.grants(Matter::Skip, &hashes.subject))
+                .then(|| item(Matter::Skip, phase.note.as_deref()))
         } else {
             (!self.is_granted(work, phase)).then(|| {
                 let change = work.proofs.approved.get(&hashes.subject).map(|old| match &old.verify {
+                    _ if work.proofs.grants(Matter::Skip, &old.subject) => "it was to be skipped".into(),
+                    _ if old.reach == hashes.reach => "it had been dropped".into(),
                     _ if old.scope == hashes.scope => "its files changed".into(),
                     Some(old) => format!("its check was `{old}`"),
                     None => "it had no check of its own".into(),
@@ -97,7 +98,7 @@ impl<'a> Policy<'a> {
             })
         };
         let unchecked = (work.proofs.unchecked(&hashes.scope))
-            .filter(|_| phase.status == Status::Complete && lacks(Matter::Unchecked, &hashes.scope))
+            .filter(|_| phase.status == Status::Complete && !work.proofs.accepts_unchecked(&hashes.scope))
             .map(|reason| item(Matter::Unchecked, Some(reason)));
         main.into_iter().chain(unchecked)
     }
@@ -167,6 +168,7 @@ impl Item {
         let verify = work.plan.phase(&self.phase).and_then(|phase| phase.verify.clone());
         let approval = Approval {
             matter: self.matter,
+            revision: work.proofs.next_revision(self.matter, &subject, &scope),
             subject,
             scope,
             reach,

@@ -7,7 +7,7 @@ use crate::artifacts::Artifacts;
 use crate::journal::{self, TestRow};
 use crate::layout::{Layout, Place};
 use crate::ops::{NewPlan, PlanFiles};
-use crate::plan::{NewPhase, Plan, Status};
+use crate::plan::{NewPhase, Phase, Plan, Status};
 use crate::scene::Scene;
 use crate::work::Work;
 use crate::world::World;
@@ -51,6 +51,11 @@ pub(crate) trait Format {
 
     /// What those files say, given their texts in that order.
     fn parse(&self, texts: &[String]) -> Plan;
+
+    /// The phases that those files hold as history, where the layout puts phases away one by one.
+    fn shelved(&self, _texts: &[String]) -> Vec<Phase> {
+        Vec::new()
+    }
 
     /// Reads the plan at `place`, with what its ledger proves.
     fn load(&self, world: &dyn World, place: Place) -> Result<Work>;
@@ -111,5 +116,11 @@ impl Place {
     pub fn parse(&self, read: impl Fn(&camino::Utf8Path) -> Result<String>) -> Result<Plan> {
         let texts: Result<Vec<_>> = self.plan_files().map(|file| read(&file)).collect();
         Ok(self.layout.format().parse(&texts?))
+    }
+
+    /// The phases that they hold as history.
+    pub(crate) fn shelved(&self, read: impl Fn(&camino::Utf8Path) -> Result<String>) -> Result<Vec<Phase>> {
+        let texts: Result<Vec<_>> = self.plan_files().map(|file| read(&file)).collect();
+        Ok(self.layout.format().shelved(&texts?))
     }
 }

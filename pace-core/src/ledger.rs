@@ -13,8 +13,10 @@ use crate::{Error, Result};
 pub const MAIN_AGENT: &str = "main";
 /// The ledger of approvals and evidence. They are kept apart so that a hook never reads the long ones.
 pub const PROOF_AGENT: &str = "pace";
+/// The event of a phase's completion.
+pub(crate) const PHASE_COMPLETE: &str = "phase_complete";
 /// The events that `pace ledger append` takes.
-pub const OPEN_EVENTS: [&str; 6] = ["progress", "phase_complete", "error", "gate_block", "attest", "note"];
+pub const OPEN_EVENTS: [&str; 6] = ["progress", PHASE_COMPLETE, "error", "gate_block", "attest", "note"];
 /// The longest summary, in characters.
 pub const SUMMARY_LIMIT: usize = 2000;
 

@@ -6,6 +6,7 @@ pub mod active;
 pub mod approval;
 pub mod artifacts;
 pub mod board;
+pub mod branch;
 mod brief;
 pub mod config;
 pub mod context;

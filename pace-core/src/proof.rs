@@ -1,5 +1,5 @@
 //! Approvals and evidence: the ledger events that a verdict rests on. They are matched by hash, never by
-//! order, so a merge cannot confuse them.
+//! order, so a merge cannot confuse them. Where one has to outrank another, it says so by its revision.
 
 use std::cell::{Cell, OnceCell};
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -25,6 +25,9 @@ pub enum Proof {
         scope: String,
         /// Why the check was left out.
         reason: String,
+        /// The revision that an approval of this must have.
+        #[serde(default, skip_serializing_if = "is_first")]
+        revision: u32,
     },
     /// A phase was finished or dropped, and may leave the plan.
     Finished {
@@ -64,6 +67,9 @@ pub struct Approval {
     pub scope: String,
     /// The hash of those and its files.
     pub reach: String,
+    /// One more than that of the answer about this phase which it replaces.
+    #[serde(default, skip_serializing_if = "is_first")]
+    pub revision: u32,
     /// Its title then.
     pub title: String,
     /// Its own check then.
@@ -126,10 +132,8 @@ pub struct Closing {
     pub verdict: Verdict,
 }
 
-impl Approval {
-    fn hashes(&self) -> [&String; 3] {
-        [&self.subject, &self.scope, &self.reach]
-    }
+fn is_first(revision: &u32) -> bool {
+    *revision == 0
 }
 
 /// A plan's ledger of proofs. A hook asks about one phase, so all of it is parsed only at need.
@@ -146,21 +150,30 @@ impl Proofs {
         Self { ledger, ..Self::default() }
     }
 
-    /// Whether a person agreed to `matter` for a phase with this subject, scope or reach.
-    pub fn grants(&self, matter: Matter, hash: &str) -> bool {
+    /// Whether a person's last word on the phase `subject` is to do it, with `form` as its scope or reach.
+    pub(crate) fn grants_form(&self, subject: &str, form: &str) -> bool {
+        let fits =
+            |given: &Approval| given.matter == Matter::Scope && (given.scope == form || given.reach == form);
+        self.about(subject, |proven| proven.answers(subject).iter().any(fits))
+    }
+
+    /// Whether a person's last word on the phase `subject` is `matter`. A finished phase may be removed without one.
+    pub(crate) fn grants(&self, matter: Matter, subject: &str) -> bool {
+        self.about(subject, |proven| {
+            matter == Matter::Removal && proven.finished.contains(subject)
+                || proven.answers(subject).iter().any(|given| given.matter == matter)
+        })
+    }
+
+    /// Puts `question` to what the ledger says of `subject`.
+    fn about(&self, subject: &str, question: impl Fn(&Proven) -> bool) -> bool {
         /// Past this, the caller is going through the whole plan.
         const MOST_SEARCHES: u8 = 8;
         if self.proven.get().is_some() || self.searches.get() == MOST_SEARCHES {
-            return self.granted.contains(&(matter, hash.to_owned()));
+            return question(self);
         }
         self.searches.update(|searches| searches + 1);
-        ledger::lines_with::<ledger::Entry>(&self.ledger, hash).any(|entry| match entry.proof {
-            Some(Proof::Approval(given)) => {
-                given.matter == matter && given.hashes().iter().any(|h| *h == hash)
-            }
-            Some(Proof::Finished { subject }) => matter == Matter::Removal && subject == hash,
-            _ => false,
-        })
+        question(&ledger::lines_with(&self.ledger, subject).collect())
     }
 }
 
@@ -168,53 +181,102 @@ impl Deref for Proofs {
     type Target = Proven;
 
     fn deref(&self) -> &Proven {
-        self.proven.get_or_init(|| Proven::parse(&self.ledger))
+        self.proven.get_or_init(|| ledger::lines(&self.ledger).collect())
     }
 }
 
 impl DerefMut for Proofs {
     fn deref_mut(&mut self) -> &mut Proven {
-        self.proven.get_or_init(|| Proven::parse(&self.ledger));
+        _ = &**self;
         self.proven.get_mut().expect("it was just parsed")
     }
+}
+
+/// A phase's completion without its check.
+#[derive(Debug, Clone)]
+struct Excuse {
+    phase: String,
+    reason: String,
+    revision: u32,
 }
 
 /// All that a plan's ledger proves.
 #[derive(Debug, Clone, Default)]
 pub struct Proven {
-    granted: HashSet<(Matter, String)>,
+    /// By subject, the highest revision's approvals of doing, skipping or removing a phase. A merge may leave several.
+    answers: HashMap<String, Vec<Approval>>,
     /// The last approved form of each phase, by subject.
     pub(crate) approved: BTreeMap<String, Approval>,
+    /// The subjects of the phases that may leave the plan.
+    finished: HashSet<String>,
     /// The runs of each command, with the phase that each was for.
     runs: HashMap<String, Vec<(String, Evidence)>>,
-    /// By scope, the id of each phase completed without its check, and why.
-    unchecked: HashMap<String, (String, String)>,
+    /// By scope, the phases completed without their check.
+    excuses: HashMap<String, Excuse>,
+    /// By scope, the highest revision of an excuse that a person accepted.
+    accepted: HashMap<String, u32>,
     /// How the plan was closed, if it was.
-    pub closing: Option<Closing>,
+    pub(crate) closing: Option<Closing>,
 }
 
 impl Proven {
-    fn parse(bytes: &[u8]) -> Self {
-        let mut proofs = Self::default();
-        for entry in ledger::lines::<ledger::Entry>(bytes) {
-            proofs.extend(entry.proof.map(|proof| (entry.phase, proof)));
-        }
-        proofs
+    fn answers(&self, subject: &str) -> &[Approval] {
+        self.answers.get(subject).map_or(&[], Vec::as_slice)
+    }
+
+    /// The revision that a new approval of `matter` takes, for the phase with this subject and scope.
+    pub(crate) fn next_revision(&self, matter: Matter, subject: &str, scope: &str) -> u32 {
+        let last = match matter {
+            Matter::Unchecked => self.accepted.get(scope).copied(),
+            _ => self.answers(subject).first().map(|given| given.revision),
+        };
+        last.map_or(0, |last| last.saturating_add(1))
     }
 
     /// Every run of `command`, with the id of the phase that it was for.
-    pub fn runs(&self, command: &str) -> &[(String, Evidence)] {
+    pub(crate) fn runs(&self, command: &str) -> &[(String, Evidence)] {
         self.runs.get(command).map_or(&[], Vec::as_slice)
     }
 
-    /// Forgets every run, so that only those added afterwards count.
-    pub fn forget_runs(&mut self) {
+    /// Forgets every recorded run, so that only `runs` count.
+    pub fn replace_runs(&mut self, runs: impl IntoIterator<Item = Evidence>) {
         self.runs.clear();
+        self.extend(runs.into_iter().map(|run| (String::new(), Proof::Evidence(run))));
     }
 
     /// Why the phase with this scope was completed without its check, if it was.
-    pub fn unchecked(&self, scope: &str) -> Option<&str> {
-        self.unchecked.get(scope).map(|(_, reason)| reason.as_str())
+    pub(crate) fn unchecked(&self, scope: &str) -> Option<&str> {
+        self.excuses.get(scope).map(|excuse| excuse.reason.as_str())
+    }
+
+    /// Whether a person accepted that, for the last time that it was done.
+    pub(crate) fn accepts_unchecked(&self, scope: &str) -> bool {
+        self.excuses.get(scope).is_some_and(|excuse| self.accepted.get(scope) >= Some(&excuse.revision))
+    }
+
+    fn approve(&mut self, given: Approval) {
+        if given.matter == Matter::Unchecked {
+            let highest = self.accepted.entry(given.scope).or_default();
+            *highest = given.revision.max(*highest);
+            return;
+        }
+        let is_latest = |last: &Approval| last.revision <= given.revision;
+        if given.matter == Matter::Scope && self.approved.get(&given.subject).is_none_or(is_latest) {
+            self.approved.insert(given.subject.clone(), given.clone());
+        }
+        let answers = self.answers.entry(given.subject.clone()).or_default();
+        if answers.first().is_none_or(is_latest) {
+            answers.retain(|last| last.revision == given.revision);
+            answers.push(given);
+        }
+    }
+}
+
+impl FromIterator<ledger::Entry> for Proven {
+    fn from_iter<T: IntoIterator<Item = ledger::Entry>>(entries: T) -> Self {
+        let mut proven = Self::default();
+        proven.extend(entries.into_iter().filter_map(|entry| Some((entry.phase, entry.proof?))));
+        proven
     }
 }
 
@@ -222,18 +284,17 @@ impl Extend<(String, Proof)> for Proven {
     fn extend<T: IntoIterator<Item = (String, Proof)>>(&mut self, proofs: T) {
         for (phase, proof) in proofs {
             match proof {
-                Proof::Approval(approval) => {
-                    self.granted.extend(approval.hashes().map(|hash| (approval.matter, hash.clone())));
-                    if approval.matter == Matter::Scope {
-                        self.approved.insert(approval.subject.clone(), approval);
-                    }
-                }
+                Proof::Approval(given) => self.approve(given),
                 Proof::Evidence(run) => {
-                    self.unchecked.retain(|_, (id, _)| !(run.passed() && *id == phase));
+                    self.excuses.retain(|_, excuse| !(run.passed() && excuse.phase == phase));
                     self.runs.entry(run.command.clone()).or_default().push((phase, run));
                 }
-                Proof::Unchecked { scope, reason } => drop(self.unchecked.insert(scope, (phase, reason))),
-                Proof::Finished { subject } => drop(self.granted.insert((Matter::Removal, subject))),
+                Proof::Unchecked { scope, reason, revision } => {
+                    if self.excuses.get(&scope).is_none_or(|last| last.revision <= revision) {
+                        self.excuses.insert(scope, Excuse { phase, reason, revision });
+                    }
+                }
+                Proof::Finished { subject } => drop(self.finished.insert(subject)),
                 Proof::Closed(closing) => self.closing = Some(closing),
             }
         }

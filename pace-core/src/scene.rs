@@ -228,7 +228,7 @@ impl<'a> Scene<'a> {
     where
         'a: 'b,
     {
-        Trial { work, file: Some(self.site.shown(file)), policy: self.policy(), base: None }
+        Trial { work, file: Some(self.site.shown(file)), policy: self.policy(), only: None }
     }
 
     /// A file's text, as it will be once the effects so far are carried out.

@@ -28,8 +28,8 @@ pub struct Session {
     pub pulse: crate::pulse::Pulse,
     /// The progress that it last saw in its plan.
     pub seen: Option<Seen>,
-    /// What the host's dialog is showing, and for which tool call.
-    pub asked: Option<(Option<String>, Request)>,
+    /// What the host's dialog is showing.
+    pub asked: Option<Dialog>,
     /// A plan in the host's plan dialog, which may be accepted without any event.
     pub proposal: Option<String>,
     /// What each context has been told: the main agent's under `""`, a subagent's under its id.
@@ -40,6 +40,17 @@ pub struct Session {
     pub last: Option<(crate::engine::Delivery, Timestamp)>,
     /// The roots of other projects that it has worked in.
     pub elsewhere: BTreeSet<Utf8PathBuf>,
+}
+
+/// A request for approval in the host's dialog.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Dialog {
+    /// The tool call that it is about.
+    pub call: Option<String>,
+    /// What it shows.
+    pub request: Request,
+    /// The call's `pace approve` has run.
+    pub ran: bool,
 }
 
 /// What happened since the person's last message.
@@ -84,6 +95,9 @@ pub struct Script {
     pub until: Option<Timestamp>,
     /// There was approved work or a fix to answer for it.
     pub covered: bool,
+    /// That was a fix, whose budget it counts against.
+    #[serde(default)]
+    pub for_fix: bool,
 }
 
 /// The count of held stops, which bounds them.

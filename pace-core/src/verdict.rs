@@ -1,6 +1,6 @@
 //! check-complete: one verdict from a plan's text, approvals and evidence.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -9,7 +9,7 @@ use serde::{Serialize, Serializer};
 use crate::Result;
 use crate::approval::Policy;
 use crate::layout::Place;
-use crate::plan::{Phase, Plan, Status, Verdict};
+use crate::plan::{Phase, Status, Verdict};
 use crate::proof::{Matter, Proofs};
 use crate::text::{one_line, quoted};
 use crate::work::{Work, named};
@@ -146,13 +146,26 @@ impl Judgement {
     pub fn of_text(text: &str, file: Option<&Utf8Path>) -> Result<Self> {
         let place = Place { id: String::new(), ..Place::root("".into()) };
         let work = Work::new(place, text.to_owned().into(), Proofs::default());
-        Trial { work: &work, file, policy: Policy::TEXT_ONLY, base: None }.judge(&|| Ok(String::new()))
+        Trial { work: &work, file, policy: Policy::TEXT_ONLY, only: None }.judge(&|| Ok(String::new()))
     }
 
-    /// The judgement when there is nothing to judge, and why.
-    pub fn empty(verdict: Verdict, reason: Option<&str>) -> Self {
-        let reasons = reason.map(|message| Shortfall { file: None, line: None, message: message.into() });
-        Self { verdict, total: 0, complete: 0, phases: Vec::new(), reasons: reasons.into_iter().collect() }
+    /// The judgement of no phases, which is complete unless there are `reasons`.
+    pub fn of_reasons(reasons: Vec<Shortfall>) -> Self {
+        let verdict = if reasons.is_empty() { Verdict::Complete } else { Verdict::Incomplete };
+        Self { verdict, total: 0, complete: 0, phases: Vec::new(), reasons }
+    }
+
+    /// The judgement of a project with no plan.
+    pub fn of_no_plan() -> Self {
+        let reason = Shortfall { file: None, line: None, message: "there is no open plan".into() };
+        Self { verdict: Verdict::NoPhases, ..Self::of_reasons(vec![reason]) }
+    }
+
+    /// The judgement of a plan with nothing in it, which has to be named when it is one of several.
+    pub fn of_empty_plan(file: &Utf8Path) -> Self {
+        let reason =
+            Shortfall { file: Some(file.into()), line: None, message: "it has no phases or tasks".into() };
+        Self { verdict: Verdict::NoPhases, ..Self::of_reasons(vec![reason]) }
     }
 
     /// The judgement of two plans together, which is complete only if both are.
@@ -168,6 +181,21 @@ impl Judgement {
     }
 }
 
+/// A plan to judge.
+pub struct Case {
+    /// The plan.
+    pub work: Work,
+    /// The ids of the phases that count, if not all do.
+    pub only: Option<BTreeSet<String>>,
+}
+
+impl Case {
+    /// Puts it on trial. Reasons call its file `file`.
+    pub fn trial<'a>(&'a self, file: Option<&'a Utf8Path>, policy: Policy<'a>) -> Trial<'a> {
+        Trial { work: &self.work, file, policy, only: self.only.as_ref() }
+    }
+}
+
 /// One plan, about to be judged.
 #[derive(Clone, Copy)]
 pub struct Trial<'a> {
@@ -177,28 +205,23 @@ pub struct Trial<'a> {
     pub file: Option<&'a Utf8Path>,
     /// What the project asks of it.
     pub policy: Policy<'a>,
-    /// The plan as it was at a branch's base, to judge only the phases that have moved since.
-    pub base: Option<&'a Plan>,
+    /// The ids of the phases that count, if not all do.
+    pub only: Option<&'a BTreeSet<String>>,
 }
 
 impl<'a> Trial<'a> {
     /// The phases on trial.
     fn phases(&self) -> Vec<&'a Phase> {
-        let all = self.work.plan.phases.iter();
-        let Some(base) = self.base else { return all.collect() };
-        let state = |phase: &'a Phase| {
-            let tasks = (phase.tasks.len(), phase.open_tasks().count());
-            (&phase.id, &phase.title, phase.status as u8, &phase.verify, tasks)
-        };
-        let unmoved: HashSet<_> = base.phases.iter().map(state).collect();
-        all.filter(|&phase| phase.status != Status::Pending && !unmoved.contains(&state(phase))).collect()
+        let counts = |phase: &&Phase| self.only.is_none_or(|ids| ids.contains(&phase.id));
+        self.work.plan.phases.iter().filter(counts).collect()
     }
 
     /// The verdict that a closed plan keeps.
     fn kept_verdict(&self) -> Option<Verdict> {
-        let closing = self.work.proofs.closing.filter(|_| self.work.is_closed() && self.base.is_none())?;
-        // A merge or an edit may have put open work into it since.
-        let has_open_work = || self.work.plan.judge().0 == Verdict::Incomplete;
+        let closing = self.work.proofs.closing.filter(|_| self.work.is_closed() && self.only.is_none())?;
+        // A merge or an edit may have put open work into it since, or taken approved work out.
+        let has_open_work =
+            || self.work.plan.judge().0 == Verdict::Incomplete || !self.work.vanished().is_empty();
         Some(closing.verdict).filter(|&verdict| verdict != Verdict::Complete || !has_open_work())
     }
 
@@ -209,7 +232,7 @@ impl<'a> Trial<'a> {
         if self.kept_verdict().is_some() {
             return checks;
         }
-        if let Some(check) = policy.check.filter(|_| self.is_ticked_checklist()) {
+        if let Some(check) = self.checklists_check() {
             checks.entry(check).or_default();
         }
         for phase in self.phases().into_iter().filter(|phase| phase.status == Status::Complete) {
@@ -222,15 +245,17 @@ impl<'a> Trial<'a> {
         checks
     }
 
-    fn is_ticked_checklist(&self) -> bool {
-        self.work.plan.phases.is_empty() && self.work.plan.is_finished()
+    /// The project's check, where it has to stand behind a finished plan that has no phases.
+    fn checklists_check(&self) -> Option<&'a str> {
+        self.policy.check.filter(|_| self.work.plan.phases.is_empty() && self.work.plan.is_finished())
     }
 
     /// Gives the verdict.
     pub fn judge(&self, tree: Fingerprint) -> Result<Judgement> {
         let phases = self.phases();
         let (mut verdict, mut reasons) = self.by_text(&phases);
-        let counts = self.policy.enforced && self.kept_verdict().is_none();
+        let kept = self.kept_verdict();
+        let counts = self.policy.enforced && kept.is_none();
         let mut judged = Vec::new();
         for phase in phases {
             let evidence = (counts && phase.status == Status::Complete)
@@ -245,7 +270,7 @@ impl<'a> Trial<'a> {
         if counts {
             reasons.extend(self.unproven_as_a_whole(tree)?.into_iter().map(|message| (None, message)));
         }
-        match self.kept_verdict() {
+        match kept {
             Some(Verdict::Complete) => (verdict, reasons) = (Verdict::Complete, Vec::new()),
             Some(_) => {
                 verdict = Verdict::Incomplete;
@@ -269,22 +294,14 @@ impl<'a> Trial<'a> {
 
     fn by_text(&self, phases: &[&Phase]) -> (Verdict, Vec<(Option<usize>, String)>) {
         let plan = &self.work.plan;
-        let (verdict, reasons) = match self.base {
+        let (verdict, reasons) = match self.only {
             None => plan.judge(),
-            Some(_) => (Verdict::Complete, plan.damage.clone()),
-        };
-        let mut reasons: Vec<_> = reasons.into_iter().map(|reason| (reason.line, reason.message)).collect();
-        for phase in phases.iter().filter(|_| self.base.is_some()) {
-            if !phase.status.is_settled() {
-                reasons.push((Some(phase.line), format!("{} is {}", named(phase), phase.status)));
-            } else if let Some(task) = phase.open_tasks().next().filter(|_| phase.status == Status::Complete)
-            {
-                reasons.push((
-                    Some(task.line),
-                    format!("{} is complete, but task {} is open", named(phase), task.id),
-                ));
+            Some(_) => {
+                let unfinished = phases.iter().filter_map(|phase| phase.unfinished());
+                (Verdict::Complete, plan.damage.iter().cloned().chain(unfinished).collect())
             }
-        }
+        };
+        let reasons = reasons.into_iter().map(|reason| (reason.line, reason.message)).collect();
         // An emptied plan is not "nothing to judge" if phases of it were approved.
         let emptied =
             verdict == Verdict::NoPhases && self.policy.enforced && !self.work.vanished().is_empty();
@@ -311,7 +328,7 @@ impl<'a> Trial<'a> {
             format!("the approved phase {} is gone; put it back, or run `pace approve`", quoted(&item.title))
         });
         let mut reasons: Vec<_> = vanished.collect();
-        if let Some(check) = self.policy.check.filter(|_| self.is_ticked_checklist()) {
+        if let Some(check) = self.checklists_check() {
             let standing = Standing::of_check(&self.work.proofs, check, tree)?;
             reasons.extend(
                 (!standing.suffices()).then(|| format!("the project's check {standing}; run `pace verify`")),

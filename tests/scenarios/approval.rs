@@ -175,10 +175,90 @@ fn a_request_to_abandon_ends_with_a_no_or_with_more_work() {
 }
 
 #[test]
-fn the_person_is_not_asked_by_a_call_that_would_lose_their_yes() {
+fn the_person_is_not_asked_by_a_call_that_needs_their_yes_before_it_ends() {
     let rig = Rig::planned();
     rig.pace("add Three").ok();
     assert!(
         rig.agent("a").shell("pace approve && pace done 3").refused_by("unapproved").contains("of its own")
     );
+}
+
+#[test]
+fn a_yes_outlasts_a_later_failure_in_the_same_call_but_a_failure_alone_is_no_yes() {
+    let rig = drafted();
+    let agent = rig.agent("a");
+    let mut call =
+        json!({ "tool_name": "Bash", "tool_input": { "command": "pace approve" }, "tool_use_id": "1" });
+    assert!(agent.event("PreToolUse", call.clone()).dialog.is_some());
+    call["error"] = "The user declined".into();
+    agent.event("PostToolUseFailure", call);
+    agent.write("src/a", "x").refused_by("unapproved");
+
+    let answer = agent.shell("pace approve && cat no-such-file");
+    assert!(answer.context.contains("The user approved"), "{answer:?}");
+    answer.ran().exits(1);
+    agent.write("src/a", "x").allowed();
+}
+
+/// The kinds of thing that wait for a person.
+fn awaiting(rig: &Rig) -> String {
+    let status = rig.pace("status --json").json();
+    let items = status["plan"]["awaiting"].as_array().unwrap().iter();
+    items.map(|item| item["matter"].as_str().unwrap()).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn a_persons_last_word_on_a_phase_stands_in_any_order_of_the_ledger() {
+    let edit = |old: &str, new: &str| format!("sed -i 's/{old}/{new}/' .planning/*/task_plan.md");
+    let (weaker, stronger) = (edit("test -s", "test -f"), edit("test -f", "test -s"));
+    let (gone, back) = (edit("Phase 2: Two", "Phase 2: Other"), edit("Phase 2: Other", "Phase 2: Two"));
+    let unchecked = "pace start 1 && pace done 1 --unchecked 'it was red'";
+    let cases: [(&[&str], &str, &str); 4] = [
+        (&[&stronger], &weaker, "scope"),
+        (&["pace skip 2 later", "pace start 2"], "pace skip 2 later", "skip"),
+        (&[&gone, &back], &gone, "scope removal"),
+        (&[unchecked], unchecked, "unchecked"),
+    ];
+    for (approved, again, asked) in cases {
+        let rig = drafted();
+        for step in ["true"].iter().chain(approved) {
+            rig.sh(step).ok();
+            rig.person("approve --yes").ok().says("Approved");
+        }
+        rig.sh(again).ok();
+        assert_eq!(awaiting(&rig), asked, "{again}");
+        let ledger = rig.plan_file("ledger-pace.jsonl");
+        rig.write(
+            &ledger,
+            rig.read(&ledger).lines().rev().map(|line| line.to_owned() + "\n").collect::<String>(),
+        );
+        assert_eq!(awaiting(&rig), asked, "{again}, with the ledger reversed");
+        rig.person("approve --yes").ok();
+        assert_eq!(awaiting(&rig), "", "{again}");
+    }
+}
+
+#[test]
+fn the_refusal_to_complete_a_skipped_phase_leads_to_its_completion() {
+    let rig = Rig::planned();
+    rig.write("src/app.txt", "good");
+    rig.person("skip 2 later").ok();
+    let agent = rig.agent("a");
+    agent.shell("pace done 2").ran().says("`pace start 2`, then `pace approve`");
+    agent.run("pace start 2");
+    assert!(agent.shell("pace approve").dialog.unwrap().contains("it was to be skipped"));
+    agent.run("pace done 2");
+}
+
+#[test]
+fn an_earlier_closing_does_not_cover_approved_work_that_went_missing_since() {
+    let rig = Rig::project();
+    rig.write("src/app.txt", "good");
+    rig.sh("pace settings layout artifacts && pace new First --phase First").ok();
+    rig.person("approve --yes").ok();
+    rig.sh("pace start && pace done --all && pace close && git add -A && pace new Second --phase Second")
+        .ok();
+    rig.person("approve --yes").ok();
+    rig.sh("git checkout task.md implementation_plan.md").ok();
+    rig.pace("check-complete").exits(1).says("\"Second\" is gone");
 }

@@ -290,3 +290,35 @@ fn a_session_whose_plan_is_finished_is_shown_the_way_to_the_next() {
     agent.run(agent.write("a", "x").refused_by("no-active-work").rsplit('`').nth(1).unwrap());
     agent.write("a", "x").allowed();
 }
+
+#[test]
+fn what_a_script_or_a_whole_directory_changed_counts_against_a_fix() {
+    let script = "sh build/generate";
+    for (command, is_small) in [
+        (script, false),
+        ("cp -r build/many src", false),
+        ("rm -r docs", false),
+        ("cp -r build/few src", true),
+    ] {
+        let rig = Rig::project();
+        for name in ["a", "b", "c", "d"] {
+            rig.write(format!("docs/{name}"), name);
+            rig.write(format!("build/many/{name}"), name);
+        }
+        rig.write("build/few/a", "a");
+        rig.write("build/generate", "cp build/many/* src");
+        rig.write("src/app.txt", "good");
+        rig.commit();
+        let agent = rig.agent("a");
+        agent.run("pace fix Small");
+        agent.run(command);
+        if is_small {
+            agent.run("pace done");
+            continue;
+        }
+        agent.shell("pace done").ran().says("4 files").says("`pace upgrade`");
+        assert!(agent.stop().refused_by("fix-too-large").contains("`pace upgrade`"), "{command}");
+        agent.run("pace upgrade");
+        agent.stop().allowed();
+    }
+}

@@ -38,7 +38,7 @@ fn a_branch_that_moved_no_phase_passes() {
 fn a_started_phase_fails_the_branch() {
     let rig = branch();
     rig.pace("start 2").ok();
-    rig.pace(RECIPE).exits(1).says("phase 2 \"Two\" is in_progress");
+    rig.pace(RECIPE).exits(1).says("phase 2 (Two) is in progress");
 }
 
 #[test]
@@ -122,4 +122,58 @@ fn an_empty_plan_among_others_is_named() {
     rig.pace("done 2").ok();
     rig.write(".planning/notes/task_plan.md", "Only prose.\n");
     rig.pace("check-complete --all").exits(1).says("notes/task_plan.md: it has no phases");
+}
+
+#[test]
+fn a_branch_cannot_make_approved_work_disappear() {
+    for (change, code) in [
+        ("git rm -rq .planning/2*", 1),
+        ("mkdir .planning/.archive && git mv .planning/2* .planning/.archive", 1),
+        (
+            "git rm -q .planning/2*/ledger-pace.jsonl && sed -i '/Phase 2/,/Status/d' .planning/2*/task_plan.md",
+            1,
+        ),
+        ("git mv .planning/2* .planning/renamed", 0),
+        ("pace done 2 && pace close", 0),
+    ] {
+        let rig = branch();
+        rig.sh(&format!("git checkout -qb later && {change}")).ok();
+        let ran = rig.pace("check-complete --since feature --run").exits(code);
+        assert_eq!(ran.stdout.contains("phase 2 \"Two\" is unfinished"), code == 1, "{change}: {ran:?}");
+    }
+}
+
+#[test]
+fn a_branch_may_delete_a_finished_plan_or_a_draft() {
+    let rig = branch();
+    rig.sh("pace done 2 && pace new Draft --phase Three").ok();
+    rig.commit();
+    rig.sh("git checkout -qb later && git rm -rq .planning/2*").ok();
+    rig.pace("check-complete --since feature").ok();
+}
+
+#[test]
+fn a_phase_that_the_branch_did_again_is_judged_though_it_reads_the_same() {
+    let rig = branch();
+    let text = rig.read(rig.plan());
+    rig.sh("git checkout -qb later && pace start 1 && pace done 1").ok();
+    rig.write(rig.plan(), text);
+    rig.write("src/app.txt", "broken afterwards");
+    rig.pace("check-complete --since feature --run").exits(1).says("failed");
+}
+
+#[test]
+fn a_change_that_the_branch_finished_and_archived_is_judged_and_an_earlier_one_is_not() {
+    let rig = Rig::project();
+    rig.pace("settings layout artifacts").ok();
+    rig.write("src/app.txt", "good");
+    for title in ["First", "Second"] {
+        rig.commit();
+        rig.sh(&format!("git checkout -qb {title} && pace new {title} --phase {title}")).ok();
+        rig.person("approve --yes").ok();
+        rig.sh("pace start && pace done --all && pace close").ok();
+    }
+    rig.pace("check-complete --since First --run").ok().says("(1/1)");
+    rig.write("src/app.txt", "broken afterwards");
+    rig.pace("check-complete --since First --run").exits(1).says("\"Second\" failed");
 }

@@ -41,3 +41,23 @@ pub fn github(judgement: &Judgement, prefix: &Utf8Path) -> String {
     let warnings = unchecked(judgement).map(|warning| format!("::warning title=pace::{}", data(&warning)));
     errors.chain(warnings).fold(headline(judgement), |text, line| text + "\n" + &line)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ten_times_the_phases_take_about_ten_times_the_copying() {
+        let allocated = |phases: usize| {
+            let plan: String = (1..=phases).map(|id| format!("### Phase {id}: Bake\n- [ ] Heat\n")).collect();
+            let counts = allocation_counter::measure(|| {
+                let judgement = Judgement::of_text(&plan, Some("plan.md".into())).unwrap();
+                assert_eq!(text(&judgement).lines().count(), phases + 1);
+                assert_eq!(github(&judgement, "".into()).lines().count(), phases + 1);
+            });
+            counts.bytes_total
+        };
+        let (small, large) = (allocated(200), allocated(2000));
+        assert!(large < 20 * small, "{small} bytes, then {large}");
+    }
+}

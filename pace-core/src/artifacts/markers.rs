@@ -99,8 +99,11 @@ pub(super) fn inherit(work: &mut Work, index: &str) {
         entries.extend((has(APPROVED) || verified).then(|| granted(Matter::Scope)));
         entries.extend((phase.status == Status::Skipped).then(|| granted(Matter::Skip)));
         if verified {
-            let proof =
-                Proof::Unchecked { scope: hashes.scope.clone(), reason: "finished under PACEflow".into() };
+            let proof = Proof::Unchecked {
+                scope: hashes.scope.clone(),
+                reason: "finished under PACEflow".into(),
+                revision: 0,
+            };
             entries.extend([
                 proof_entry(phase, "unchecked", proof),
                 granted(Matter::Unchecked),

@@ -27,7 +27,7 @@ use crate::format::{Begun, Edit, Format};
 use crate::journal::{self, TestRow};
 use crate::layout::{PACE, Place};
 use crate::ops::NewPlan;
-use crate::plan::{NewPhase, Plan};
+use crate::plan::{NewPhase, Phase, Plan};
 use crate::scene::Scene;
 use crate::text::excerpt;
 use crate::work::Work;
@@ -50,6 +50,13 @@ impl Format for Artifacts {
 
     fn parse(&self, texts: &[String]) -> Plan {
         read::parse(&texts[0], &texts[1])
+    }
+
+    fn shelved(&self, texts: &[String]) -> Vec<Phase> {
+        let whole: Vec<_> = texts.iter().map(|text| text.replace(syntax::ARCHIVE, "")).collect();
+        let (current, mut all) = (self.parse(texts), self.parse(&whole).phases);
+        all.retain(|phase| current.phase(&phase.id).is_none());
+        all
     }
 
     fn load(&self, world: &dyn World, place: Place) -> Result<Work> {

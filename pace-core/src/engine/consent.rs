@@ -3,12 +3,13 @@
 use super::Incident;
 use crate::approval::{Assent, Request};
 use crate::context::{BUDGET, fit};
-use crate::event::{ApprovalChannel, EventKind, Ruling};
+use crate::event::{ApprovalChannel, EventKind, Ruling, ToolResult};
 use crate::guide::next_step;
 use crate::layout::{Role, Zone};
 use crate::proof::Channel;
 use crate::rules::UNAPPROVED;
 use crate::scene::Scene;
+use crate::session::Dialog;
 use crate::site::Activation;
 use crate::text::counted;
 use crate::work::Work;
@@ -34,7 +35,7 @@ pub(super) fn ask(scene: &mut Scene, incident: &Incident) -> Result<Ruling> {
             then `pace approve` as a command of its own.";
         return Ok(Ruling::Deny { rule: UNAPPROVED.name.into(), reason: reason.into() });
     }
-    // These would fail, and a call that fails records no approval.
+    // These would run before the approval is recorded, and be refused for the lack of it.
     if incident
         .commands
         .iter()
@@ -58,23 +59,28 @@ pub(super) fn ask(scene: &mut Scene, incident: &Incident) -> Result<Ruling> {
             title, Files or Verify, then run `pace approve` again.";
         return Ok(Ruling::Deny { rule: UNAPPROVED.name.into(), reason: reason.into() });
     }
-    scene.session.asked = Some((call_id(incident).map(Into::into), request));
+    scene.session.asked = Some(Dialog { call: call_id(incident).map(Into::into), request, ran: false });
     Ok(Ruling::Ask { reason })
 }
 
-/// The call that the dialog was about has run, so the person accepted what it showed.
-pub(super) fn by_dialog(scene: &mut Scene, incident: &Incident) -> Result<()> {
+/// The call that the dialog was about has ended. If it ran at all, the person accepted what the dialog showed.
+pub(super) fn by_dialog(scene: &mut Scene, incident: &Incident, result: ToolResult) -> Result<()> {
     let approves = incident.commands.iter().any(|call| call.command == "approve");
-    match scene.session.asked.take_if(|(call, _)| approves && call.as_deref() == call_id(incident)) {
-        Some((_, request)) => grant(scene, &request, Channel::Dialog),
+    // A host may report a call that was declined as one that failed.
+    let surely_ran = !matches!(result, ToolResult::Failed | ToolResult::Cancelled);
+    let is_accepted = |dialog: &mut Dialog| {
+        approves && dialog.call.as_deref() == call_id(incident) && (surely_ran || dialog.ran)
+    };
+    match scene.session.asked.take_if(is_accepted) {
+        Some(dialog) => grant(scene, &dialog.request, Channel::Dialog),
         None => Ok(()),
     }
 }
 
 /// A turn begins. If a dialog is still unanswered the person said no, and giving the plan up is off the table.
 pub(super) fn declined(scene: &mut Scene) {
-    if let Some((_, request)) = scene.session.asked.take() {
-        scene.board.abandon.take_if(|(plan, _)| *plan == request.plan);
+    if let Some(dialog) = scene.session.asked.take() {
+        scene.board.abandon.take_if(|(plan, _)| *plan == dialog.request.plan);
     }
 }
 

@@ -9,9 +9,9 @@ use crate::layout::is_lock_file;
 use crate::log::LogKind;
 use crate::plan::{Phase, Status};
 use crate::pwf::gate::{self, Passage};
-use crate::rules::{Rule, UNFINISHED};
+use crate::rules::{FIX_TOO_LARGE, Rule, UNFINISHED};
 use crate::scene::Scene;
-use crate::session::{Seen, Turn};
+use crate::session::{Script, Seen, Turn};
 use crate::text::mark;
 use crate::work::Work;
 use crate::{Result, brief, ops};
@@ -25,8 +25,8 @@ const MOST_HOLDS: u32 = 20;
 pub(super) fn admit_hold(scene: &mut Scene, rule: &Rule, repeated: bool) -> bool {
     let plan = scene.open_work().map(|work| mark(&work.text.content));
     let progress = mark(format!("{plan:?} {}", scene.session.turn.edits));
-    let once =
-        rule.name == UNFINISHED.name && scene.config.strictness != Strictness::Strict && !scene.config.gated;
+    let once = [UNFINISHED.name, FIX_TOO_LARGE.name].contains(&rule.name)
+        && scene.config.strictness != Strictness::Strict;
     let holds = &mut scene.session.turn.holds;
     if holds.progress != progress {
         (holds.progress, holds.stalled) = (progress, 0);
@@ -47,12 +47,15 @@ pub(super) fn admit_hold(scene: &mut Scene, rule: &Rule, repeated: bool) -> bool
     true
 }
 
-/// Puts the stop to the gate of a gated plan, which holds whether or not the rules are on.
+/// Puts the stop to the gate, which holds whether or not the rules are on.
 pub(super) fn gate(scene: &mut Scene, incident: &Incident, outcome: &mut Outcome) -> Result<()> {
     let turn = &scene.session.turn;
-    // Of a session that pace has never seen, it cannot tell.
-    let only_talked =
-        scene.session.seen.is_some() && turn.edits == 0 && !turn.phase_work && !turn.touched_plan;
+    // Of a session that pace has never seen, it cannot tell. In a loop there is nobody to talk to.
+    let only_talked = !scene.config.gated
+        && scene.session.seen.is_some()
+        && turn.edits == 0
+        && !turn.phase_work
+        && !turn.touched_plan;
     if only_talked || !incident.may_be_held(scene) || scene.config.level(&UNFINISHED) != Level::Deny {
         return Ok(());
     }
@@ -101,9 +104,9 @@ pub(super) fn permitted(scene: &mut Scene, incident: &Incident, cause: StopCause
 }
 
 impl Scene<'_> {
-    /// The files that this turn's scripts changed, while there was work to `cover` them or while not.
-    pub(crate) fn scripted(&self, covered: bool) -> Result<Vec<Utf8PathBuf>> {
-        let scripts = self.session.turn.scripts.iter().filter(|script| script.covered == covered);
+    /// The files that changed while those of this turn's scripts ran that `count`.
+    pub(crate) fn scripted(&self, count: impl Fn(&Script) -> bool) -> Result<Vec<Utf8PathBuf>> {
+        let scripts = self.session.turn.scripts.iter().filter(|script| count(script));
         let spans: Vec<_> = scripts.map(|script| (script.from, script.until.unwrap_or(self.now))).collect();
         let mut changed = if spans.is_empty() { Vec::new() } else { self.world.changed_during(&spans)? };
         changed.retain(|path| !is_lock_file(path));

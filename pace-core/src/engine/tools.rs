@@ -33,7 +33,9 @@ pub(super) fn before(scene: &mut Scene, incident: &Incident) -> Result<Ruling> {
     }
     if let Some(shell) = incident.shell {
         scene.session.turn.moved_git |= shell.moves_git;
-        if shell.opaque && !shell.moves_git {
+        // A fix is measured in files, and one path in a command may be a whole directory.
+        let is_measured = || !incident.edits().is_empty() && scene.own_fix().is_some();
+        if (shell.opaque || is_measured()) && !shell.moves_git {
             begin_script(scene, call_mark(incident));
         }
     }
@@ -44,7 +46,7 @@ pub(super) fn before(scene: &mut Scene, incident: &Incident) -> Result<Ruling> {
 
 /// A call has run.
 pub(super) fn after(scene: &mut Scene, incident: &Incident, tool: &Tool, result: ToolResult) -> Result<()> {
-    if incident.shell.is_some_and(|shell| shell.opaque) && result != ToolResult::Started {
+    if incident.shell.is_some() && result != ToolResult::Started {
         let (now, call) = (scene.now, call_mark(incident));
         let running = scene.session.turn.scripts.iter_mut().filter(|script| script.call == call);
         running.for_each(|script| script.until = script.until.or(Some(now)));
@@ -60,7 +62,7 @@ pub(super) fn after(scene: &mut Scene, incident: &Incident, tool: &Tool, result:
         scene.session.turn.moved_git = false;
     }
     if matches!(result, ToolResult::Failed | ToolResult::Cancelled) {
-        return Ok(());
+        return consent::by_dialog(scene, incident, result);
     }
     // Usually counted before it ran, but a host may have sent no event then.
     count(scene, incident)?;
@@ -70,17 +72,18 @@ pub(super) fn after(scene: &mut Scene, incident: &Incident, tool: &Tool, result:
     }
     match tool {
         Tool::ProposePlan { text } => consent::by_plan_dialog(scene, incident, text),
-        _ => consent::by_dialog(scene, incident),
+        _ => consent::by_dialog(scene, incident, result),
     }
 }
 
 fn begin_script(scene: &mut Scene, call: u32) {
     /// Past this, a command is merged into the one before it.
     const MOST_SCRIPTS: usize = 32;
-    let script = Script { call, from: scene.now, until: None, covered: scene.may_edit() };
+    let for_fix = scene.own_fix().is_some();
+    let script = Script { call, from: scene.now, until: None, covered: scene.may_edit(), for_fix };
     let scripts = &mut scene.session.turn.scripts;
     let full = scripts.len() >= MOST_SCRIPTS;
-    match scripts.iter_mut().rfind(|last| full && last.covered == script.covered) {
+    match scripts.iter_mut().rfind(|last| full && (last.covered, last.for_fix) == (script.covered, for_fix)) {
         Some(last) => *last = Script { from: last.from, ..script },
         None => scripts.push(script),
     }

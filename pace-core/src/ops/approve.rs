@@ -45,12 +45,11 @@ pub fn ask(scene: &mut Scene) -> Result<Asked> {
         return Ok(Asked { request, waiting: false, next: next_step(scene) });
     }
     // A dialog shows only as many items as fit.
-    let shown = scene.session.asked.as_ref().map(|(_, shown)| shown);
-    if let Some(shown) =
-        shown.filter(|shown| shown.plan == request.plan && request.items.starts_with(&shown.items))
-    {
+    let shows_it = |shown: &Request| shown.plan == request.plan && request.items.starts_with(&shown.items);
+    if let Some(dialog) = scene.session.asked.as_mut().filter(|dialog| shows_it(&dialog.request)) {
+        dialog.ran = true;
         let next = "The host's dialog put this to the user, and pace records their yes as this command ends.";
-        return Ok(Asked { request: shown.clone(), waiting: false, next: next.into() });
+        return Ok(Asked { request: dialog.request.clone(), waiting: false, next: next.into() });
     }
     let (plan, session) = (request.plan.clone(), scene.caller.session.clone());
     scene.board.pending = Some(Pending { plan, seal: request.seal(), session, overtaken: false });

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::claims::require_unclaimed;
 use super::phases::{Target, require_dependencies};
@@ -14,10 +14,11 @@ use crate::layout::Role;
 use crate::ledger::{Entry, PROOF_AGENT};
 use crate::plan::{Phase, Status};
 use crate::proof::{Evidence, Matter, Proof};
+use crate::rules::require_small;
 use crate::scene::{Actor, Scene};
 use crate::text::{excerpt, mark, one_line, quoted};
 use crate::verdict::Standing;
-use crate::work::{Work, named};
+use crate::work::{Hashes, Work, named};
 use crate::{Error, Result, journal};
 
 /// What to complete, and how.
@@ -35,7 +36,7 @@ pub struct Finish {
 }
 
 /// A command to run, and what it is for.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Check {
     /// The command.
     pub command: String,
@@ -43,6 +44,15 @@ pub struct Check {
     pub plan: Option<String>,
     /// The ids of the phases that rest on it.
     pub phases: Vec<String>,
+    /// The fingerprint of the tree as it is, if the command has passed on that.
+    pub passed_on: Option<String>,
+}
+
+impl Check {
+    /// A command whose result no plan keeps.
+    pub fn of(command: &str) -> Self {
+        Self { command: command.into(), plan: None, phases: Vec::new(), passed_on: None }
+    }
 }
 
 enum Subject {
@@ -73,10 +83,12 @@ fn require_ready(scene: &Scene, work: &Work, phase: &Phase, finish: &Finish) -> 
     require_unclaimed(scene, work, phase)?;
     require_dependencies(scene, work, phase)?;
     if !scene.policy().allows(work, phase) {
-        return Err(Error::refused(
-            format!("{} is not approved as it stands", named(phase)),
-            "Run `pace approve`.",
-        ));
+        // While it is skipped, only the skip would be put to the person.
+        let next = match phase.status {
+            Status::Skipped => format!("Run `pace start {}`, then `pace approve`.", phase.id),
+            _ => "Run `pace approve`.".into(),
+        };
+        return Err(Error::refused(format!("{} is not approved as it stands", named(phase)), next));
     }
     let open = phase.open_tasks().map(|task| format!("{} {}", task.id, quoted(&task.text)));
     let open = crate::brief::first_of(open, 10, "tasks");
@@ -97,7 +109,8 @@ fn require_ready(scene: &Scene, work: &Work, phase: &Phase, finish: &Finish) -> 
 pub fn due_before(scene: &mut Scene, finish: &Finish) -> Result<Option<Check>> {
     let policy = scene.policy();
     let (command, plan, phases) = match subject(scene, finish)? {
-        Subject::Fix(_) => {
+        Subject::Fix(index) => {
+            require_small(scene, index)?;
             // The same run renews a finished plan's evidence, so that the stop does not ask for another.
             let shares_check = |work: &Rc<Work>| work.plan.phases.iter().any(|phase| phase.verify.is_none());
             let plan = scene.own_finished_work().filter(shares_check).map(|work| work.place.id.clone());
@@ -108,7 +121,12 @@ pub fn due_before(scene: &mut Scene, finish: &Finish) -> Result<Option<Check>> {
         }
         Subject::InPlan(_, Target::Task { .. }) => return Ok(None),
     };
-    Ok(command.filter(|_| finish.unchecked.is_none()).map(|command| Check { command, plan, phases }))
+    Ok(command.filter(|_| finish.unchecked.is_none()).map(|command| Check {
+        command,
+        plan,
+        phases,
+        passed_on: None,
+    }))
 }
 
 /// Completes a fix, phase or task. `passed` is the check that has just passed, if one was due.
@@ -146,7 +164,8 @@ pub fn done(scene: &mut Scene, finish: &Finish, passed: Option<&Check>) -> Resul
         Subject::InPlan(work, Target::Phase(id)) => (*work, id),
     };
     let phase = work.phase(&id)?;
-    let (message, scope) = (format!("Completed {} {how}", named(phase)), work.hashes(phase).scope);
+    let message = format!("Completed {} {how}", named(phase));
+    let Hashes { subject, scope, .. } = work.hashes(phase);
     let excuse = excuse.filter(|_| scene.policy().check_for(phase).is_some());
     if phase.status == Status::Complete
         && phase.open_tasks().next().is_none()
@@ -170,7 +189,8 @@ pub fn done(scene: &mut Scene, finish: &Finish, passed: Option<&Check>) -> Resul
         &format!("Completed phase {id} {how}{because}{note}"),
     )?;
     if let Some(reason) = excuse {
-        let (summary, proof) = (reason.clone(), Some(Proof::Unchecked { scope, reason }));
+        let revision = work.proofs.next_revision(Matter::Unchecked, &subject, &scope);
+        let (summary, proof) = (reason.clone(), Some(Proof::Unchecked { scope, reason, revision }));
         let entry = Entry {
             agent: PROOF_AGENT.into(),
             phase: id.clone(),
@@ -203,15 +223,11 @@ fn tick(scene: &mut Scene, mut work: Work, phase: &str, task: &str, note: &str) 
     Ok(scene.conclude(work, Some(task), format!("Ticked task {task} {}.", quoted(&text))))
 }
 
-/// Each distinct check that the caller's work rests on and that has not passed on this tree.
-pub fn stale_checks(scene: &mut Scene) -> Result<Vec<Check>> {
+/// Each distinct check that the caller's work rests on.
+pub fn standing_checks(scene: &mut Scene) -> Result<Vec<Check>> {
     let (policy, active) = (scene.policy(), scene.active());
     let Some((work, _)) = scene.chosen()?.filter(|(work, _)| !work.is_closed()) else {
-        return Ok(policy
-            .check
-            .map(|command| Check { command: command.into(), plan: None, phases: Vec::new() })
-            .into_iter()
-            .collect());
+        return Ok(policy.check.map(Check::of).into_iter().collect());
     };
     let file = work.place.file(Role::Plan);
     let mut checks = scene.trial(&work, &file).checks();
@@ -228,14 +244,17 @@ pub fn stale_checks(scene: &mut Scene) -> Result<Vec<Check>> {
         }
         _ => {}
     }
-    let mut stale = Vec::new();
-    for (command, phases) in checks {
-        if Standing::of_check(&work.proofs, command, &|| scene.world.fingerprint())? != Standing::Fresh {
-            let phases = phases.into_iter().map(Into::into).collect();
-            stale.push(Check { command: command.into(), plan: Some(work.place.id.clone()), phases });
-        }
-    }
-    Ok(stale)
+    let tree = || scene.world.fingerprint();
+    let check = |(command, phases): (&str, Vec<&str>)| {
+        let is_fresh = Standing::of_check(&work.proofs, command, &tree)? == Standing::Fresh;
+        Ok(Check {
+            command: command.into(),
+            plan: Some(work.place.id.clone()),
+            phases: phases.into_iter().map(Into::into).collect(),
+            passed_on: is_fresh.then(tree).transpose()?,
+        })
+    };
+    checks.into_iter().map(check).collect()
 }
 
 /// Writes a run of `check` to its plan's ledger and journal. `result` says how it ended, in words.

@@ -13,7 +13,7 @@ use serde::Serialize;
 
 pub use approve::{Asked, ask, grant, request};
 pub use claims::{Queue, Queued, claim, queue, release};
-pub use finish::{Check, Finish, done, due_before, record_evidence, stale_checks};
+pub use finish::{Check, Finish, done, due_before, record_evidence, standing_checks};
 pub use fixes::{fix, upgrade};
 pub use phases::{add_phase, add_task, block, skip, start};
 pub use plans::{NewPlan, close, create, create_from, housekeeping, switch_to};
@@ -107,7 +107,7 @@ impl Scene<'_> {
             };
         }
         let event = match status {
-            Status::Complete => "phase_complete",
+            Status::Complete => crate::ledger::PHASE_COMPLETE,
             Status::Blocked => "phase_blocked",
             Status::Skipped => "phase_skipped",
             Status::Pending => "phase_parked",

@@ -3,7 +3,7 @@
 use super::Status;
 use super::vocabulary::{
     BLOCKED, COMPLETE, CONDITION, EXTENT, HEDGE, HERE, IN_PROGRESS, LANGUAGES, LINK, NEGATION, NOTHING,
-    PARTLY, PENDING, SKIPPED, WHOLLY,
+    PARTLY, PENDING, REMAINING, SKIPPED, WHOLLY,
 };
 use super::words::{Found, Words, word_starts};
 use crate::markdown::before;
@@ -163,6 +163,11 @@ impl<'a> Claim<'a> {
         self.form == Form::Value && self.span.is_empty() && self.tail.chars().all(is_separator)
     }
 
+    /// Whether this says that work is left.
+    pub fn is_open(&self) -> bool {
+        !self.status.is_settled() && !self.is_pointer()
+    }
+
     /// Whether this only says "you are here".
     pub fn is_pointer(&self) -> bool {
         self.form == Form::Word && self.status == Status::InProgress && HERE.is(self.word)
@@ -279,7 +284,10 @@ fn takes_back(tail: &str, form: Form) -> bool {
         count(text)
             .is_some_and(|(whole, rest)| !whole && (stands_alone(rest) || COMPLETE.starts(rest.trim_start())))
     };
-    let doubts = |text| (HEDGE.starts(text) || PARTLY.starts(text) || is_part(text)) && !SKIPPED.starts(text);
+    let is_todo = |text| REMAINING.strip(text).is_some_and(|rest| rest.starts_with([':', '：']));
+    let doubts = |text| {
+        (HEDGE.starts(text) || PARTLY.starts(text) || is_part(text) || is_todo(text)) && !SKIPPED.starts(text)
+    };
     // As in "done, docs pending", but not "done, nothing pending".
     let ends_open = |clause: &str| {
         let is_last = |text| {

@@ -78,7 +78,7 @@ impl Plan {
     fn unfinished(&self) -> impl Iterator<Item = Reason> {
         let open_tasks = self.tasks.iter().filter(|task| !task.status.is_settled());
         (self.damage.iter().cloned())
-            .chain(self.phases.iter().filter_map(unfinished_phase))
+            .chain(self.phases.iter().filter_map(Phase::unfinished))
             .chain(open_tasks.map(|task| Reason::at(task.line, format!("{} is open", named(task)))))
             .chain(self.conflicts.iter().cloned())
             .chain(self.all_skipped())
@@ -93,26 +93,30 @@ impl Plan {
     }
 }
 
-fn unfinished_phase(phase: &Phase) -> Option<Reason> {
-    let state = match phase.status {
-        Status::Skipped => return None,
-        Status::Complete => {
-            let task = phase.open_tasks().next()?;
-            let more = match phase.open_tasks().count() - 1 {
-                0 => "is".into(),
-                count => format!("and {count} more are"),
-            };
-            let message = format!("phase {} is marked complete, but {} {more} open", phase.id, named(task));
-            return Some(Reason::at(task.line, message));
-        }
-        Status::Pending => "is pending",
-        Status::InProgress => "is in progress",
-        Status::Blocked => "is blocked",
-        Status::Unknown => "has no clear status",
-    };
-    let title =
-        if phase.title.is_empty() { String::new() } else { format!(" ({})", excerpt(&phase.title, 80)) };
-    Some(Reason::at(phase.line, format!("phase {}{title} {state}", phase.id)))
+impl Phase {
+    /// What keeps it from being finished, by its text.
+    pub(crate) fn unfinished(&self) -> Option<Reason> {
+        let state = match self.status {
+            Status::Skipped => return None,
+            Status::Complete => {
+                let task = self.open_tasks().next()?;
+                let more = match self.open_tasks().count() - 1 {
+                    0 => "is".into(),
+                    count => format!("and {count} more are"),
+                };
+                let message =
+                    format!("phase {} is marked complete, but {} {more} open", self.id, named(task));
+                return Some(Reason::at(task.line, message));
+            }
+            Status::Pending => "is pending",
+            Status::InProgress => "is in progress",
+            Status::Blocked => "is blocked",
+            Status::Unknown => "has no clear status",
+        };
+        let title =
+            if self.title.is_empty() { String::new() } else { format!(" ({})", excerpt(&self.title, 80)) };
+        Some(Reason::at(self.line, format!("phase {}{title} {state}", self.id)))
+    }
 }
 
 fn named(task: &Task) -> String {

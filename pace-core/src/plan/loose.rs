@@ -1,96 +1,182 @@
 //! What speaks against a plan whose phases are all finished. It is looked for only then.
 //!
 //! The survey may have missed a phase, or a second round of work, in a form that it does not know. So any open mark
-//! that it left behind keeps the plan from being complete, with a reason that names the line.
+//! that it left behind keeps the plan from being complete, and so does `prose` that says that work is left. Each reason
+//! names its line.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::body::Item;
-use super::claim::{Claim, Form};
+use super::claim::Claim;
 use super::entry::{Entry, names_phase};
 use super::field::{Field, Key};
+use super::gap::Gap;
 use super::label::{Label, Rank};
 use super::pointers::{Pointers, status_in};
-use super::survey::Survey;
+use super::survey::{Listing, Survey};
 use super::topic::{Topic, name_of};
-use super::vocabulary::{ASIDE, NOTHING, REMAINING};
-use super::{Plan, Reason, Status};
+use super::vocabulary::{ASIDE, BACKGROUND, LATER, NEXT_STEPS, PHASE};
+use super::{Plan, Reason, Status, prose};
 use crate::markdown::{Block, Kind, Outline, cells};
 use crate::text::excerpt;
 
-const MISSING: &str = "names a phase that has no status anywhere";
+const MISSING: &str = "names a phase that has no status anywhere; give it one, or remove that line";
+const UNFINISHED: &str = "says that the plan is unfinished; update or remove that line";
+const LEFT: &str = "says that work is left; do it and remove that line, or move it under `## Future work`";
+const STRAY: &str = "is open, outside every phase; tick it or remove it";
 
 pub(super) fn loose_ends(
     outline: &Outline,
     survey: &Survey,
+    listings: &[Vec<Listing>],
     pointers: &Pointers,
     plan: &Plan,
 ) -> Vec<Reason> {
-    let reason = |block: &Block, what: &str| {
-        Reason::at(block.line, format!("\"{}\" {what}; update or remove that line", excerpt(block.text, 80)))
+    let is_complete = |claim: &Claim| claim.status == Status::Complete;
+    let current = pointers.current_text().and_then(status_in);
+    let heeds_hints = !pointers.statements.iter().any(is_complete);
+    let mut search = Search {
+        blocks: &outline.blocks,
+        known: plan.phases.iter().map(|phase| stem(&phase.id)).collect(),
+        heeds_hints,
+        heeds_next_steps: heeds_hints && !current.as_ref().is_some_and(is_complete),
+        reasons: Vec::new(),
     };
-    let statements = pointers.statements.iter().copied().chain(pointers.current_text().and_then(status_in));
-    let mut reasons: Vec<_> = (statements.filter(is_open))
-        .map(|claim| reason(outline.block_of(claim.span), "says that the plan is unfinished"))
-        .collect();
+    for claim in pointers.statements.iter().chain(&current).filter(|claim| claim.is_open()) {
+        search.report(outline.block_of(claim.span), UNFINISHED);
+    }
     if let Some((text, id)) = pointers.started_phase().filter(|_| !plan.phases.is_empty())
         && plan.phase(&id).is_none()
         && !id.contains('-')
     {
-        reasons.push(reason(outline.block_of(text), MISSING));
+        search.report(outline.block_of(text), MISSING);
     }
-    // A plan that calls itself complete overrules a hint, but not an open task.
-    let heeds_hints = !pointers.statements.iter().any(|claim| claim.status == Status::Complete);
-    let known: BTreeSet<_> = plan.phases.iter().map(|phase| stem(&phase.id)).collect();
-    let is_missing = |id: Cow<str>| !known.is_empty() && !known.contains(stem(&id));
-    // Under headed phases, a bold line may begin one more.
-    let in_phase = |index: &usize| survey.gaps.iter().all(|gap| !gap.blocks.contains(index));
-    let lines =
-        outline.blocks.iter().enumerate().filter(|(_, block)| block.kind == Kind::Line && heeds_hints);
-    let unlisted = lines.filter(|(index, block)| mention(block).is_some_and(is_missing) && in_phase(index));
-    reasons.extend(unlisted.map(|(_, block)| reason(block, MISSING)));
+    let complete = plan.phases.iter().zip(listings).filter(|(phase, _)| phase.status == Status::Complete);
+    complete.flat_map(|(_, copies)| copies).for_each(|listing| search.phase(listing));
+    let mut heading = "";
     for gap in &survey.gaps {
-        let blocks = &outline.blocks[gap.blocks.clone()];
-        if gap.topic == Topic::Aside && ASIDE.is(name_of(blocks[0].text)) {
-            continue;
-        }
-        let items = gap.items(&outline.blocks);
-        // A heading may only sound like an aside, as "Follow-up: chat history" does.
-        if gap.topic == Topic::Aside && !is_under_way(blocks, &items) {
-            continue;
-        }
-        for item in items.iter().filter(|item| !item.status().is_settled()) {
-            if gap.is_task(item) || heeds_hints && item.status() == Status::Pending {
-                let text = excerpt(item.text, 80);
-                let message = format!("\"{text}\" is open, outside every phase; tick it or remove it");
-                reasons.push(Reason::at(outline.blocks[item.block].line, message));
-            }
-        }
+        let first = &outline.blocks[gap.blocks.start];
+        heading = if matches!(first.kind, Kind::Heading(_)) { first.text } else { heading };
+        search.gap(gap, heading);
         // Phases that were only guessed may be a log of what is done, beside a longer list of all the steps.
-        if heeds_hints
-            && survey.is_lenient
-            && !known.is_empty()
-            && matches!(gap.topic, Topic::Phases | Topic::Work)
-        {
-            let mut steps = blocks.iter().filter(|block| block.is_numbered && block.indent == 0);
-            reasons.extend(steps.nth(plan.phases.len()).map(|step| reason(step, "is a step with no status")));
-        }
-        for block in blocks.iter().filter(|_| heeds_hints || gap.topic == Topic::Aside) {
-            if hints_at_work(block, gap.topic) {
-                reasons.push(reason(block, "is open work outside every phase"));
-            } else if !gap.topic.is_about_the_plan() && mention(block).is_some_and(is_missing) {
-                reasons.push(reason(block, MISSING));
+        let lists_work = matches!(gap.topic, Topic::Phases | Topic::Work);
+        if heeds_hints && survey.is_lenient && lists_work && !plan.phases.is_empty() {
+            let blocks = outline.blocks[gap.blocks.clone()].iter();
+            let mut steps = blocks.filter(|block| block.is_numbered && block.indent == 0);
+            if let Some(step) = steps.nth(plan.phases.len()) {
+                search.report(step, "is a step with no status; give it one, or remove that line");
             }
         }
     }
+    let mut reasons = search.reasons;
     reasons.sort_by_key(|reason| reason.line);
     reasons.dedup_by_key(|reason| reason.line);
     reasons
 }
 
-fn is_open(claim: &Claim) -> bool {
-    !claim.status.is_settled() && !claim.is_pointer()
+struct Search<'s, 'a> {
+    blocks: &'s [Block<'a>],
+    /// The [`stem`] of each phase's id.
+    known: BTreeSet<&'s str>,
+    /// A plan that calls itself complete overrules a hint, but not an open task.
+    heeds_hints: bool,
+    /// Next steps are the weakest hint, and a Current Phase of "complete" is enough to overrule them.
+    heeds_next_steps: bool,
+    reasons: Vec<Reason>,
+}
+
+impl Search<'_, '_> {
+    fn report(&mut self, block: &Block, what: &str) {
+        self.reasons.push(Reason::at(block.line, format!("\"{}\" {what}", excerpt(block.text, 80))));
+    }
+
+    fn is_missing(&self, id: &str) -> bool {
+        !self.known.is_empty() && !self.known.contains(stem(id))
+    }
+
+    /// Looks under a complete phase.
+    fn phase(&mut self, listing: &Listing) {
+        if !self.heeds_hints {
+            return;
+        }
+        // The plain lines of a phase describe it, and a status of its own speaks for them.
+        let is_stated = listing.is_stated();
+        let mut tasks = listing.body.items.iter().peekable();
+        for index in listing.blocks.clone().skip(1) {
+            let block = &self.blocks[index];
+            if let Some(task) = tasks.next_if(|task| task.block == index) {
+                if !is_stated && task.status() == Status::Complete && prose::is_partial(task.text) {
+                    self.report(block, "is ticked, but says that it is only partly done");
+                }
+            } else if block.kind == Kind::Line && mention(block).is_some_and(|id| self.is_missing(&id)) {
+                self.report(block, MISSING);
+            } else if !is_stated && block.kind == Kind::Item && prose::ends_open(block, None) {
+                self.report(block, LEFT);
+            } else {
+                self.words(index, None);
+            }
+        }
+    }
+
+    /// Looks in a part of the section under `heading` that is outside every phase.
+    fn gap(&mut self, gap: &Gap, heading: &str) {
+        let (blocks, topic) = (&self.blocks[gap.blocks.clone()], gap.topic);
+        let items = gap.items(self.blocks);
+        // A heading may only sound like an aside, as "Follow-up: chat history" does.
+        let is_aside = topic == Topic::Aside && (ASIDE.is(name_of(heading)) || !is_under_way(blocks, &items));
+        if is_aside {
+            let are_notes = self.heeds_hints && ASIDE.is(name_of(heading)) && !LATER.within(heading);
+            return blocks.iter().filter(|_| are_notes).for_each(|block| self.phases_in(block, false));
+        }
+        for item in items.iter().filter(|item| !item.status().is_settled()) {
+            if gap.is_task(item) || self.heeds_hints && item.status() == Status::Pending {
+                self.report(&Block { text: item.text, ..self.blocks[item.block] }, STRAY);
+            }
+        }
+        if !self.heeds_hints && topic != Topic::Aside {
+            return;
+        }
+        let is_background = topic == Topic::Goal || BACKGROUND.is(name_of(heading));
+        let is_ahead = topic == Topic::NextStep || NEXT_STEPS.is(name_of(heading));
+        let mut tasks = items.iter().peekable();
+        for (index, block) in gap.blocks.clone().zip(blocks) {
+            let is_task = tasks.next_if(|task| task.block == index).is_some();
+            let is_missing = || match block.kind {
+                Kind::Heading(_) => topic == Topic::Other && items.is_empty() && is_unnumbered_phase(block),
+                _ => !topic.is_about_the_plan() && mention(block).is_some_and(|id| self.is_missing(&id)),
+            };
+            if is_marked_open(block, topic) {
+                self.report(block, LEFT);
+            } else if is_missing() {
+                self.report(block, MISSING);
+            } else if !is_task && topic != Topic::Goal {
+                self.phases_in(block, is_ahead && self.heeds_next_steps);
+                if !is_background {
+                    self.words(index, Some(topic));
+                }
+            }
+        }
+    }
+
+    /// Reads the block at `index` as prose.
+    fn words(&mut self, index: usize, topic: Option<Topic>) {
+        let block = &self.blocks[index];
+        let says_so = prose::says_undone(block, topic) || topic.is_some() && prose::counts_a_part(block);
+        let building = || prose::building_under(self.blocks, index).filter(|_| self.heeds_next_steps);
+        let left = prose::left_under(self.blocks, index).or_else(building);
+        if let Some(left) = left.or(Some(block).filter(|_| says_so)) {
+            self.report(left, LEFT);
+        }
+    }
+
+    /// Reports a sentence that speaks of a phase which the plan does not list.
+    fn phases_in(&mut self, block: &Block, is_ahead: bool) {
+        let is_sentence = matches!(block.kind, Kind::Line | Kind::Item);
+        if is_sentence && prose::open_phases(block.text, is_ahead).iter().any(|id| self.is_missing(id)) {
+            self.report(block, MISSING);
+        }
+    }
 }
 
 /// Whether a section shows that work on it has begun: something is in progress, or one of its phases is complete.
@@ -110,29 +196,24 @@ fn stated(block: &Block) -> Option<Status> {
     Claim::read(field.value).map(|claim| claim.status)
 }
 
-/// Whether a line that is no task says, in words, that something is still to do.
-fn hints_at_work(block: &Block, topic: Topic) -> bool {
-    if let Some(status) = stated(block) {
-        return !status.is_settled();
-    }
-    let claims = || Entry::read(block.text, block.kind != Kind::Item).claims;
-    let ending = &block.text[block.text.floor_char_boundary(block.text.len().saturating_sub(24))..];
+/// Whether a line outside every phase has a status, though no box, that leaves it open.
+fn is_marked_open(block: &Block, topic: Topic) -> bool {
     match (block.kind, topic) {
+        _ if let Some(status) = stated(block) => !status.is_settled(),
         (_, Topic::Goal | Topic::NextStep) => false,
         (Kind::Heading(_), Topic::Remaining | Topic::Preamble | Topic::CurrentPhase | Topic::Status) => false,
-        (Kind::Heading(_), _) => claims().iter().any(|claim| claim.form == Form::Word && is_open(claim)),
-        (Kind::Item, Topic::Remaining) if block.indent == 0 && claims().is_empty() => {
-            let words = block.text.trim_start_matches(|c: char| !c.is_alphanumeric());
-            let is_struck = block.text.starts_with("~~");
-            !(words.is_empty() || is_struck || NOTHING.starts(words) || Field::read(block.text).is_some())
-        }
-        // Only the plainest words, at the end: "running", "open" and "failed" are as often said of other things.
-        (Kind::Item, _) if REMAINING.within(ending) => {
-            let claims = claims();
-            claims.iter().all(is_open) && claims.iter().any(|claim| REMAINING.is(claim.word))
+        (Kind::Heading(_) | Kind::Item, _) | (Kind::Line, Topic::CurrentPhase) => {
+            prose::ends_open(block, Some(topic))
         }
         _ => false,
     }
+}
+
+/// Whether a heading starts as `Final phase: Deploy` does.
+fn is_unnumbered_phase(heading: &Block) -> bool {
+    let name = heading.text.split_once(':').map(|(name, _)| name_of(name));
+    name.is_some_and(|name| name.is_ascii() && PHASE.ends(name))
+        && Entry::read(heading.text, true).claims.is_empty()
 }
 
 /// The id in a list item, row or bold line that starts as `Phase 3: Deploy` does.

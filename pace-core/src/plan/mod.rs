@@ -3,7 +3,8 @@
 //! Reading goes from small to large: `words` matches the `vocabulary`, `claim` reads a status, `label` and `entry` read
 //! the line that names a phase, `body` what is under it, `survey` finds the phases of a file, and `reading` joins the
 //! places that list the same phase. Outside the phases, `pointers` reads what the plan says of itself and `loose` looks
-//! for work that is still open. Edits work on that reading, and parse their result before they return it.
+//! for work that is still open, by its marks or in `prose`. Edits work on that reading, and parse their result before they
+//! return it.
 
 mod add;
 mod body;
@@ -19,6 +20,7 @@ mod literal;
 mod loose;
 mod outside;
 mod pointers;
+mod prose;
 mod reading;
 mod refresh;
 mod render;

@@ -54,7 +54,7 @@ impl<'a> Reading<'a> {
             plan.tasks = tasks(&outline, "", &items);
         }
         if plan.work_is_done() {
-            plan.loose_ends = loose_ends(&outline, &survey, &pointers, &plan);
+            plan.loose_ends = loose_ends(&outline, &survey, &listings, &pointers, &plan);
         }
         Self { outline, plan, listings, items, pointers }
     }

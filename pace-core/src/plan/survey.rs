@@ -67,6 +67,8 @@ pub(super) struct Survey<'s, 'a> {
     blocks: &'s [Block<'a>],
     /// Whether to settle for things that only look like phases, the file having no better.
     pub is_lenient: bool,
+    /// Whether a lenient survey has a flat checklist to fall back on.
+    has_boxes: bool,
     round: usize,
     pub title: Option<usize>,
     pub listings: Vec<Listing<'a>>,
@@ -80,6 +82,7 @@ impl<'s, 'a> Survey<'s, 'a> {
             let mut survey = Self {
                 blocks,
                 is_lenient,
+                has_boxes: is_lenient && blocks.iter().any(|block| Claim::checkbox(block.text).is_some()),
                 round: 0,
                 title: title(blocks),
                 listings: Vec::new(),
@@ -263,6 +266,7 @@ impl<'s, 'a> Survey<'s, 'a> {
                 is_boxed || has_tag(block.text) || block.is_numbered || self.is_lenient || entry.is_named()
             }
             Topic::Work => self.is_lenient && !is_boxed,
+            Topic::Status if self.is_lenient && !self.has_boxes => !entry.title.is_empty(),
             _ => self.is_lenient && !is_boxed && (is_bracketed || is_step),
         };
         if !counts {
@@ -274,6 +278,10 @@ impl<'s, 'a> Survey<'s, 'a> {
         });
         let listing = self.listing(index..end.unwrap_or(limit), entry, topic);
         let standing = match topic {
+            // One `Name: status` may be the state of anything.
+            Topic::Status if listing.is_stated() && !(is_labelled || is_bracketed || is_step) => {
+                Standing::Alike
+            }
             _ if listing.is_stated() => Standing::Marked,
             _ if listing.has_marks() && (is_labelled || topic == Topic::Phases) => Standing::Marked,
             Topic::Phases if is_labelled && self.is_lenient => Standing::Sure,

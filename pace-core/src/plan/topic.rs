@@ -3,7 +3,7 @@
 use super::claim::{is_icon, is_separator};
 use super::label::{Label, Rank};
 use super::vocabulary::{
-    ASIDE, CURRENT_PHASE, GOAL, LATER, NEXT_STEP, NEXT_STEPS, PHASES, REMAINING, STATUS, WORK,
+    ASIDE, CHORES, CURRENT_PHASE, GOAL, LATER, LEFT, NEXT_STEP, NEXT_STEPS, PHASES, REMAINING, STATUS, WORK,
 };
 use crate::markdown::after;
 
@@ -33,7 +33,6 @@ impl Topic {
             (Self::NextStep, &NEXT_STEP),
             (Self::CurrentPhase, &CURRENT_PHASE),
             (Self::Status, &STATUS),
-            (Self::Remaining, &REMAINING),
             (Self::Other, &NEXT_STEPS),
         ];
         if let Some((topic, _)) = named.iter().find(|(_, words)| words.is(name)) {
@@ -41,6 +40,9 @@ impl Topic {
         }
         if ASIDE.ends(name) || LATER.within(heading) {
             return Self::Aside;
+        }
+        if is_left(name) && !PHASES.ends(name) {
+            return Self::Remaining;
         }
         let listed = [(Self::Phases, &PHASES), (Self::Work, &WORK)];
         listed
@@ -53,6 +55,15 @@ impl Topic {
     pub fn is_about_the_plan(self) -> bool {
         matches!(self, Self::Goal | Self::NextStep | Self::CurrentPhase | Self::Status)
     }
+}
+
+/// Whether `name` calls what follows it the work that is left: "TODO", "Remaining steps", but not "Todo list view".
+pub(super) fn is_left(name: &str) -> bool {
+    let rest =
+        [&LEFT, &REMAINING].into_iter().filter_map(|words| words.strip(name)).min_by_key(|rest| rest.len());
+    rest.map(str::trim_start).is_some_and(|rest| {
+        rest.is_empty() || rest.starts_with("before ") || CHORES.ends(rest) || PHASES.is(rest)
+    })
 }
 
 /// A heading without its number, decoration, translation, or remark: "Goal" in `## 1. 🎯 Goal (v2)`.

@@ -209,16 +209,41 @@ pub(super) static LATER: Words = Words::new(
      futuro|futuras|opcional|optionnel|später|будущее",
 );
 
-/// The name of a section whose every item is work left to do.
+/// The plainest words for work that is left, as a status or as the name of a list.
 pub(super) static REMAINING: Words = Words::new(
-    "todo|to do|in progress|pending|not started|remaining|remaining work|remaining tasks|待办|待办事项|待完成|进行中|未完成|剩余工作|剩余任务|残タスク|남은 작업
-     pendiente|pendientes|pendente|à faire|offen|осталось",
+    "todo|to do|in progress|pending|not started|remaining|remains|待办|待完成|进行中|未完成|未开始|剩余|pendiente|pendientes|pendente|à faire|offen|осталось",
+);
+
+/// Other names of a list whose every item is work left to do.
+pub(super) static LEFT: Words = Words::new(
+    "todos|to dos|todo list|still to do|still todo|left to do|what's left|what’s left|what is left|what's left to do|what’s left to do|what remains
+     outstanding|unfinished|incomplete|not done|not done yet|not yet done|not yet implemented|not yet started|work in progress|wip|blocked|open tasks|open work
+     work remaining|work left|尚未完成|待实现|待处理|待辦|剩餘|残タスク|残作業|未完了|남은 작업|tareas pendientes|trabajo restante|reste à faire|offene aufgaben",
+);
+
+/// What may end the name of such a list.
+pub(super) static CHORES: Words =
+    Words::new("work|tasks|steps|items|actions|fixes|changes|工作|任务|任務|事项|事項|步骤|项");
+
+/// What says in a sentence that something has yet to be done.
+pub(super) static UNDONE: Words = Words::new(
+    "still need to|still needs to|still needs|still have to|still has to|still failing|still fail|still fails|still pending|still in progress|still missing|remains to be
+     yet to be|not yet|not done|not finished|not started|not been started|not been done|blocked|尚未完成|尚未开始|尚未实现|还未完成|还需要|仍需",
 );
 
 /// The name of a section that suggests what to do, which is no list of phases.
 pub(super) static NEXT_STEPS: Words = Words::new(
-    "next steps|下一阶段|下一階段|próximos pasos|próximos passos|prochaines étapes|nächste schritte|следующие шаги",
+    "next steps|next|up next|next up|next actions|下一阶段|下一階段|下一步计划|próximos pasos|próximos passos|prochaines étapes|nächste schritte|следующие шаги",
 );
+
+/// What a next step starts with when it goes on with the work.
+pub(super) static BUILD: Words = Words::new(
+    "implement|finish|continue|resume|complete|fix|write|wire|继续|繼續|实现|實作|修复|编写|implementar|terminar|continuar|implémenter|terminer",
+);
+
+/// What makes a next step a suggestion.
+pub(super) static IDEA: Words =
+    Words::new("consider|optionally|maybe|could|might|if|eventually|someday|可以|考虑|建议|如果|如需");
 
 pub(super) static NOTHING: Words =
     Words::new("none|nothing|no|n/a|没有|无|無|暂无|なし|없음|ninguno|nenhum|aucun|keine|нет");

@@ -1,4 +1,5 @@
-//! The stop gate of a gated plan. Its count is in planning-with-files' own files, so either tool can carry it on.
+//! The gate that holds a stop while any phase is left: in a gated plan, and under `pace loop`. Its count is in
+//! planning-with-files' own files, so either tool can carry it on.
 
 use serde::Serialize;
 
@@ -33,6 +34,11 @@ pub enum Passage {
     },
 }
 
+/// Whether the caller's stops in `work` are the gate's to answer.
+pub(crate) fn applies(scene: &Scene, work: &Work) -> bool {
+    scene.config.gated || Mode::of(scene, work) == Mode::Gated
+}
+
 /// The phase that the caller could work on. A plan that nobody has started is a draft, and waits.
 fn phase_left<'w>(scene: &mut Scene, work: &'w Work) -> Option<&'w Phase> {
     let has = |wanted: fn(Status) -> bool| work.plan.phases.iter().any(|phase| wanted(phase.status));
@@ -43,6 +49,7 @@ fn phase_left<'w>(scene: &mut Scene, work: &'w Work) -> Option<&'w Phase> {
         Active::Idle(_) if has(Status::is_settled) && !has(|status| status == Status::Blocked) => {
             ready(scene, work).next()
         }
+        Active::Taken(_) if scene.caller.agent.is_some() => ready(scene, work).next(),
         _ => None,
     };
     phase.filter(|phase| scene.policy().allows(work, phase))
@@ -50,7 +57,7 @@ fn phase_left<'w>(scene: &mut Scene, work: &'w Work) -> Option<&'w Phase> {
 
 /// Answers a stop, and counts it if it is held.
 pub fn approach(scene: &mut Scene) -> Result<Passage> {
-    let Some(work) = scene.open_work().filter(|work| Mode::of(scene, work) == Mode::Gated) else {
+    let Some(work) = scene.open_work().filter(|work| applies(scene, work)) else {
         return Ok(Passage::Open);
     };
     let Some(phase) = phase_left(scene, &work) else { return Ok(Passage::Open) };
@@ -76,10 +83,10 @@ pub fn approach(scene: &mut Scene) -> Result<Passage> {
     scene.write(dir.join(LAST_LEDGER), format!("{}\n", summary.entries));
     let (id, status, complete, total) = (&phase.id, phase.status, summary.complete, summary.total);
     let name = if attestation::is_withheld(scene, &work) { format!("phase {id}") } else { named(phase) };
-    let step = if status == Status::InProgress {
-        format!("Finish it and run `pace done {id}`")
-    } else {
-        format!("Run `pace start {id}`")
+    let step = match status {
+        Status::InProgress => format!("Finish it and run `pace done {id}`"),
+        _ if scene.caller.agent.is_some() => "Take a phase with `pace next --claim`".into(),
+        _ => format!("Run `pace start {id}`"),
     };
     Ok(Passage::Block {
         reason: format!(

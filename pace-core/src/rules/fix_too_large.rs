@@ -1,23 +1,31 @@
-use super::{Finding, Rule};
-use crate::Result;
+use camino::Utf8PathBuf;
+
+use super::{Finding, Rule, listed};
 use crate::active::Active;
 use crate::config::Level;
 use crate::engine::Incident;
-use crate::scene::Scene;
+use crate::scene::{Actor, Scene};
 use crate::text::counted;
+use crate::{Error, Result};
 
 pub(crate) static RULE: Rule = Rule {
     name: "fix-too-large",
     summary: "the fix's budget is spent",
     page: "A fix needs no plan and no approval because it is small: by default 3 files and 9 edits (the \
         settings fix_files and fix_edits). Lock files are free, and all the fixes of one turn share one \
-        budget. `pace upgrade` turns the fix into a plan and keeps what it has done.",
+        budget. What a script or a command on a whole directory changed is counted afterwards, at \
+        `pace done` and when the agent stops. `pace upgrade` turns the fix into a plan and keeps what it has done.",
     standard: Level::Deny,
     strict: Level::Deny,
     check,
 };
 
+const UPGRADE: &str = "Run `pace upgrade` to turn it into a plan.";
+
 fn check(scene: &mut Scene, incident: &Incident) -> Result<Option<Finding>> {
+    if let Some(index) = scene.own_fix().filter(|_| incident.may_be_held(scene)) {
+        return Ok(outgrown(scene, index)?.map(|how| Finding::new(format!("The {how}."), UPGRADE)));
+    }
     let Some(paths) = incident.coming_edits() else { return Ok(None) };
     let Active::Fix(index) = scene.active() else { return Ok(None) };
     let (own, turn) = (&scene.board.fixes[index].spend, &scene.session.turn.fix_spend);
@@ -33,9 +41,39 @@ fn check(scene: &mut Scene, incident: &Incident) -> Result<Option<Finding>> {
             true => (counted(spend.files.len(), "file"), files),
             false => (counted(spend.edits, "edit"), edits),
         };
-        Finding::new(
-            format!("This would make {used}, and a fix may have {allowed}."),
-            "Run `pace upgrade` to turn it into a plan.",
-        )
+        Finding::new(format!("This would make {used}, and a fix may have {allowed}."), UPGRADE)
+    }))
+}
+
+/// Refuses to let an agent finish the fix at `index` once its commands have taken it past its budget.
+pub(crate) fn require_small(scene: &Scene, index: usize) -> Result<()> {
+    let binds = scene.config.level(&RULE) == Level::Deny && scene.caller.actor != Actor::Person;
+    let how = binds.then(|| outgrown(scene, index)).transpose()?.flatten();
+    how.map_or(Ok(()), |how| Err(Error::refused(format!("the {how}"), UPGRADE)))
+}
+
+/// How far the fix at `index` is past its budget, by files that no call named. This walks the tree if a script ran.
+fn outgrown(scene: &Scene, index: usize) -> Result<Option<String>> {
+    let mut files = scene.scripted(|script| script.for_fix || !script.covered)?;
+    // Other sessions go on editing while a script runs.
+    let session = scene.session_id();
+    let fixes = scene.board.fixes.iter().map(|fix| (&fix.lease, &fix.spend));
+    let works = fixes.chain(scene.board.claims.iter().map(|claim| (&claim.lease, &claim.spend)));
+    for (_, spend) in works.filter(|(lease, _)| lease.excludes(session, scene.now)) {
+        files.retain(|file| !spend.files.contains(file));
+    }
+    if files.is_empty() {
+        return Ok(None);
+    }
+    // A directory or a pattern that a call named stands for the files just found.
+    let named = scene.board.fixes[index].spend.files.union(&scene.session.turn.fix_spend.files);
+    let is_more = |path: &&Utf8PathBuf| {
+        !path.as_str().contains('*') && !files.iter().any(|file| file.starts_with(path))
+    };
+    let more: Vec<_> = named.filter(is_more).cloned().collect();
+    files.extend(more);
+    let most = scene.config.fix_files;
+    Ok((files.len() > most).then(|| {
+        format!("fix has changed {} ({}), and may have {most}", counted(files.len(), "file"), listed(&files))
     }))
 }

@@ -22,6 +22,7 @@ mod wrong_place;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 
+pub(crate) use fix_too_large::{RULE as FIX_TOO_LARGE, require_small};
 pub(crate) use outside_scope::RULE as OUTSIDE_SCOPE;
 pub(crate) use unapproved::RULE as UNAPPROVED;
 pub(crate) use unfinished::RULE as UNFINISHED;

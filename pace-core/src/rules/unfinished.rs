@@ -3,8 +3,7 @@ use crate::Result;
 use crate::active::{Active, Focus};
 use crate::config::Level;
 use crate::engine::Incident;
-use crate::pwf::Mode;
-use crate::queue::Readiness;
+use crate::pwf::gate;
 use crate::scene::Scene;
 use crate::text::{counted, quoted};
 use crate::work::named;
@@ -16,11 +15,10 @@ pub(crate) static RULE: Rule = Rule {
         `pace block \"question\"`; the first edit after your reply unblocks it. Under standard this holds \
         once a turn. Under strict it holds until three holds in a row bring no progress. Then pace lets \
         go and tells you that the work is unfinished.\n\n\
-        In a gated plan (`pace new --mode gated`) the stop is held while any phase is left, even where the \
-        rules are off, until gate_cap holds in a row or one that brings no progress.\n\n\
+        In a gated plan (`pace new --mode gated`) and under `pace loop` the stop is held while any phase is \
+        left, even where the rules are off, until gate_cap holds in a row or one that brings no progress.\n\n\
         A stop is never held while the agent waits for approval or for its background tasks, on a blocked \
-        phase, after an abort, or in a turn that only talked. Under `pace loop` it is held as under strict, \
-        in any turn, while there is a phase that the agent could take.",
+        phase, after an abort, or in a turn that only talked, which under `pace loop` none does.",
     standard: Level::Deny,
     strict: Level::Deny,
     check,
@@ -35,7 +33,7 @@ fn worked_on(scene: &Scene, focus: &Focus) -> Result<bool> {
         return Ok(false);
     }
     let fixed = turn.closed_fix || scene.own_fix().is_some();
-    Ok(turn.phase_work || !fixed && !scene.scripted(true)?.is_empty())
+    Ok(turn.phase_work || !fixed && !scene.scripted(|script| script.covered)?.is_empty())
 }
 
 fn check(scene: &mut Scene, incident: &Incident) -> Result<Option<Finding>> {
@@ -48,8 +46,7 @@ fn check(scene: &mut Scene, incident: &Incident) -> Result<Option<Finding>> {
     if let Active::Phase(focus) = scene.active_in_plan()
         && focus.phase().status == crate::plan::Status::InProgress
         && scene.policy().allows(&focus.work, focus.phase())
-        // A gated plan has its own gate, with its own count.
-        && Mode::of(scene, &focus.work) != Mode::Gated
+        && !gate::applies(scene, &focus.work)
         && worked_on(scene, &focus)?
     {
         let phase = focus.phase();
@@ -67,16 +64,6 @@ fn check(scene: &mut Scene, incident: &Incident) -> Result<Option<Finding>> {
         )));
     }
     let Some(work) = scene.open_work() else { return Ok(None) };
-    if scene.config.gated && work.plan.damage.is_empty() {
-        let open = scene.readiness(&work).filter(|(_, readiness)| readiness.is_open());
-        if let Some((phase, readiness)) = open.min_by_key(|(_, readiness)| *readiness != Readiness::Yours) {
-            let next = match readiness {
-                Readiness::Yours => ways_on(&phase.id),
-                _ => "Take the next phase with `pace next --claim`, and carry on.".into(),
-            };
-            return Ok(Some(Finding::new(format!("The plan still has {} to do.", named(phase)), next)));
-        }
-    }
     Ok(scene.marked_by_hand(&work).into_iter().find_map(|phase| {
         let task = phase.open_tasks().next()?;
         let cause = format!(

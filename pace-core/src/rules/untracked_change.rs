@@ -23,7 +23,7 @@ fn check(scene: &mut Scene, incident: &Incident) -> Result<Option<Finding>> {
     {
         return Ok(None);
     }
-    let changed = scene.scripted(false)?;
+    let changed = scene.scripted(|script| !script.covered)?;
     Ok((!changed.is_empty()).then(|| {
         Finding::new(
             format!("A command changed {} with no active work.", listed(&changed)),

@@ -36,9 +36,7 @@ fn check(scene: &mut Scene, incident: &Incident) -> Result<Option<Finding>> {
     let mut suspects = scene.marked_by_hand(&work);
     suspects.retain(|phase| policy.check_for(phase).is_some_and(|check| !work.has_passed(phase, check)));
     if scene.own_finished_work().is_some()
-        && (scene.session.turn.edits > 0
-            || !scene.scripted(true)?.is_empty()
-            || !scene.scripted(false)?.is_empty())
+        && (scene.session.turn.edits > 0 || !scene.scripted(|_| true)?.is_empty())
     {
         suspects = work.plan.phases.iter().filter(|phase| phase.status == Status::Complete).collect();
     }

@@ -211,6 +211,9 @@ fn phases_and_their_ids() {
             "1=c 2=c 3=c",
         ),
         ("## Phases\n- [complete] a\n- [proving] b\n- 🟡 c\n- [Recipe](recipe.md)", "1=c 2=u 3=u"),
+        ("## Status\n- Backend: done\n- Frontend: in progress\n- Docs", "1=c 2=i 3=u"),
+        ("## Status\n- Server: running", ""),
+        ("- [x] a\n## Status\n- Tests: passed\n- Lint: passed", ""),
         ("## Phases\n### a\n- [x] b\n### Overall: all baked", "1=c"),
         ("## Phases\n1. a. Complete.\n2. 烘焙。进行中", "1=c 2=i"),
         ("## Tasks\n- [x] a\n  - Oven: hot\n  - Status: done", ""),
@@ -264,13 +267,13 @@ fn what_keeps_finished_phases_from_a_complete_verdict_is_named_by_line() {
         ("## Roadmap\n- Phase 2: Bake", "line 4: \"Phase 2: Bake\" names a phase"),
         ("\n**Phase 2: Slice**\n- With a knife", "line 4: \"**Phase 2: Slice**\" names a phase"),
         ("## Second round\n- [ ] Slice", "line 4: \"Slice\" is open, outside every phase"),
-        ("## Second round\n1. Slice — in progress", "line 4: \"Slice — in progress\" is open work"),
+        ("## Second round\n1. Slice — in progress", "line 4: \"Slice — in progress\" says that work"),
         ("## Second round\n- ⏳ Slice", "line 4: \"Slice\" is open, outside every phase"),
-        ("## Follow-up: slicing\nStatus: in progress", "line 4: \"Status: in progress\" is open work"),
+        ("## Follow-up: slicing\nStatus: in progress", "line 4: \"Status: in progress\" says that work"),
         ("## Order history\n- [/] Slice", "line 4: \"Slice\" is open, outside every phase"),
         ("## Order history\n- [x] Phase 1: List\n- [ ] Phase 2: Sort", "line 5: \"Phase 2: Sort\" is open"),
-        ("## Remaining work\n- Slice", "line 4: \"Slice\" is open work"),
-        ("## Slicing (in progress)", "line 3: \"Slicing (in progress)\" is open work"),
+        ("## Remaining work\n- Slice", "line 4: \"Slice\" says that work"),
+        ("## Slicing (in progress)", "line 3: \"Slicing (in progress)\" says that work"),
     ];
     check(cases, |(more, wanted)| {
         let plan = Plan::parse(&format!("{DONE}{more}"));
@@ -322,6 +325,21 @@ fn verdicts() {
         let (verdict, reasons) = Plan::parse(&text).judge();
         (verdict != wanted || reasons.is_empty() == (wanted == Verdict::Incomplete))
             .then(|| format!("{text:?}: {reasons:?}"))
+    });
+}
+
+/// Each ending, set off by `%%`, follows two complete phases.
+#[test]
+fn work_left_in_words_is_told_from_ideas_and_background() {
+    let endings = [
+        (Verdict::Incomplete, include_str!("endings/unfinished.txt")),
+        (Verdict::Complete, include_str!("endings/finished.txt")),
+    ];
+    let cases = endings.iter().flat_map(|(wanted, all)| all.split("%%").map(move |ending| (*wanted, ending)));
+    check(cases, |(wanted, ending)| {
+        let text = format!("# Bread\n## Phases\n{DONE}### Phase 2: Bake\n- **Status:** complete\n\n{ending}");
+        let (verdict, reasons) = Plan::parse(&text).judge();
+        (verdict != wanted).then(|| format!("{ending:?}: {reasons:?}"))
     });
 }
 

@@ -93,20 +93,9 @@ impl Project {
     /// Runs each distinct check that has not passed on this tree: those of the complete phases, and that
     /// of the work in hand.
     pub fn verify(&self, watcher: &mut dyn Watcher) -> Result<Completion> {
-        /// A check that formats files voids those before it, so they get one more round.
-        const ROUNDS: usize = 2;
-        let (mut checks, mut failed) = (Vec::new(), None);
-        for round in 0..ROUNDS {
-            let stale = self.read(ops::stale_checks)?;
-            for check in stale.iter().filter(|check| round == 0 || check.plan.is_some()) {
-                let run = self.measure(check, watcher)?;
-                failed = failed.or_else(|| (!run.passed).then(|| failure(check, &run, true)));
-                checks.push(run);
-            }
-            if stale.is_empty() || failed.is_some() {
-                break;
-            }
-        }
+        let runs = run_stale(self.read(ops::standing_checks)?, |check| self.measure(check, watcher))?;
+        let failed = runs.iter().find(|(_, run)| !run.passed).map(|(check, run)| failure(check, run, true));
+        let checks: Vec<_> = runs.into_iter().map(|(_, run)| run).collect();
         let overview = self.status()?;
         let finished = overview
             .plan
@@ -135,6 +124,27 @@ impl Project {
         self.write(|scene| ops::record_evidence(scene, check, &run.evidence, &run.result))?;
         Ok(run)
     }
+}
+
+/// Has `run` run each of `checks` that has not passed on the tree as it is. One that changes the tree, as a formatter
+/// does, voids the passes before it, so those get a second round.
+pub(super) fn run_stale(
+    mut checks: Vec<Check>,
+    mut run: impl FnMut(&Check) -> Result<CheckRun>,
+) -> Result<Vec<(Check, CheckRun)>> {
+    let (mut tree, mut runs) = (checks.iter().find_map(|check| check.passed_on.clone()), Vec::new());
+    for is_first_round in [true, false] {
+        for check in &mut checks {
+            let is_due = if check.passed_on.is_some() { check.passed_on != tree } else { is_first_round };
+            if is_due {
+                let ran = run(check)?;
+                check.passed_on = ran.evidence.tree.clone().filter(|_| ran.passed);
+                tree = ran.evidence.tree.clone().or(tree);
+                runs.push((check.clone(), ran));
+            }
+        }
+    }
+    Ok(runs)
 }
 
 /// Runs `command` between two fingerprints. If it passes but changes the tree, as a formatter does, it gets

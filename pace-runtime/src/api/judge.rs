@@ -1,21 +1,22 @@
 //! check-complete: which plans are judged, and on what evidence.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use pace_core::branch::Branch;
 use pace_core::layout::{Layout, Place, Role};
-use pace_core::plan::{Plan, Verdict};
-use pace_core::proof::Proof;
+use pace_core::ops::Check;
+use pace_core::plan::Verdict;
 use pace_core::resolve::Why;
 use pace_core::scene::Scene;
-use pace_core::text::Text;
-use pace_core::verdict::{Judgement, Shortfall, Trial};
+use pace_core::site::Activation;
+use pace_core::verdict::{Case, Judgement};
 use pace_core::work::Work;
 use pace_core::world::World;
 use pace_core::{Error, Result, artifacts};
 use serde::Deserialize;
 
-use super::checks::run_steady;
+use super::checks::{run_stale, run_steady};
 use crate::check::Watcher;
 use crate::disk::{Bare, Disk};
 use crate::{Project, files, transaction};
@@ -34,9 +35,6 @@ pub struct CheckOptions {
     pub since: Option<String>,
 }
 
-/// A plan to judge, and its text at the base if only what has moved since is to count.
-type Case = (Work, Option<Plan>);
-
 impl Project {
     /// Gives the verdict, and writes nothing.
     pub fn check_complete(&self, options: &CheckOptions, watcher: &mut dyn Watcher) -> Result<Judgement> {
@@ -45,15 +43,18 @@ impl Project {
         }
         let disk = self.disk(false)?;
         transaction::read(&disk, &self.caller, |scene| {
-            let cases = match &options.since {
-                Some(base) => moved_since(&disk, scene, base)?,
-                None => chosen(scene, options.all)?.into_iter().map(|work| (work, None)).collect(),
+            let Some(base) = &options.since else {
+                let cases = chosen(scene, options.all)?.into_iter().map(|work| Case { work, only: None });
+                let judgement = judge(&disk, scene, cases.collect(), options.run, watcher)?;
+                return Ok(judgement.unwrap_or_else(Judgement::of_no_plan));
             };
+            let checkout = disk.repository_for_since()?;
+            let commit = checkout.merge_base(base)?;
+            let changed = checkout.changed_since(&commit, &disk.site.root)?.into_iter().collect();
+            let (cases, lost) =
+                Branch { changed, file_at_base: &|file| checkout.file_at(&commit, file) }.cases(scene)?;
             let judgement = judge(&disk, scene, cases, options.run, watcher)?;
-            Ok(judgement.unwrap_or_else(|| match options.since {
-                Some(_) => Judgement::empty(Verdict::Complete, None),
-                None => Judgement::empty(Verdict::NoPhases, Some("there is no open plan")),
-            }))
+            Ok(judgement.into_iter().fold(Judgement::of_reasons(lost), Judgement::and))
         })
     }
 
@@ -72,34 +73,31 @@ impl Project {
         let path = files::resolve(&self.dir.join(&named));
         let missing = || Error::not_found(format!("there is no file {named}"), "Check the path.");
         let text = files::read_text(&path)?.ok_or_else(missing)?;
-        let dir = path.parent().unwrap_or(&path);
-        let owner = Project { dir: dir.into(), pin: None, ..self.clone() };
-        let root = owner.site().root;
-        let id = dir.file_name().unwrap_or_default();
-        let places = [Place::named(&root, id), Place::archived(&root, id), Place::root(&root)];
-        // A vault lies outside the project, so the caller's own artifacts are tried too.
-        let artifacts = [&owner, self].into_iter().find_map(|project| {
-            let place = artifacts::find(&Bare, &project.site())?;
-            place.plan_files().any(|file| file == path).then(|| project.clone().with_plan(&place.id))
-        });
-        if let Some(owner) = artifacts {
-            return owner
-                .check_complete(&CheckOptions { file: None, all: false, ..options.clone() }, watcher);
-        }
-        match places.into_iter().find(|place| place.file(Role::Plan) == path) {
-            Some(place)
-                if owner.site().activation == pace_core::site::Activation::Enforced || options.run =>
-            {
-                owner
-                    .with_plan(place.id)
-                    .check_complete(&CheckOptions { file: None, all: false, ..options.clone() }, watcher)
+        let needs_project = options.run || options.since.is_some();
+        // A vault lies outside its project, so the caller's own is tried too.
+        let around = Project { dir: path.parent().unwrap_or(&path).into(), pin: None, ..self.clone() };
+        match [&around, self].into_iter().find_map(|project| project.at_plan_file(&path, needs_project)) {
+            Some(owner) => {
+                owner.check_complete(&CheckOptions { file: None, all: false, ..options.clone() }, watcher)
             }
-            _ if options.run || options.since.is_some() => Err(Error::usage(
+            None if needs_project => Err(Error::usage(
                 format!("{named} is not one of a project's plans"),
                 "Leave out --run and --since.",
             )),
-            _ => Judgement::of_text(&text.content, Some(&named)),
+            None => Judgement::of_text(&text.content, Some(&named)),
         }
+    }
+
+    /// This project on the plan that `file` states, if that is one of its own and its text is not all that counts.
+    fn at_plan_file(&self, file: &Utf8Path, always: bool) -> Option<Project> {
+        let site = self.site();
+        let (root, id) = (&site.root, file.parent()?.file_name().unwrap_or_default());
+        let own = [Place::named(root, id), Place::archived(root, id), Place::root(root)];
+        let own = own.into_iter().filter(|_| always || site.activation == Activation::Enforced);
+        let mut places = own.chain(artifacts::find(&Bare, &site));
+        places
+            .find(|place| place.plan_files().any(|own| own == file))
+            .map(|place| self.clone().with_plan(place.id))
     }
 }
 
@@ -116,33 +114,7 @@ fn chosen(scene: &mut Scene, all: bool) -> Result<Vec<Work>> {
     }
 }
 
-/// The plans, open or closed but not abandoned, that differ from the merge base with `base`.
-fn moved_since(disk: &Disk, scene: &mut Scene, base: &str) -> Result<Vec<Case>> {
-    let (checkout, root) = (disk.repository_for_since()?, &disk.site.root);
-    let commit = checkout.merge_base(base)?;
-    let changed: BTreeSet<_> = checkout.changed_since(&commit, root)?.into_iter().collect();
-    let places: Vec<_> = match &scene.caller.plan {
-        Some(id) => vec![scene.plans().named(id)?],
-        None => scene.plans().open().chain(scene.plans().closed()).collect(),
-    };
-    let mut cases = Vec::new();
-    for place in places.into_iter().filter(|place| place.plan_files().any(|file| changed.contains(&file))) {
-        let before = place.parse(|file| {
-            let mut before = None;
-            for then in [&place, &Place::named(root, &place.id), &Place::archived(root, &place.id)] {
-                let file = then.dir.join(file.file_name().unwrap_or_default());
-                before = before.map_or_else(|| checkout.file_at(&commit, &file), |bytes| Ok(Some(bytes)))?;
-            }
-            Ok(Text::decode(&before.unwrap_or_default()).unwrap_or_default().content)
-        })?;
-        let work = Work::load(disk, place)?;
-        let abandoned = work.is_closed()
-            && work.proofs.closing.is_some_and(|closing| closing.verdict != Verdict::Complete);
-        cases.extend((!abandoned).then_some((work, Some(before))));
-    }
-    Ok(cases)
-}
-
+/// The judgement of `cases` together, if there are any.
 fn judge(
     disk: &Disk,
     scene: &Scene,
@@ -154,55 +126,20 @@ fn judge(
     if run {
         // Asking for the checks to be run makes them count, even where the rules are off.
         policy.enforced = true;
-        let mut commands = BTreeSet::new();
-        for (work, base) in &cases {
-            commands.extend(
-                Trial { work, file: None, policy, base: base.as_ref() }
-                    .checks()
-                    .into_keys()
-                    .map(String::from),
-            );
-        }
-        let runs = run_all(disk, commands, watcher)?;
-        for (work, _) in &mut cases {
-            work.proofs.forget_runs();
-            work.proofs.extend(runs.iter().map(|run| (String::new(), Proof::Evidence(run.clone()))));
+        let due = cases.iter().flat_map(|case| case.trial(None, policy).checks().into_keys());
+        let checks = due.collect::<BTreeSet<_>>().into_iter().map(Check::of).collect();
+        let runs = run_stale(checks, |check| run_steady(disk, &check.command, None, watcher))?;
+        for case in &mut cases {
+            case.work.proofs.replace_runs(runs.iter().map(|(_, run)| run.evidence.clone()));
         }
     }
-    let judged = cases.iter().map(|(work, base)| {
-        let file = work.place.file(Role::Plan);
-        Trial { policy, base: base.as_ref(), ..scene.trial(work, &file) }.judge(&|| disk.fingerprint())
-    });
-    let mut judged = judged.collect::<Result<Vec<_>>>()?;
-    // Among several, a plan with nothing in it makes the verdict incomplete, and has to be named.
-    for (judgement, (work, _)) in judged.iter_mut().zip(&cases) {
-        if judgement.verdict == Verdict::NoPhases && cases.len() > 1 {
-            let file = Some(scene.site.shown(&work.place.file(Role::Plan)).into());
-            judgement.reasons.push(Shortfall {
-                file,
-                line: None,
-                message: "it has no phases or tasks".into(),
-            });
-        }
+    let mut judged = Vec::new();
+    for case in &cases {
+        let file = case.work.place.file(Role::Plan);
+        let file = scene.site.shown(&file);
+        let judgement = case.trial(Some(file), policy).judge(&|| disk.fingerprint())?;
+        let is_empty = judgement.verdict == Verdict::NoPhases && cases.len() > 1;
+        judged.push(if is_empty { Judgement::of_empty_plan(file) } else { judgement });
     }
     Ok(judged.into_iter().reduce(Judgement::and))
-}
-
-/// Runs each command, and once more those that passed on a tree which a later one changed.
-fn run_all(
-    disk: &Disk,
-    commands: BTreeSet<String>,
-    watcher: &mut dyn Watcher,
-) -> Result<Vec<pace_core::proof::Evidence>> {
-    let mut runs = BTreeMap::new();
-    for command in &commands {
-        runs.insert(command, run_steady(disk, command, None, watcher)?.evidence);
-    }
-    let tree = runs.values().next_back().and_then(|last| last.tree.clone());
-    for (command, run) in
-        runs.iter_mut().filter(|(_, run)| run.passed() && tree.is_some() && run.tree != tree)
-    {
-        *run = run_steady(disk, command, None, watcher)?.evidence;
-    }
-    Ok(runs.into_values().collect())
 }
