@@ -1,14 +1,13 @@
 //! The next step, in the words that every refusal, receipt and brief uses.
 
 use crate::active::Active;
-use crate::approval::Request;
-use crate::order;
 use crate::plan::{Phase, Status};
 use crate::queue::Readiness;
 use crate::scene::{Actor, Scene};
 use crate::site::Activation;
 use crate::text::inert;
 use crate::work::Work;
+use crate::{ops, order};
 
 /// How to begin when there is no work.
 pub const BEGIN: &str = "Run `pace fix \"title\"` for a small change, or \
@@ -63,7 +62,8 @@ pub fn next_step(scene: &mut Scene) -> String {
 fn when_idle(scene: &Scene, work: &Work) -> String {
     let (policy, is_person) = (scene.policy(), scene.caller.actor == Actor::Person);
     let blocked = work.plan.phases.iter().find(|phase| phase.status == Status::Blocked);
-    let unapproved = || policy.approval && !Request::of(work, policy, None).items.is_empty();
+    let unapproved =
+        || policy.approval && ops::request(scene, work).is_ok_and(|request| !request.items.is_empty());
     match (ready(scene, work).next(), blocked) {
         _ if work.plan.phases.is_empty() && !work.plan.is_finished() => "Give the plan a phase with `pace add \"title\"`.".into(),
         (_, Some(phase)) if is_person => {

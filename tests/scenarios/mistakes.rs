@@ -42,6 +42,38 @@ fn init_below_a_project_says_that_it_makes_another() {
 }
 
 #[test]
+fn init_says_so_where_pace_is_turned_off() {
+    let rig = Rig::project();
+    rig.write(".pace/disabled", "");
+    rig.pace("init").ok().says("until you remove .pace/disabled");
+}
+
+#[test]
+fn a_new_plan_takes_over_from_an_open_fix() {
+    let rig = Rig::project();
+    let agent = rig.agent("a");
+    agent.run("pace fix Small");
+    for file in ["a", "b", "c"] {
+        agent.write(file, "").allowed();
+    }
+    agent.run("pace new Large --phase One").says("Next: Run `pace approve`");
+    agent.run("pace fix Again");
+    agent.write("d", "").refused_by("fix-too-large");
+}
+
+#[test]
+fn a_finished_plan_that_cannot_close_says_what_it_waits_for() {
+    let rig = Rig::planned();
+    let agent = rig.agent("a");
+    rig.write("src/app.txt", "good");
+    agent.run("pace done 1 && pace done 2");
+    rig.write("src/app.txt", "good again");
+    rig.pace("close").exits(1).says("run `pace verify`").says("then run `pace close` again");
+    agent.run("pace close --abandon");
+    rig.person("status").ok().says("Next: Run `pace approve`.");
+}
+
+#[test]
 fn a_person_is_not_told_to_ask_the_user() {
     let rig = Rig::project();
     for command in ["new Feature --phase One", "start 1", "approve --yes", "block Why?", "status"] {

@@ -68,6 +68,10 @@ fn announce(scene: &mut Scene, Begun { work, phase }: Begun, new: &NewPlan) -> R
             message += " It is attested as it stands.";
         }
     }
+    // Left open, it would go on taking the session's edits.
+    if let Some(index) = scene.own_fix() {
+        super::close_fix(scene, index, "unchecked");
+    }
     scene.embark(work, phase.as_deref(), message)
 }
 
@@ -150,7 +154,10 @@ pub fn close(scene: &mut Scene, abandon: Option<&str>) -> Result<Receipt> {
             return Ok(scene.conclude(work, None, format!("{message}, now {place}. The rest stays open.")));
         }
         let why = judgement.reasons.first().map(|reason| format!(": {reason}")).unwrap_or_default();
-        let hint = "Finish it, or run `pace close --abandon` to give it up.";
+        let hint = match work.plan.is_finished() {
+            true => "See to that, then run `pace close` again.",
+            false => "Finish it, or run `pace close --abandon` to give it up.",
+        };
         return Err(Error::refused(format!("plan {id} is not complete{why}"), hint));
     };
     if !scene.policy().approval {

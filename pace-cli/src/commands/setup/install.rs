@@ -203,7 +203,9 @@ fn initialized(done: &Initialized, around: &Site, dry_run: bool) -> Vec<String> 
     };
     let verb = if dry_run { "would be" } else { "is" };
     let mut state = format!("pace {verb} on in {}.", one_line(done.root.as_str()));
-    if around.activation != Activation::Absent && around.root != done.root {
+    if around.activation == Activation::Disabled && around.root == done.root {
+        state += " It does nothing until you remove .pace/disabled, or the variable that turns it off.";
+    } else if around.activation != Activation::Absent && around.root != done.root {
         let outer = one_line(around.root.as_str());
         state += &format!(" That {verb} a project of its own, apart from the one in {outer}.");
     }
