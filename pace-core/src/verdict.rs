@@ -90,6 +90,9 @@ pub struct Judgement {
     pub phases: Vec<JudgedPhase>,
     /// What keeps the verdict from being complete.
     pub reasons: Vec<Shortfall>,
+    /// The status of each task that was judged in place of phases.
+    #[serde(skip)]
+    pub checklist: Vec<Status>,
 }
 
 /// One phase in a judgement.
@@ -152,7 +155,7 @@ impl Judgement {
     /// The judgement of no phases, which is complete unless there are `reasons`.
     pub fn of_reasons(reasons: Vec<Shortfall>) -> Self {
         let verdict = if reasons.is_empty() { Verdict::Complete } else { Verdict::Incomplete };
-        Self { verdict, total: 0, complete: 0, phases: Vec::new(), reasons }
+        Self { verdict, total: 0, complete: 0, phases: Vec::new(), reasons, checklist: Vec::new() }
     }
 
     /// The judgement of a project with no plan.
@@ -177,6 +180,7 @@ impl Judgement {
         self.complete += other.complete;
         self.phases.extend(other.phases);
         self.reasons.extend(other.reasons);
+        self.checklist.extend(other.checklist);
         self
     }
 }
@@ -285,6 +289,14 @@ impl<'a> Trial<'a> {
             total: judged.len(),
             complete: judged.iter().filter(|phase| phase.status == Status::Complete).count(),
             phases: judged,
+            checklist: self
+                .work
+                .plan
+                .tasks
+                .iter()
+                .filter(|_| self.only.is_none())
+                .map(|task| task.status)
+                .collect(),
             reasons: reasons
                 .into_iter()
                 .map(|(line, message)| Shortfall { file: file.clone(), line, message })

@@ -177,3 +177,23 @@ fn a_change_that_the_branch_finished_and_archived_is_judged_and_an_earlier_one_i
     rig.write("src/app.txt", "broken afterwards");
     rig.pace("check-complete --since First --run").exits(1).says("\"Second\" failed");
 }
+
+#[test]
+fn a_checklist_is_counted_in_tasks_under_the_usual_first_line() {
+    let rig = Rig::empty();
+    rig.write("list.md", "- [x] Mix\n- [ ] Bake\n");
+    let lines = "Task in progress (0/0 phases complete)\n  a checklist with no phases: 1/2 tasks done\n";
+    rig.pace("check-complete list.md").exits(1).says(lines).says("task 2 (Bake) is open");
+}
+
+#[test]
+fn a_pass_that_a_later_formatter_voids_is_run_again() {
+    for command in ["check-complete --run", "verify"] {
+        let rig = Rig::project();
+        rig.write("src/app.txt", "good");
+        rig.sh("pace new Feature --phase One && pace add Two --verify 'touch src/formatted'").ok();
+        rig.person("approve --yes").ok();
+        rig.sh("pace done 1 && pace done 2 && rm src/formatted && echo more >> src/app.txt").ok();
+        rig.pace(command).ok().says("ALL PHASES COMPLETE");
+    }
+}

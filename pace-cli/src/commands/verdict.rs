@@ -16,13 +16,27 @@ fn headline(judgement: &Judgement) -> String {
     }
 }
 
+/// What a count of phases leaves unsaid. Scripts read the headline, so that keeps its form.
+fn basis(judgement: &Judgement) -> Option<String> {
+    let tasks = &judgement.checklist;
+    let done = tasks.iter().filter(|status| status.is_settled()).count();
+    match (tasks.len(), judgement.total, judgement.verdict) {
+        (0, 0, Verdict::Complete) => Some("no phase had to be judged".into()),
+        (0, ..) => None,
+        (all, ..) => Some(format!("a checklist with no phases: {done}/{all} tasks done")),
+    }
+}
+
 fn unchecked(judgement: &Judgement) -> impl Iterator<Item = String> {
     let phases = judgement.phases.iter().filter(|phase| phase.evidence == Some(Standing::Unchecked));
     phases.map(|phase| format!("phase {} \"{}\" is unchecked", phase.id, one_line(&phase.title)))
 }
 
 pub fn text(judgement: &Judgement) -> String {
-    let details = judgement.reasons.iter().map(ToString::to_string).chain(unchecked(judgement));
+    let details = basis(judgement)
+        .into_iter()
+        .chain(judgement.reasons.iter().map(ToString::to_string))
+        .chain(unchecked(judgement));
     details.fold(headline(judgement), |text, detail| text + "\n  " + &detail)
 }
 

@@ -114,6 +114,7 @@ impl Search<'_, '_> {
             } else if !is_stated && block.kind == Kind::Item && prose::ends_open(block, None) {
                 self.report(block, LEFT);
             } else {
+                self.phases_in(block, false);
                 self.words(index, None);
             }
         }

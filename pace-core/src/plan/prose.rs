@@ -149,7 +149,9 @@ fn is_open(text: &str) -> bool {
     let words = undecorated(text);
     let is_marked = entry::mark(text.trim_start()).is_some_and(|(claim, _)| claim.status.is_settled());
     let is_nothing = words.is_empty() || NOTHING.starts(words) || text.starts_with(['(', '（']);
-    !(is_nothing || is_marked || text.contains("~~") || is_settled(text) || Field::read(text).is_some())
+    // A phase has a status of its own, or is reported for the lack of one.
+    let is_judged_elsewhere = entry::names_phase(words) || Field::read(text).is_some();
+    !(is_nothing || is_marked || is_judged_elsewhere || text.contains("~~") || is_settled(text))
 }
 
 fn is_settled(text: &str) -> bool {

@@ -89,9 +89,10 @@ fn real_plans_can_be_edited_and_finished() {
         };
         match finish() {
             Ok(reasons) => {
-                let others = reasons.iter().filter(|reason| {
-                    reason.line.is_none() || !reason.message.contains("outside every phase")
-                });
+                // No command rewrites a line that is in no phase or task.
+                let is_by_hand =
+                    |text: &str| text.contains("outside every phase") || text.contains("work is left");
+                let others = reasons.iter().filter(|reason| !is_by_hand(&reason.message));
                 failures.extend(others.map(|reason| format!("{name}: {reason}")));
             }
             Err(error) => failures.push(format!("{name}: {error}")),

@@ -200,6 +200,8 @@ class Approval:
     """Its title then."""
     by: Channel
     """How the person agreed."""
+    revision: int = 0
+    """One more than that of the answer about this phase which it replaces."""
     verify: str | None = None
     """Its own check then."""
     who: str | None = None
@@ -226,6 +228,8 @@ class Unchecked:
     """The hash of the phase's scope."""
     reason: str
     """Why the check was left out."""
+    revision: int = 0
+    """The revision that an approval of this must have."""
 
 
 @dataclass(frozen=True, kw_only=True)
