@@ -55,6 +55,11 @@ pub fn paint(style: Style, text: impl std::fmt::Display) -> String {
     format!("{style}{text}{style:#}")
 }
 
+/// The name that JSON gives `value`, as words.
+pub fn word(value: impl Serialize) -> String {
+    serde_json::json!(value).as_str().unwrap_or_default().replace('_', " ")
+}
+
 /// Writes a line of data. A closed pipe is the reader's choice, not an error.
 pub fn print(text: &str) {
     if !text.is_empty() {

@@ -87,6 +87,19 @@ pub struct PlanView {
     pub awaiting: Vec<Item>,
 }
 
+impl PlanView {
+    /// The status of each phase, or of each task if it is a flat checklist.
+    pub fn statuses(&self) -> impl Iterator<Item = Status> {
+        let tasks = self.tasks.iter().filter(|_| self.phases.is_empty());
+        self.phases.iter().map(|view| view.phase.status).chain(tasks.map(|task| task.status))
+    }
+
+    /// How many of those are complete, and how many there are.
+    pub fn progress(&self) -> (usize, usize) {
+        (self.statuses().filter(|status| *status == Status::Complete).count(), self.statuses().count())
+    }
+}
+
 /// One phase, with what the ledger and the board know of it.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]

@@ -89,8 +89,13 @@ fn every_link_leads_to_a_file_and_a_heading() {
 fn every_setting_and_rule_is_in_the_manual() {
     let (rig, manual) = (Rig::empty(), page("configuration.md"));
     let help = rig.pace("settings --help").ok().stdout;
-    for key in rig.pace("settings --json").ok().json().as_object().unwrap().keys() {
-        assert!(manual.contains(&format!("\n| `{key}` |")), "{key}");
+    for (key, value) in rig.pace("settings --json").ok().json().as_object().unwrap() {
+        let default = match value.as_str() {
+            Some(word) if !word.is_empty() => format!(" `{word}` |"),
+            _ if value.is_number() => format!(" {value} |"),
+            _ => String::new(),
+        };
+        assert!(manual.contains(&format!("\n| `{key}` |{default}")), "{key}");
         assert!(key == "version" || help.contains(&format!("\n  {key}")), "{key}");
     }
     for rule in rig.pace("explain --json").ok().json().as_array().unwrap() {

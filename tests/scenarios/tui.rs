@@ -63,11 +63,11 @@ fn a_person_approves_blocks_skips_and_closes_from_the_keyboard() {
 
     rig.write("src/app.txt", "good\n");
     rig.pace("done 1").ok();
-    terminal.shows("check fresh");
+    terminal.shows("check passed");
     rig.write("src/app.txt", "good, and more\n");
     terminal.shows("check stale");
     rig.pace("verify").ok();
-    terminal.shows("check fresh").press("c").shows("It is complete").press("y").shows("· closed");
+    terminal.shows("check passed").press("c").shows("It is complete").press("y").shows("· closed");
     terminal.press("q").ends_restored();
     assert_eq!(rig.verdict(), 0);
 }

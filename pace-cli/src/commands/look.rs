@@ -12,7 +12,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::status;
 use crate::args::one_of;
-use crate::output::{BOLD, DIM, Exit, Out, paint};
+use crate::output::{BOLD, DIM, Exit, Out, paint, word};
 
 #[derive(Debug, Subcommand)]
 #[command(defer = true)]
@@ -94,11 +94,6 @@ pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
     })
 }
 
-/// The word by which JSON and the settings know `value`.
-pub fn word(value: impl serde::Serialize) -> String {
-    serde_json::json!(value).as_str().unwrap_or_default().into()
-}
-
 fn plans(lines: &[PlanLine], all: bool) -> String {
     if lines.is_empty() {
         return if all {
@@ -130,7 +125,7 @@ fn log(entries: &[LogEntry]) -> String {
     let row = |entry: &LogEntry| {
         let time = paint(DIM, entry.ts.to_zoned_datetime(zone.clone()).strftime("%F %T"));
         let rule = entry.rule.as_ref().map(|rule| format!("{}: ", one_line(rule))).unwrap_or_default();
-        format!("{time} {:<7} {rule}{}\n", word(entry.kind).replace('_', " "), one_line(&entry.message))
+        format!("{time} {:<7} {rule}{}\n", word(entry.kind), one_line(&entry.message))
     };
     entries.iter().map(row).collect()
 }

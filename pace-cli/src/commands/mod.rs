@@ -10,7 +10,7 @@ mod pwf;
 pub mod remember;
 mod rounds;
 pub mod setup;
-mod status;
+pub mod status;
 mod verdict;
 pub mod work;
 

@@ -6,8 +6,9 @@ use pace_core::site::Activation;
 use pace_core::text::{counted, excerpt, one_line};
 use pace_core::verdict::Standing;
 
-use crate::output::{BAD, BOLD, BUSY, DIM, GOOD, next, paint};
+use crate::output::{BAD, BOLD, BUSY, DIM, GOOD, next, paint, word};
 
+pub const TURNED_OFF: &str = "pace is turned off, by .pace/disabled or a variable.";
 pub const RULES_OFF: &str = "The rules are off here; `pace init` turns them on.";
 
 pub fn text(overview: &Overview) -> String {
@@ -15,9 +16,7 @@ pub fn text(overview: &Overview) -> String {
     match overview.activation {
         Activation::Absent => lines.push("pace is not set up here.".into()),
         Activation::Advice => lines.push(paint(DIM, RULES_OFF)),
-        Activation::Disabled => {
-            lines.push(paint(BUSY, "pace is turned off, by .pace/disabled or a variable."))
-        }
+        Activation::Disabled => lines.push(paint(BUSY, TURNED_OFF)),
         Activation::Enforced if overview.fix.is_none() && overview.plan.is_none() => {
             lines.push("No work is active.".into())
         }
@@ -54,7 +53,7 @@ fn plan(plan: &PlanView) -> Vec<String> {
     lines.extend(plan.tasks.iter().map(task_line));
     lines.push(String::new());
     // With work left, the list above is the reason.
-    let settled = statuses(plan).all(Status::is_settled);
+    let settled = plan.statuses().all(Status::is_settled);
     let count =
         format!("{} {} complete.", progress(plan), if plan.phases.is_empty() { "tasks" } else { "phases" });
     let closed = if plan.closed { " It is closed." } else { "" };
@@ -75,14 +74,13 @@ fn phase(view: &PhaseView) -> String {
     let mut notes = Vec::new();
     if !matches!(phase.status, Status::Complete | Status::Pending) {
         let why = phase.note.as_ref().map(|note| format!(": {}", excerpt(note, 200))).unwrap_or_default();
-        notes.push(format!("{}{why}", phase.status.to_string().replace('_', " ")));
+        notes.push(format!("{}{why}", word(phase.status)));
     }
     notes.extend((view.approved == Some(false)).then(|| paint(BUSY, "not approved")));
     notes.extend(view.evidence.map(|standing| match standing {
-        Standing::Fresh => paint(GOOD, "check passed"),
-        Standing::Unchecked => paint(BUSY, standing),
-        Standing::Stale => paint(BUSY, "check is stale"),
-        Standing::Failed | Standing::NotRun => paint(BAD, format!("check {standing}")),
+        Standing::Fresh => paint(GOOD, evidence(standing)),
+        Standing::Unchecked | Standing::Stale => paint(BUSY, evidence(standing)),
+        Standing::Failed | Standing::NotRun => paint(BAD, evidence(standing)),
     }));
     let notes = if notes.is_empty() { String::new() } else { format!("  ({})", notes.join(", ")) };
     format!("{} {} {}{notes}", mark(phase.status), phase.id, one_line(&phase.title))
@@ -103,15 +101,20 @@ fn mark(status: Status) -> String {
     }
 }
 
-/// Those of its phases, or of its tasks if it is a flat checklist.
-fn statuses(plan: &PlanView) -> impl Iterator<Item = Status> {
-    let tasks = plan.tasks.iter().filter(|_| plan.phases.is_empty());
-    plan.phases.iter().map(|view| view.phase.status).chain(tasks.map(|task| task.status))
+fn progress(plan: &PlanView) -> String {
+    let (complete, total) = plan.progress();
+    format!("{complete}/{total}")
 }
 
-fn progress(plan: &PlanView) -> String {
-    let complete = statuses(plan).filter(|status| *status == Status::Complete).count();
-    format!("{complete}/{}", statuses(plan).count())
+/// What stands behind a complete phase, here and in the terminal UI.
+pub fn evidence(standing: Standing) -> &'static str {
+    match standing {
+        Standing::Fresh => "check passed",
+        Standing::Stale => "check stale",
+        Standing::Failed => "check failed",
+        Standing::NotRun => "check not run",
+        Standing::Unchecked => "unchecked",
+    }
 }
 
 /// The status on one line; nothing where pace has no part.

@@ -89,7 +89,7 @@ impl From<LogEntry> for Happening {
         Self {
             at: entry.ts,
             who: entry.session.unwrap_or_default(),
-            kind: crate::commands::look::word(entry.kind).replace('_', " "),
+            kind: crate::output::word(entry.kind),
             tone,
             text: rule + &entry.message,
         }

@@ -16,6 +16,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::app::{App, Screen};
 use super::dialog::Dialog;
+use crate::commands::status::TURNED_OFF;
 use style::{Tone, lines, pane, spaced};
 
 /// From this width on, panes stand side by side.
@@ -70,9 +71,7 @@ fn status(app: &App, width: usize) -> Vec<Line<'static>> {
         (.., Activation::Advice) => {
             Tone::Busy.wrapped("The rules are off here. Press i to set pace up.", width)
         }
-        (.., Activation::Disabled) => {
-            Tone::Busy.wrapped("pace is turned off, by .pace/disabled or a variable.", width)
-        }
+        (.., Activation::Disabled) => Tone::Busy.wrapped(TURNED_OFF, width),
         _ => Vec::new(),
     }
 }

@@ -13,6 +13,7 @@ use ratatui::widgets::ListState;
 
 use super::style::{Tone, lines, list, mark, pane, progress, row, row_width, spaced};
 use super::{WIDE, records};
+use crate::commands::status::evidence;
 use crate::tui::app::{App, Screen, Step};
 
 pub fn draw(frame: &mut Frame, area: Rect, app: &mut App) {
@@ -63,11 +64,7 @@ pub fn outline(frame: &mut Frame, area: Rect, app: &mut App) {
 fn summary(plan: &PlanView, width: usize) -> Vec<Line<'static>> {
     let mut lines: Vec<_> =
         plan.goal.iter().flat_map(|goal| Tone::Plain.wrapped(goal, width)).take(2).collect();
-    // A plan has either phases or a checklist.
-    let statuses =
-        plan.phases.iter().map(|view| view.phase.status).chain(plan.tasks.iter().map(|task| task.status));
-    let (complete, total) =
-        (statuses.clone().filter(|&status| status == Status::Complete).count(), statuses.count());
+    let (complete, total) = plan.progress();
     let verdict = match plan.verdict {
         Verdict::Complete => Tone::Good.on("complete"),
         Verdict::Incomplete => Tone::Plain.on("incomplete"),
@@ -123,11 +120,11 @@ fn standing(app: &App, view: &PhaseView) -> Span<'static> {
     let (tone, words) = match (view.phase.status, view.evidence) {
         (Status::Blocked, _) => (Tone::Bad, "blocked".into()),
         _ if view.approved == Some(false) => (Tone::Busy, "not approved".into()),
-        (_, Some(Standing::Fresh)) => (Tone::Good, "check fresh".into()),
-        (_, Some(Standing::Stale)) => (Tone::Busy, "check stale".into()),
-        (_, Some(Standing::Failed)) => (Tone::Bad, "check failed".into()),
-        (_, Some(Standing::NotRun)) => (Tone::Bad, "check not run".into()),
-        (_, Some(Standing::Unchecked)) => (Tone::Busy, "unchecked".into()),
+        (_, Some(standing @ Standing::Fresh)) => (Tone::Good, evidence(standing).into()),
+        (_, Some(standing @ (Standing::Stale | Standing::Unchecked))) => {
+            (Tone::Busy, evidence(standing).into())
+        }
+        (_, Some(standing)) => (Tone::Bad, evidence(standing).into()),
         (Status::InProgress, _) => (Tone::Busy, "in progress".into()),
         (Status::Pending, _) if let Some(id) = view.phase.depends_on.iter().find(is_open) => {
             (Tone::Quiet, format!("after {id}"))

@@ -18,7 +18,7 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &mut App) {
     let inside = pane(frame, above, &searched(title, &app.filter, app.searching), Tone::Quiet);
     let rows = app.listed().map(|listed| line(app, listed, row_width(inside))).collect();
     let if_empty = match app.filter.is_empty() {
-        true => "No plan is open. Ask your agent for one, or run `pace new \"title\"`.",
+        true => "No plan is open. Ask your agent for one, or run `pace new`.",
         false => "Nothing matches.",
     };
     list(frame, inside, rows, app.cursor(Screen::Plans), if_empty);
