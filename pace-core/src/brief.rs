@@ -58,9 +58,12 @@ fn news(scene: &mut Scene) -> Option<String> {
     let (attested, mode) =
         work.map_or((Attested::No, Mode::Legacy), |work| (Attested::of(scene, work), Mode::of(scene, work)));
     if let Some((work, objection)) = work.zip(attested.objection(mode)) {
+        let unreadable = crate::pwf::unreadable_mode(scene, work)
+            .map(|error| format!(" ({})", inert(&error.message, 300)));
         let notice = format!(
-            "[pace] {} Its text is withheld, because {objection}. Ask the user to read it and run `pace attest`.",
-            headline(scene, work)
+            "[pace] {} Its text is withheld, because {objection}{}. Ask the user to read it and run `pace attest`.",
+            headline(scene, work),
+            unreadable.unwrap_or_default(),
         );
         scene.told().known.remove(GOAL);
         return scene.is_news(STATE, &notice).then_some(notice);

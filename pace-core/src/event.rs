@@ -3,6 +3,8 @@
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
+use crate::text::SIZE_LIMIT;
+
 /// One thing that happened in an agent's session.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -200,18 +202,23 @@ pub enum Change {
 }
 
 impl Change {
-    /// What a file that holds `text` will hold afterwards, where that can be known.
+    /// What a file that holds `text` will hold afterwards, where that can be known within pace's limits.
     pub fn applied_to(&self, text: &str) -> Option<String> {
         match self {
-            Change::Replace { content } => content.clone(),
+            Change::Replace { content } => content.as_ref().filter(|text| text.len() <= SIZE_LIMIT).cloned(),
             Change::Delete => Some(String::new()),
             Change::Edit { splices } if !splices.is_empty() => {
-                splices.iter().try_fold(text.replace("\r\n", "\n"), |text, Splice { old, new }| {
-                    match old.as_str() {
-                        "" => Some(text + new),
-                        old => text.contains(old).then(|| text.replace(old, new)),
-                    }
-                })
+                // Each splice goes through all of the text, and may multiply it.
+                let mut work = 16 * SIZE_LIMIT;
+                splices
+                    .iter()
+                    .try_fold(text.replace("\r\n", "\n"), |text, Splice { old, new }| {
+                        let places = if old.is_empty() { 1 } else { text.matches(old).count() };
+                        work =
+                            work.checked_sub(text.len().saturating_add(places.saturating_mul(new.len())))?;
+                        (places > 0).then(|| if old.is_empty() { text + new } else { text.replace(old, new) })
+                    })
+                    .filter(|text| text.len() <= SIZE_LIMIT)
             }
             Change::Edit { .. } | Change::Unknown => None,
         }

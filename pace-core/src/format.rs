@@ -1,5 +1,7 @@
 //! What a layout does in its own way. Rules, approvals and verdicts see only the [`Plan`].
 
+use std::collections::BTreeSet;
+
 use camino::Utf8PathBuf;
 
 use crate::Result;
@@ -28,6 +30,8 @@ pub(crate) enum Edit<'a> {
     TickOpenTasks {
         phase: &'a str,
     },
+    /// Ticks the tasks that are on these lines.
+    TickLines(&'a BTreeSet<usize>),
     /// Only what the plan says of where it stands.
     Pointers,
     AddPhase(&'a NewPhase),

@@ -85,7 +85,13 @@ pub struct Record {
 /// The lines of a ledger that read as `T`. A line cut off by a crash or left by a merge is passed over.
 pub fn lines<'a, T: Deserialize<'a>>(ledger: &'a [u8]) -> impl DoubleEndedIterator<Item = T> {
     let ledger = ledger.strip_prefix("\u{feff}".as_bytes()).unwrap_or(ledger);
-    ledger.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok())
+    ledger.split(|byte| matches!(byte, b'\n' | b'\r')).filter_map(|line| serde_json::from_slice(line).ok())
+}
+
+/// The first line, counted from 1, that is neither blank nor an event.
+pub fn first_unreadable(ledger: &[u8]) -> Option<usize> {
+    let is_unread = |line: &[u8]| !line.trim_ascii().is_empty() && lines::<Record>(line).next().is_none();
+    ledger.split(|&byte| byte == b'\n').position(is_unread).map(|at| at + 1)
 }
 
 /// Those of the [`lines`] that hold `word`, found without reading the others.
@@ -93,8 +99,8 @@ pub(crate) fn lines_with<'a, T: Deserialize<'a>>(ledger: &'a [u8], word: &'a str
     let mut rest = ledger;
     let next = move || {
         let at = memchr::memmem::find(rest, word.as_bytes()).filter(|_| !word.is_empty())?;
-        let start = memchr::memrchr(b'\n', &rest[..at]).map_or(0, |end| end + 1);
-        let end = memchr::memchr(b'\n', &rest[at..]).map_or(rest.len(), |length| at + length + 1);
+        let start = memchr::memrchr2(b'\n', b'\r', &rest[..at]).map_or(0, |end| end + 1);
+        let end = memchr::memchr2(b'\n', b'\r', &rest[at..]).map_or(rest.len(), |length| at + length + 1);
         Some(&rest.split_off(..end)?[start..])
     };
     std::iter::from_fn(next).flat_map(lines)

@@ -69,6 +69,11 @@ impl<'a> Outline<'a> {
         })
     }
 
+    /// The blocks under the heading at `index`, with its subsections.
+    pub(crate) fn section(&self, index: usize) -> &[Block<'a>] {
+        &self.blocks[index + 1..self.blocks[index].next]
+    }
+
     /// The blocks under the heading at `index`, up to its first subheading.
     pub fn lead(&self, index: usize) -> &[Block<'a>] {
         let below = &self.blocks[index + 1..];

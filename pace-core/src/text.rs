@@ -6,12 +6,17 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::{Error, Result};
 
-/// The decoded content of a file, which remembers its byte order mark so that it can be saved as it was.
+/// The most bytes in a plan or any other text file. Parsing Markdown can take a hundred times its size in memory.
+pub const SIZE_LIMIT: usize = 4 << 20;
+
+/// The decoded content of a file, which remembers enough to be saved as it was.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Text {
-    /// The characters, with line endings as they were.
+    /// The characters, with LF and CRLF as they were.
     pub content: String,
     bom: Option<&'static Encoding>,
+    /// Every line of the file ends in a lone CR, which `content` has as LF.
+    lone_cr: bool,
 }
 
 impl Text {
@@ -25,20 +30,26 @@ impl Text {
             let cause = format!("line {line} is not {} text", encoding.name());
             return Err(Error::invalid(cause, "Save the file as UTF-8."));
         }
-        Ok(Self { content: content.into_owned(), bom: bom.map(|(encoding, _)| encoding) })
+        Ok(Self::new(content.into_owned(), bom.map(|(encoding, _)| encoding)))
     }
 
     /// [`decode`](Self::decode), without copying plain UTF-8.
     pub(crate) fn decode_owned(bytes: Vec<u8>) -> Result<Self> {
         match String::from_utf8(bytes) {
-            Ok(text) if !text.starts_with('\u{feff}') && !text.contains('\0') => Ok(text.into()),
+            Ok(text) if !text.starts_with('\u{feff}') && !text.contains('\0') => Ok(Self::new(text, None)),
             Ok(text) => Self::decode(text.as_bytes()),
             Err(error) => Self::decode(error.as_bytes()),
         }
     }
 
+    fn new(content: String, bom: Option<&'static Encoding>) -> Self {
+        let lone_cr = !content.contains('\n') && content.contains('\r');
+        Self { content: if lone_cr { content.replace('\r', "\n") } else { content }, bom, lone_cr }
+    }
+
     /// The bytes of `content` in this file's encoding.
     pub fn encode(&self, content: &str) -> Vec<u8> {
+        let content = if self.lone_cr { &content.replace('\n', "\r") } else { content };
         let units = || "\u{feff}".encode_utf16().chain(content.encode_utf16());
         match self.bom {
             None => content.into(),
@@ -51,8 +62,26 @@ impl Text {
 
 impl From<String> for Text {
     fn from(content: String) -> Self {
-        Self { content, bom: None }
+        Self { content, ..Self::default() }
     }
+}
+
+/// Refuses `text` if it is past [`SIZE_LIMIT`].
+pub(crate) fn within_limit(text: &str) -> Result<()> {
+    if text.len() <= SIZE_LIMIT {
+        return Ok(());
+    }
+    let cause = format!(
+        "the text is {} MiB, and the limit is {} MiB",
+        text.len().div_ceil(1 << 20),
+        SIZE_LIMIT >> 20
+    );
+    Err(Error::invalid(cause, "Keep the bulk of it in another file."))
+}
+
+/// The first line, counted from 1, that opens or closes a merge conflict.
+pub(crate) fn merge_marker(text: &str) -> Option<usize> {
+    lines(text).position(|line| line.starts_with("<<<<<<< ") || line.starts_with(">>>>>>> ")).map(|at| at + 1)
 }
 
 /// The line ending that new lines in `text` should have.

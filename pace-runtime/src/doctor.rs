@@ -4,9 +4,12 @@ mod host;
 mod sample;
 
 use pace_core::layout::Role;
+use pace_core::ledger::{PROOF_AGENT, first_unreadable};
+use pace_core::scene::Scene;
 use pace_core::site::Activation;
 use pace_core::text::one_line;
-use pace_core::{Error, Result};
+use pace_core::work::Work;
+use pace_core::{Error, Result, pwf};
 use serde::Serialize;
 
 use crate::hosts::HOSTS;
@@ -137,6 +140,9 @@ impl Project {
             Ok(None) => report.good("plan", "none is open"),
             Ok(Some((work, why))) => {
                 report.good("plan", format!("{}: {why}", work.place.id));
+                if let Err(error) = self.read(|scene| examine_records(scene, &work, &mut report)) {
+                    report.failed("plan", &error);
+                }
                 let step = format!("Edit {}.", installer.site.shown(&work.place.file(Role::Plan)));
                 let plan = &work.plan;
                 plan.damage.iter().for_each(|reason| report.broken("plan lint", reason.to_string(), &step));
@@ -155,4 +161,14 @@ impl Project {
         }
         report
     }
+}
+
+/// Names what pace passes over in the files beside the plan.
+fn examine_records(scene: &Scene, work: &Work, report: &mut Report) -> Result<()> {
+    let file = work.place.ledger(PROOF_AGENT);
+    if let Some(line) = first_unreadable(&scene.world.read(&file)?.unwrap_or_default()) {
+        let detail = format!("line {line} of {} cannot be read, and proves nothing", scene.site.shown(&file));
+        report.doubtful("ledger", detail, "Restore or remove that line.");
+    }
+    pwf::unreadable_mode(scene, work).map_or(Ok(()), Err)
 }

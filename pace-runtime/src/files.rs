@@ -10,8 +10,8 @@ use pace_core::{Error, ErrorKind, Result};
 
 /// The largest ledger or state file that pace reads whole.
 const RECORD_LIMIT: u64 = 32 << 20;
-/// The largest of any other file. Parsing Markdown can take a hundred times its size in memory.
-const TEXT_LIMIT: u64 = 4 << 20;
+/// The largest of any other file.
+const TEXT_LIMIT: u64 = pace_core::text::SIZE_LIMIT as u64;
 /// How the files that [`write_atomic`] works in begin.
 pub(crate) const TEMPORARY: &str = ".pace-tmp-";
 

@@ -109,12 +109,18 @@ pub(crate) fn summary(disk: &Disk, work: &Work) -> Result<Summary> {
     })
 }
 
+/// Counts the lines that end as an object does. Parsing a million would take too long.
 fn count_events(path: &Utf8Path) -> io::Result<usize> {
-    let (mut reader, mut line, mut count) =
-        (BufReader::with_capacity(1 << 16, File::open(path)?), Vec::new(), 0);
-    while reader.by_ref().take(1 << 20).read_until(b'\n', &mut line)? > 0 {
-        count += usize::from(line.trim_ascii_end().ends_with(b"}"));
-        line.clear();
+    let (mut reader, mut count, mut closed) =
+        (BufReader::with_capacity(1 << 16, File::open(path)?), 0, false);
+    while let block @ [_, ..] = reader.fill_buf()? {
+        let (length, mut start) = (block.len(), 0);
+        for end in memchr::memchr2_iter(b'\n', b'\r', block).chain([length]) {
+            closed = block[start..end].trim_ascii_end().last().map_or(closed, |last| *last == b'}');
+            count += usize::from(end < length && std::mem::take(&mut closed));
+            start = end;
+        }
+        reader.consume(length);
     }
-    Ok(count)
+    Ok(count + usize::from(closed))
 }

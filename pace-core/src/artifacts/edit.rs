@@ -50,6 +50,10 @@ pub(super) fn revise(scene: &mut Scene, work: &mut Work, edit: Edit) -> Result<S
             desk.mark_task(work.plan.task(id).ok_or_else(unknown)?.line, status, note);
             Ok(String::new())
         }),
+        Edit::TickLines(lines) => at_desk(scene, work, |desk, _| {
+            lines.iter().for_each(|line| desk.mark_task(*line, Status::Complete, None));
+            Ok(String::new())
+        }),
         Edit::TickOpenTasks { phase } => at_desk(scene, work, |desk, work| {
             work.phase(phase)?
                 .open_tasks()
@@ -223,13 +227,7 @@ impl Desk<'_> {
             return phase.open_tasks().take(count).for_each(|task| self.mark_task(task.line, status, None));
         }
         let (index, file) = (&self.index, &self.file);
-        self.in_index.extend(
-            index
-                .lines
-                .iter()
-                .filter(|line| line.id == phase.id)
-                .map(|line| line.restated(&index.outline, status)),
-        );
+        self.in_index.extend(index.lines_of(&phase.id).map(|line| line.restated(&index.outline, status)));
         let group = file.group(&phase.id);
         let old_note = group.and_then(|group| {
             file.body(group).iter().find(|block| syntax::field(block.text, NOTE).is_some())

@@ -8,15 +8,12 @@ use super::{FINDINGS, INDEX, PLAN_ID, SPEC, TASKS, WALKTHROUGH};
 use crate::layout::{Layout, Place, Role, Zone, ledger_agent};
 use crate::site::{Activation, Site};
 use crate::text::digest;
+use crate::vault::{own_name, project_name};
 use crate::world::{Directory, Node};
 
 const PROJECTS: &str = "projects";
 /// The file in a vault's project directory that says whose it is.
 const OWNER: &str = ".pace-project";
-
-fn name_of(root: &Utf8Path) -> String {
-    root.file_name().unwrap_or_default().to_lowercase().split_whitespace().collect::<Vec<_>>().join("-")
-}
 
 /// The checkout that gives the project its name.
 fn main_root(site: &Site) -> &Utf8Path {
@@ -26,7 +23,7 @@ fn main_root(site: &Site) -> &Utf8Path {
 /// The project's directory in the vault. One that a namesake on this machine has taken is left to that.
 fn in_vault(disk: &dyn Directory, site: &Site) -> Option<Utf8PathBuf> {
     let (projects, root) = (disk.vault()?.join(PROJECTS), main_root(site));
-    let name = Some(name_of(root)).filter(|name| !name.is_empty())?;
+    let name = Some(own_name(site)).filter(|name| !name.is_empty())?;
     let (usual, own) =
         (projects.join(&name), projects.join(format!("{name}-{}", &digest([root.as_str()])[..8])));
     let owner = disk.peek(&usual.join(OWNER)).map(|owner| Utf8PathBuf::from(owner.trim()));
@@ -35,7 +32,7 @@ fn in_vault(disk: &dyn Directory, site: &Site) -> Option<Utf8PathBuf> {
 }
 
 fn in_project(site: &Site) -> [Utf8PathBuf; 2] {
-    [site.root.clone(), site.root.join(PROJECTS).join(name_of(main_root(site)))]
+    [site.root.clone(), site.root.join(PROJECTS).join(own_name(site))]
 }
 
 /// Other tools write a `task.md` and an `implementation_plan.md` too, so the text decides.
@@ -83,7 +80,8 @@ pub(crate) fn is_later_version(disk: &dyn Directory, place: &Place) -> bool {
 pub(crate) fn activation(disk: &dyn Directory, site: &Site) -> Activation {
     let keeper = site.root.parent().filter(|dir| dir.ends_with(PROJECTS)).and_then(Utf8Path::parent);
     let is_store = keeper.is_some_and(|keeper| {
-        Some(name_of(keeper).as_str()) == site.root.file_name() || disk.vault().as_deref() == Some(keeper)
+        keeper.file_name().map(project_name).as_deref() == site.root.file_name()
+            || disk.vault().as_deref() == Some(keeper)
     });
     match find(disk, site).filter(|_| !is_store) {
         None => Activation::Absent,

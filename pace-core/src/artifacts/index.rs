@@ -1,5 +1,7 @@
 //! `implementation_plan.md`: one index line and one detail for each change.
 
+use std::collections::BTreeMap;
+
 use super::syntax::{self, Splice, change_id, is_heading};
 use crate::markdown::{self, Block, Kind, Outline};
 use crate::plan::Status;
@@ -38,11 +40,13 @@ pub(super) struct Index<'a> {
     pub outline: Outline<'a>,
     pub lines: Vec<Line<'a>>,
     pub details: Vec<Detail<'a>>,
+    /// By id, the places of a change's lines and of its details.
+    places: BTreeMap<String, [Vec<usize>; 2]>,
 }
 
 impl<'a> Index<'a> {
     pub fn of(outline: Outline<'a>) -> Self {
-        let (mut lines, mut details, mut detail_end) = (Vec::new(), Vec::new(), 0);
+        let (mut lines, mut details, mut detail_end) = (Vec::<Line>::new(), Vec::new(), 0);
         for (at, block) in outline.blocks.iter().enumerate() {
             if let Some((id, title)) = change_id(block.text).filter(|_| is_heading(block)) {
                 details.push(Detail { id, title, heading: at });
@@ -51,21 +55,31 @@ impl<'a> Index<'a> {
                 lines.extend(Line::read(block));
             }
         }
-        Self { outline, lines, details }
+        let mut places = BTreeMap::<_, [Vec<_>; 2]>::new();
+        lines.iter().zip(0..).for_each(|(line, at)| places.entry(line.id.clone()).or_default()[0].push(at));
+        details.iter().zip(0..).for_each(|(one, at)| places.entry(one.id.clone()).or_default()[1].push(at));
+        Self { outline, lines, details, places }
+    }
+
+    /// A merge may leave a change listed twice.
+    pub fn lines_of(&self, id: &str) -> impl Iterator<Item = &Line<'a>> + use<'_, 'a> {
+        self.places.get(id).into_iter().flat_map(|[lines, _]| lines).map(|at| &self.lines[*at])
     }
 
     pub fn line(&self, id: &str) -> Option<&Line<'a>> {
-        self.lines.iter().find(|line| line.id == id)
+        self.lines_of(id).next()
     }
 
     pub fn detail(&self, id: &str) -> Option<&Detail<'a>> {
-        self.details.iter().find(|detail| detail.id == id)
+        self.places.get(id)?[1].first().map(|at| &self.details[*at])
     }
 
     /// The value of a field in the detail of change `id`.
     pub fn field(&self, id: &str, name: super::words::Phrase) -> Option<&'a str> {
-        let (blocks, heading) = (&self.outline.blocks, self.detail(id)?.heading);
-        blocks[heading + 1..blocks[heading].next].iter().find_map(|block| syntax::field(block.text, name))
+        self.outline
+            .section(self.detail(id)?.heading)
+            .iter()
+            .find_map(|block| syntax::field(block.text, name))
     }
 }
 

@@ -20,6 +20,7 @@ use find::place_for_new;
 pub(crate) use find::{activation, is_later_version, misplaced, owner_mark};
 pub use find::{find, holds_file};
 pub(crate) use markers::count as count_markers;
+pub(crate) use walkthrough::is_dated;
 pub use words::Language;
 
 use crate::Result;

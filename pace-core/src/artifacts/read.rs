@@ -131,7 +131,7 @@ fn phase(id: &str, items: &[&Item], file: &TaskFile, index: &Index, end: usize) 
     let field = |name| body.iter().find_map(|block| syntax::field(block.text, name));
     let heading = group.map(|group| file.outline.blocks[group.heading].line);
     // A change that is listed twice, as a merge leaves it, is settled only if both lines say so.
-    let stated = index.lines.iter().filter(|line| line.id == id).map(|line| line.status);
+    let stated = index.lines_of(id).map(|line| line.status);
     let mut phase = Phase {
         id: id.into(),
         title: unescape(titles.into_iter().flatten().find(|title| !title.is_empty()).unwrap_or_default()),

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::words::Phrase;
 use crate::markdown::{Block, Kind, Outline};
 use crate::plan::Status;
+use crate::text::merge_marker;
 use crate::{Error, Result};
 
 pub(super) const ARCHIVE: &str = "<!-- ARCHIVE -->";
@@ -87,11 +88,9 @@ pub(super) fn is_heading(block: &Block) -> bool {
 /// An artifact that is fit to be changed.
 pub(super) fn whole(text: &str) -> Result<Outline<'_>> {
     let outline = Outline::parse(text);
-    let marker =
-        ["\n<<<<<<< ", "\n>>>>>>> "].iter().filter_map(|marker| text[outline.end..].find(marker)).min();
-    let archived = marker.map(|at| {
+    let archived = merge_marker(&text[outline.end..]).map(|line| {
         (
-            crate::text::line_at(text, outline.end + at + 1),
+            crate::text::line_at(text, outline.end) + line - 1,
             "a merge conflict is unresolved below the archive line",
         )
     });

@@ -1,5 +1,8 @@
 //! `task.md`: tasks, under the heading of their change.
 
+use std::cell::LazyCell;
+use std::collections::BTreeMap;
+
 use super::index::Index;
 use super::syntax::{self, change_id, is_heading};
 use super::words::LEGEND;
@@ -32,6 +35,8 @@ pub(super) struct TaskFile<'a> {
     pub outline: Outline<'a>,
     pub groups: Vec<Group<'a>>,
     pub items: Vec<Item<'a>>,
+    /// By id, the place of a change's first group.
+    places: BTreeMap<String, usize>,
 }
 
 impl<'a> TaskFile<'a> {
@@ -40,6 +45,13 @@ impl<'a> TaskFile<'a> {
         let (mut groups, mut items) = (Vec::<Group>::new(), Vec::<Item>::new());
         let legend = outline.heading(LEGEND).map_or(0..0, |at| at..outline.blocks[at].next);
         let mut parent_end = 0;
+        let runs = LazyCell::new(|| {
+            let runs = index
+                .lines
+                .iter()
+                .flat_map(|line| line.task_runs().map(|(first, last)| (first..=last, line.id.as_str())));
+            runs.collect::<Vec<_>>()
+        });
         for (at, block) in outline.blocks.iter().enumerate().filter(|(at, _)| !legend.contains(at)) {
             if let Some((id, title)) = change_id(block.text).filter(|_| is_heading(block)) {
                 groups.push(Group { id, title, heading: at });
@@ -52,8 +64,9 @@ impl<'a> TaskFile<'a> {
             let group = groups.last().filter(|group| at < outline.blocks[group.heading].next);
             let parent = items.last().filter(|_| at < parent_end);
             let listing = || {
-                let names = |(first, last)| number.is_some_and(|number| (first..=last).contains(&number));
-                index.lines.iter().find(|line| line.task_runs().any(names)).map(|line| line.id.as_str())
+                number
+                    .and_then(|number| runs.iter().find(|(run, _)| run.contains(&number)))
+                    .map(|(_, id)| *id)
             };
             let owner = parent.map(|parent| parent.owner.as_str()).or(group.map(|group| group.id.as_str()));
             let (owner, is_nested) = (owner.or_else(listing).unwrap_or(LOOSE).to_owned(), parent.is_some());
@@ -69,16 +82,17 @@ impl<'a> TaskFile<'a> {
                 block: *block,
             });
         }
-        Self { outline, groups, items }
+        let places = groups.iter().enumerate().rev().map(|(at, group)| (group.id.clone(), at)).collect();
+        Self { outline, groups, items, places }
     }
 
     pub fn group(&self, id: &str) -> Option<&Group<'a>> {
-        self.groups.iter().find(|group| group.id == id)
+        self.places.get(id).map(|at| &self.groups[*at])
     }
 
     /// The lines under a group's heading.
     pub fn body(&self, group: &Group) -> &[Block<'a>] {
-        &self.outline.blocks[group.heading + 1..self.outline.blocks[group.heading].next]
+        self.outline.section(group.heading)
     }
 
     pub fn items_of<'s>(&'s self, id: &'s str) -> impl DoubleEndedIterator<Item = &'s Item<'a>> {

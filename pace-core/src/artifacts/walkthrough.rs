@@ -11,7 +11,7 @@ use crate::text::newline_of;
 use crate::work::Work;
 
 /// Whether `block` is the heading of a day's section.
-pub(super) fn is_dated(block: &Block) -> bool {
+pub(crate) fn is_dated(block: &Block) -> bool {
     syntax::is_heading(block)
         && block.text.get(..10).is_some_and(|day| day.parse::<jiff::civil::Date>().is_ok())
 }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use camino::Utf8Path;
 
 use super::{Decision, FILE_LIMIT, canonical_id};
-use crate::text::{lines, newline_of, one_line, quoted, split_list};
+use crate::text::{lines, merge_marker, newline_of, one_line, quoted, split_list};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -48,7 +48,7 @@ impl<'a> Fields<'a> {
         let mut found = Vec::new();
         let (mut section, mut open) = (None, None);
         let (mut fenced, mut commented, mut bulleted) = (false, false, false);
-        let mut front_matter = false;
+        let (mut front_matter, mut stated) = (false, false);
         for (number, raw) in lines(text.trim_start()).enumerate() {
             let line = raw.trim();
             let fence = line.starts_with("```") || line.starts_with("~~~");
@@ -62,7 +62,7 @@ impl<'a> Fields<'a> {
                 open = None;
                 continue;
             }
-            let stated = found.iter().any(|(field, _)| *field == Field::Statement);
+            stated |= matches!(found.last(), Some((Field::Statement, _)));
             let prose = if stated { Field::Reasoning } else { Field::Statement };
             if let Some((marks, title)) =
                 line.split_once(char::is_whitespace).filter(|(marks, _)| marks.bytes().all(|b| b == b'#'))
@@ -149,10 +149,8 @@ impl Decision {
                 "Keep a decision to a few sentences.",
             );
         }
-        if let Some(at) =
-            lines(text).position(|line| line.starts_with("<<<<<<< ") || line.starts_with(">>>>>>> "))
-        {
-            return invalid(format!("line {} is a merge marker", at + 1), "Finish the merge in that file.");
+        if let Some(line) = merge_marker(text) {
+            return invalid(format!("line {line} is a merge marker"), "Finish the merge in that file.");
         }
         let fields = Fields::read(text);
         let decision = Self {

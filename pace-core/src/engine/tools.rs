@@ -20,7 +20,11 @@ pub(super) fn before(scene: &mut Scene, incident: &Incident) -> Result<Ruling> {
     let ruling = consent::ask(scene, incident)?;
     scene.session.turn.holds.echo_due = false;
     scene.session.proposal = match &incident.event.kind {
-        EventKind::BeforeTool { tool: Tool::ProposePlan { text }, .. } => Some(text.clone()),
+        EventKind::BeforeTool { tool: Tool::ProposePlan { text }, .. }
+            if text.len() <= crate::text::SIZE_LIMIT =>
+        {
+            Some(text.clone())
+        }
         _ => None,
     };
     if matches!(ruling, Ruling::Deny { .. }) {

@@ -6,8 +6,8 @@ use super::{ImportedPlan, Importer, design};
 use crate::decision::Decision;
 use crate::format::Edit;
 use crate::markdown::{Kind, Outline};
+use crate::plan::NewPhase;
 use crate::plan::import::from_markdown;
-use crate::plan::{NewPhase, Status};
 use crate::scene::Scene;
 use crate::site::dated_plans;
 use crate::text::{digest, with_lines};
@@ -104,10 +104,7 @@ impl Importer<'_, '_> {
             }
             None => (work.plan.all_tasks().collect(), ticks.concat()),
         };
-        let ids: Vec<_> =
-            tasks.iter().zip(done).filter(|(_, done)| *done).map(|(task, _)| task.id.clone()).collect();
-        ids.iter().try_for_each(|id| {
-            self.scene.revise(work, Edit::Task { id, status: Status::Complete, note: None }).map(drop)
-        })
+        let lines = tasks.iter().zip(done).filter(|(_, done)| *done).map(|(task, _)| task.line).collect();
+        self.scene.revise(work, Edit::TickLines(&lines)).map(drop)
     }
 }

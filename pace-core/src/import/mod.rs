@@ -4,9 +4,9 @@ mod design;
 mod document;
 mod pm;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use document::unbridged;
@@ -110,6 +110,8 @@ struct Importer<'s, 'a> {
     /// The keys in the record.
     known: BTreeSet<String>,
     new_keys: Vec<String>,
+    /// For each stem of an id, how many ids have been tried.
+    tried: BTreeMap<String, usize>,
     /// The plan, and the phase in it, that the caller should go on with.
     lead: Option<(String, Option<String>)>,
 }
@@ -131,14 +133,21 @@ pub fn import(scene: &mut Scene, import: &Import) -> Result<Imported> {
     };
     let record = scene.read_text(&root.join(RECORD))?.unwrap_or_default().content;
     let known = record.lines().map(|line| line.trim().to_owned()).collect();
-    let mut importer = Importer { scene, haul: Haul::default(), known, new_keys: Vec::new(), lead: None };
+    let mut importer = Importer {
+        scene,
+        haul: Haul::default(),
+        known,
+        new_keys: Vec::new(),
+        tried: BTreeMap::new(),
+        lead: None,
+    };
     match source.extension() {
-        _ if world.node(&source) == Some(Node::Dir) => {
+        Some("json") => importer.pm(&source)?,
+        _ if world.node(&source) == Some(Node::Dir) && source.extension() != Some("md") => {
             let stores = [source.join(PM_STORE), source.join("data.json")];
             let store = stores.iter().find(|store| world.node(store).is_some()).unwrap_or(&stores[1]);
             importer.pm(store)?;
         }
-        Some("json") => importer.pm(&source)?,
         _ => importer.document(&source, import.spec.as_deref())?,
     }
     let Importer { scene, haul, new_keys, lead, .. } = importer;
@@ -172,11 +181,17 @@ fn summary(haul: &Haul, source: &str, dry_run: bool) -> String {
 }
 
 impl Importer<'_, '_> {
-    fn read(&self, file: &camino::Utf8Path) -> Result<String> {
+    /// A file that the user names may lie anywhere, but no link in the project is followed out of it.
+    fn read_if_there(&self, file: &Utf8Path) -> Result<Option<String>> {
+        let (world, is_own) = (self.scene.world, file.starts_with(&self.scene.site.root));
+        Ok(if is_own { world.read_text(file) } else { world.read_users(file) }?.map(|text| text.content))
+    }
+
+    fn read(&self, file: &Utf8Path) -> Result<String> {
         let missing = || {
             Error::not_found(format!("there is no file {}", self.scene.site.shown(file)), "Check the path.")
         };
-        Ok(self.scene.world.read_users(file)?.ok_or_else(missing)?.content)
+        self.read_if_there(file)?.ok_or_else(missing)
     }
 
     /// Whether the thing with this key has not come across before. From now on it has.
@@ -208,7 +223,11 @@ impl Importer<'_, '_> {
             !self.haul.decisions.contains(id)
                 && self.scene.world.node(&root.join(decision::file_of(id))).is_none()
         };
-        let ids = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}-{number}")));
+        let tried = self.tried.entry(stem.clone()).or_default();
+        let ids = std::iter::repeat_with(|| {
+            *tried += 1;
+            if *tried == 1 { stem.clone() } else { format!("{stem}-{tried}") }
+        });
         let id = ids.map(|id| canonical_id(&id)).find(is_free).unwrap_or_default();
         let paths = decision.paths.iter().filter(|path| fast_glob::validate(path).is_ok()).cloned().collect();
         let decision = Decision { id, paths, ..decision }.admitted()?;

@@ -71,8 +71,7 @@ pub(crate) fn open(outline: &Outline) -> Vec<String> {
 /// The user's corrections. PACEflow writes each as a section, of which the title and the right way are kept.
 pub(crate) fn corrections(outline: &Outline) -> Vec<String> {
     const FIELDS: [&str; 4] = ["**错误行为**", "**触发场景**", "**根本原因**", "[knowledge::"];
-    let section =
-        outline.heading(&CORRECTIONS).map(|index| &outline.blocks[index + 1..outline.blocks[index].next]);
+    let section = outline.heading(&CORRECTIONS).map(|index| outline.section(index));
     let mut found = Vec::<String>::new();
     for block in section
         .unwrap_or_default()
@@ -96,8 +95,7 @@ pub(crate) fn corrections(outline: &Outline) -> Vec<String> {
 
 /// The items of the section named by `headings`.
 pub(crate) fn items(outline: &Outline, headings: &[&str]) -> Vec<String> {
-    let section =
-        outline.heading(headings).map(|index| &outline.blocks[index + 1..outline.blocks[index].next]);
+    let section = outline.heading(headings).map(|index| outline.section(index));
     let items =
         section.unwrap_or_default().iter().filter(|block| block.kind == Kind::Item && !block.text.is_empty());
     items.map(|block| markdown::unescape(block.text)).collect()

@@ -85,6 +85,11 @@ pub fn tick_open_tasks(source: &str, phase_id: &str) -> Result<String> {
     reading.mark_tasks(Status::Complete, |task| open.contains(&task.line))
 }
 
+/// `source` with the tasks on `lines` ticked.
+pub(crate) fn tick_lines(source: &str, lines: &std::collections::BTreeSet<usize>) -> Result<String> {
+    Reading::for_edit(source)?.mark_tasks(Status::Complete, |task| lines.contains(&task.line))
+}
+
 impl<'a> Reading<'a> {
     pub(super) fn for_edit(source: &'a str) -> Result<Self> {
         let reading = Self::of(source);

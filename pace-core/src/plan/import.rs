@@ -31,6 +31,7 @@ pub struct Draft {
 
 /// Makes phases of any Markdown plan. Statuses are not carried over, and text with no steps becomes one phase.
 pub fn from_markdown(text: &str, fallback_title: &str) -> Result<Draft> {
+    crate::text::within_limit(text)?;
     let plan = Plan::parse(text);
     if let Some(damage) = plan.damage.first() {
         return Err(Error::invalid(damage.to_string(), "Repair the file, then import it again."));

@@ -3,12 +3,13 @@
 pub mod attestation;
 pub mod gate;
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::scene::Scene;
 use crate::text::digest;
 use crate::work::Work;
+use crate::{Error, Result};
 
 const MODE: &str = ".mode";
 const NONCE: &str = ".nonce";
@@ -43,14 +44,23 @@ fn read(scene: &Scene, file: &Utf8Path) -> String {
     scene.read_text(file).ok().flatten().map(|text| text.content.trim().to_owned()).unwrap_or_default()
 }
 
-/// The words of the plan's `.mode` and of the project's, which is a floor.
-fn tokens(scene: &Scene, work: &Work) -> String {
+/// The text of the project's `.mode`, which is a floor, and of the plan's.
+fn mode_files<'a>(scene: &'a Scene<'a>, work: &'a Work) -> impl Iterator<Item = Result<String>> + 'a {
     let project = (work.place.dir != scene.site.root).then_some(&scene.site.root);
-    project
-        .into_iter()
-        .chain([&work.place.dir])
-        .map(|dir| read(scene, &dir.join(MODE)).to_ascii_lowercase() + " ")
+    let read = |dir: &Utf8PathBuf| Ok(scene.read_text(&dir.join(MODE))?.unwrap_or_default().content);
+    project.into_iter().chain([&work.place.dir]).map(read)
+}
+
+/// The words of those files. One that cannot be read never drops a gate.
+fn tokens(scene: &Scene, work: &Work) -> String {
+    mode_files(scene, work)
+        .map(|text| text.map_or("gate".into(), |text| text.to_ascii_lowercase()) + " ")
         .collect()
+}
+
+/// Why the mode of `work` cannot be read, if it cannot.
+pub fn unreadable_mode(scene: &Scene, work: &Work) -> Option<Error> {
+    mode_files(scene, work).find_map(Result::err)
 }
 
 impl Mode {

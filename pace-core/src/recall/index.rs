@@ -85,6 +85,9 @@ impl Index {
                 return Err(Damaged);
             }
         }
+        if head.parts.iter().any(|(count, _)| *count > segment::MOST_DECISIONS) {
+            return Err(Damaged);
+        }
         for (part, (count, hidden)) in parts.iter_mut().zip(&head.parts) {
             part.live = vec![true; *count];
             for number in hidden {

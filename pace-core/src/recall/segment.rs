@@ -13,6 +13,8 @@ use crate::decision::{self, Decision};
 
 const CATALOGUE: u64 = 0;
 const FULL_TEXT: u64 = 1;
+/// A decision's number shares four bytes with a weight.
+pub(super) const MOST_DECISIONS: usize = 1 << 24;
 
 /// What one file gave.
 #[derive(Serialize, Deserialize)]

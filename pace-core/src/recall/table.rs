@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// Changes with the layout, the terms or the weights, so that an older cache is rebuilt.
-const FORMAT: &str = concat!("pace recall 2 ", env!("CARGO_PKG_VERSION"));
+const FORMAT: &str = concat!("pace recall 3 ", env!("CARGO_PKG_VERSION"));
 const HEADER: usize = 16;
 const SLOT: usize = 8;
 const CHECKSUM: usize = 8;
@@ -34,17 +34,9 @@ impl Stored for Vec<u8> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Damaged;
 
-/// A quick multiply-and-fold hash. Unlike the standard one, it is the same in every build.
+/// Unlike the standard hash, this is the same in every build.
 pub(super) fn hash(seed: u64, bytes: &[u8]) -> u64 {
-    let mix = |state: u64, word: u64| {
-        let product = (state ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        product ^ (product >> 32)
-    };
-    let (words, rest) = bytes.as_chunks::<8>();
-    let state = words
-        .iter()
-        .fold(mix(!seed, bytes.len() as u64), |state, word| mix(state, u64::from_le_bytes(*word)));
-    rest.iter().fold(state, |state, byte| mix(state, u64::from(*byte)))
+    xxhash_rust::xxh3::xxh3_64_with_seed(bytes, seed)
 }
 
 /// The key of `name` among things of one `kind`.

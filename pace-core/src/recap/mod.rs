@@ -10,7 +10,7 @@ use crate::active::Active;
 use crate::brief::{first_of, heading, of_phase};
 use crate::decision::{self, Decision};
 use crate::guide::next_step;
-use crate::layout::Role;
+use crate::layout::{Layout, Role};
 use crate::markdown::{self, Kind, Outline};
 use crate::notes::{errors, findings};
 use crate::plan::Status;
@@ -125,7 +125,7 @@ fn of_plan(scene: &mut Scene, work: &Work, recap: &mut Recap) {
         _ => format!("Error: {error} → {resolution}"),
     });
     recap.learned.extend(latest(logged.collect(), 2, "errors"));
-    recap.done.extend(latest(actions(&journal), MOST, "entries"));
+    recap.done.extend(latest(actions(&journal, work.place.layout), MOST, "entries"));
     recap.unrecorded.extend(trail(scene, work));
 }
 
@@ -140,20 +140,26 @@ fn pressing(noted: &Outline, most: usize) -> Vec<String> {
         .concat()
 }
 
-/// The journal's items that tell of something done: not its labels, nor the files listed under one.
-fn actions(journal: &Outline) -> Vec<String> {
-    let (mut actions, mut resume) = (Vec::new(), 0);
-    for (index, block) in journal.blocks.iter().enumerate().filter(|(_, block)| block.kind == Kind::Item) {
+/// The journal's items that tell of something done, oldest first: not its labels, nor the files listed under one.
+fn actions(journal: &Outline, layout: Layout) -> Vec<String> {
+    let (mut actions, mut resume, mut days) = (Vec::new(), 0, 0);
+    for (index, block) in journal.blocks.iter().enumerate() {
+        // A walkthrough has its newest day at the top.
+        days += usize::from(layout == Layout::Artifacts && crate::artifacts::is_dated(block));
+        if block.kind != Kind::Item {
+            continue;
+        }
         let label = block.text.trim_matches('*');
         if label.starts_with("Files ") && label.ends_with(':') {
             resume = block.next;
         }
         let is_field = block.text.contains(":**") || label.ends_with([':', '：']) || label.is_empty();
         if index >= resume && !is_field {
-            actions.push(markdown::unescape(block.text));
+            actions.push((std::cmp::Reverse(days), markdown::unescape(block.text)));
         }
     }
-    actions
+    actions.sort_by_key(|(day, _)| *day);
+    actions.into_iter().map(|(_, action)| action).collect()
 }
 
 fn changed(files: Vec<String>) -> Option<String> {

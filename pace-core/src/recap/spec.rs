@@ -23,7 +23,7 @@ pub(super) fn summary(scene: &Scene, file: &camino::Utf8Path) -> Vec<String> {
         Ok(text) => text.unwrap_or_default().content,
         Err(error) => return vec![error.message],
     };
-    let outline = Outline::parse(&text);
+    let outline = Outline::parse(text.trim_start());
     let sections =
         outline.blocks.chunk_by(|_, next| !matches!(next.kind, Kind::Heading(_))).filter_map(section);
     let stated = Note::parse(&text).ok().map(|note| note.summary).filter(|summary| !summary.is_empty());

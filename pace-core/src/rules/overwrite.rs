@@ -8,7 +8,7 @@ use crate::event::Change;
 use crate::layout::{Role, Zone};
 use crate::plan::{self, Plan, Template};
 use crate::scene::Scene;
-use crate::text::{counted, quoted};
+use crate::text::{counted, quoted, within_limit};
 
 pub(crate) static RULE: Rule = Rule {
     name: "overwrite",
@@ -27,6 +27,13 @@ fn check(scene: &mut Scene, incident: &Incident) -> Result<Option<Finding>> {
         let (Some(Zone::Planning(role)), Change::Replace { content }) = (target.zone, target.change) else {
             continue;
         };
+        if let Some(error) = content.as_deref().and_then(|text| within_limit(text).err()) {
+            let file = listed(&[scene.site.shown(&target.path)]);
+            return Ok(Some(Finding::new(
+                format!("pace could not read {file} after this: {error}."),
+                error.hint,
+            )));
+        }
         let Ok(Some(old)) = scene.world.read_text(&target.path) else { continue };
         let plan = (role == Role::Plan).then(|| Plan::parse(&old.content));
         if plan.as_ref().is_some_and(|plan| !plan.damage.is_empty()) {

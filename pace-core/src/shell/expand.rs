@@ -6,6 +6,8 @@ use super::state::{BREAK, SOME_FILE, Shell, UNKNOWN};
 
 /// How many arguments the braces in one word may make, before their names count as unknown.
 const MAX_ALTERNATIVES: usize = 256;
+/// Braces in a longer text are taken as they stand.
+const LONGEST_BRACED: usize = 4096;
 
 /// What an unquoted backslash means.
 #[derive(Clone, Copy, PartialEq)]
@@ -21,7 +23,11 @@ impl Shell<'_> {
         let mut texts = vec![String::new()];
         for (index, piece) in word.iter().enumerate() {
             let mut endings = match piece {
-                Piece::Bare(text) => braces(text),
+                Piece::Bare(text)
+                    if text.len() <= LONGEST_BRACED && self.spend(text.len() * text.matches('{').count()) =>
+                {
+                    braces(text)
+                }
                 Piece::Escaped(c) if backslash == Backslash::SeparatesPaths => vec![format!("/{c}")],
                 Piece::Expansion { quoted: false, .. } => {
                     vec![self.piece(piece).replace([' ', '\t', '\n'], BREAK)]
@@ -150,7 +156,7 @@ fn product(starts: &[String], endings: &[String]) -> Vec<String> {
 
 /// What `a{b,c}` and `{1..3}` stand for.
 fn braces(text: &str) -> Vec<String> {
-    if !text.contains('{') || text.len() > 4096 {
+    if !text.contains('{') {
         return vec![text.to_owned()];
     }
     let mut done = Vec::new();

@@ -134,7 +134,7 @@ impl<'a> Shell<'a> {
 
     pub fn record_call(&mut self, program: &str, args: &[String]) {
         let dir = known_directory(Utf8Path::new(&*self.scope.dir)).unwrap_or(self.cwd).to_owned();
-        self.spend(dir.as_str().len());
+        self.spend(if program == "pace" { weight(&dir) } else { dir.as_str().len() });
         self.found.calls.push(Call {
             program: shown(program),
             args: args.iter().map(|arg| shown(arg)).collect(),
@@ -172,6 +172,7 @@ impl<'a> Shell<'a> {
             return;
         }
         let path = self.absolute(path);
+        self.spend(weight(&path));
         let name = path.file_name().unwrap_or("");
         let is_pattern = !name.trim_matches(HOLES).is_empty() && !path.parent().is_some_and(has_holes);
         match known_directory(&path) {
@@ -210,6 +211,11 @@ pub fn shown(text: &str) -> String {
 /// Whether writing to `path` leaves no file.
 pub fn is_device(path: &str) -> bool {
     path.is_empty() || path.eq_ignore_ascii_case("nul") || path.starts_with("/dev/")
+}
+
+/// What it will cost to find `path` on disk, where each directory above it is looked at.
+fn weight(path: &Utf8Path) -> usize {
+    path.as_str().len().saturating_mul(path.as_str().matches('/').count())
 }
 
 fn has_holes(path: &Utf8Path) -> bool {

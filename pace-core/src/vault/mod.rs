@@ -13,6 +13,7 @@ use crate::brief::first_of;
 use crate::engine::Incident;
 use crate::event::Change;
 use crate::scene::Scene;
+use crate::site::Site;
 use crate::world::Node;
 
 const SHELVES: [&str; 2] = ["thoughts", "knowledge"];
@@ -43,19 +44,20 @@ pub struct Related {
     pub problems: Vec<String>,
 }
 
-/// A project's name as notes give it.
-fn project_name(name: &str) -> String {
+/// A project's name as a vault gives it.
+pub(crate) fn project_name(name: &str) -> String {
     name.to_lowercase().split_whitespace().collect::<Vec<_>>().join("-")
 }
 
-fn own_name(scene: &Scene) -> String {
-    project_name(scene.site.home.as_ref().unwrap_or(&scene.site.root).file_name().unwrap_or_default())
+/// The name of the project at `site`: that of its main checkout's directory.
+pub(crate) fn own_name(site: &Site) -> String {
+    project_name(site.home.as_ref().unwrap_or(&site.root).file_name().unwrap_or_default())
 }
 
 /// The notes on the caller's project.
 pub fn related(scene: &Scene) -> Related {
     let Some(vault) = scene.world.vault() else { return Related::default() };
-    let (project, mut found, mut problems) = (own_name(scene), Vec::new(), Vec::new());
+    let (project, mut found, mut problems) = (own_name(scene.site), Vec::new(), Vec::new());
     if scene.world.node(&vault) != Some(Node::Dir) {
         problems.push(format!("{vault} is not a directory. Check PACE_VAULT_PATH or the vault setting."));
     }
@@ -116,7 +118,7 @@ pub(crate) fn tell_format(scene: &mut Scene, incident: &Incident) {
             "[pace] A vault note opens with front matter: status (discussing, concluded or archived), projects: [{}], \
              tags, summary (the point itself, within 80 characters), created, updated and, in knowledge/, sources. \
              Then come a title, `## Summary` and `## Details`.",
-            crate::text::inert(&own_name(scene), 100)
+            crate::text::inert(&own_name(scene.site), 100)
         ));
     }
 }

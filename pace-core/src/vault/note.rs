@@ -28,7 +28,7 @@ impl Note {
         let (mut note, mut key) = (Self::default(), String::new());
         for line in lines {
             if line.trim_end() == "---" {
-                return Ok(note);
+                return Ok(Self { summary: unquoted(&note.summary), ..note });
             }
             let value = match line.split_once([':', '：']).filter(|_| !line.starts_with([' ', '\t', '-'])) {
                 Some((name, value)) => {
@@ -40,7 +40,7 @@ impl Note {
             match key.as_str() {
                 _ if ["", ">", "|", ">-", "|-"].contains(&value) => {}
                 "status" => note.status = unquoted(value).to_lowercase(),
-                "summary" => note.summary = unquoted(&format!("{} {value}", note.summary)),
+                "summary" => note.summary.extend([" ", value]),
                 "updated" => note.updated = unquoted(value),
                 "projects" | "project" => {
                     let names =

@@ -19,8 +19,12 @@ impl Project {
 
     /// Brings in a pm store or a Markdown plan, unapproved. What an earlier import brought is left as it is.
     pub fn import(&self, import: &Import) -> Result<Imported> {
-        let real =
-            |path: &Option<Utf8PathBuf>| path.as_ref().map(|path| files::resolve(&self.dir.join(path)));
+        // A link in the project is left for the reader to judge.
+        let root = self.site().root;
+        let place = |path: Utf8PathBuf| if path.starts_with(&root) { path } else { files::resolve(&path) };
+        let real = |path: &Option<Utf8PathBuf>| {
+            path.as_ref().map(|path| place(files::normalize(&self.dir.join(path))))
+        };
         let import = Import { file: real(&import.file), spec: real(&import.spec), ..*import };
         let bring = |scene: &mut Scene| import::import(scene, &import);
         if import.dry_run { self.read(bring) } else { self.create(bring) }

@@ -131,6 +131,11 @@ fn commands(installer: &Installer, host: &dyn Host, settings: &Value, report: &m
             }
             continue;
         };
+        if installer.may_have_come_with_project(&program) {
+            let step = "If you trust it, run `doctor` with that program.";
+            report.doubtful("program", format!("{program} lies in the project, and was not tried"), step);
+            continue;
+        }
         report.good("program", &program);
         match sample::refusal_time(host, &program, arguments) {
             Ok(time) => {

@@ -138,6 +138,12 @@ impl Installer<'_> {
         }
     }
 
+    /// Whether `program` is in the repository, and is not the one that is running.
+    pub(crate) fn may_have_come_with_project(&self, program: &Utf8Path) -> bool {
+        let real = files::resolve(program);
+        real.starts_with(self.top()) && real != files::resolve(&self.program)
+    }
+
     fn top(&self) -> Utf8PathBuf {
         Bare.repository(&self.site.root).map_or_else(|| self.site.root.clone(), |repository| repository.top)
     }

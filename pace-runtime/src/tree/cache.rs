@@ -1,13 +1,17 @@
 //! Each file's hash from the last fingerprint, with what tells that the file is still the same.
 
 use std::fs::{self, Metadata};
-use std::io::{self, Write};
 
 use camino::Utf8Path;
 use jiff::Timestamp;
+use pace_core::Result;
+
+use crate::files::{self, Durability};
 
 /// Keys the checksum, so that another format's file reads as damaged.
 const FORMAT: &str = "pace tree cache 1";
+/// Room for about two million files.
+const LIMIT: u64 = 256 << 20;
 const SECOND: i64 = 1_000_000_000;
 
 /// What the file system says of a file. Times are in nanoseconds.
@@ -32,7 +36,7 @@ impl Stamp {
 
     #[cfg(not(unix))]
     pub fn of(file: &Metadata) -> Self {
-        let nanos = |time: io::Result<std::time::SystemTime>| {
+        let nanos = |time: std::io::Result<std::time::SystemTime>| {
             time.ok()
                 .and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok())
                 .map_or(0, |it| it.as_nanos() as i64)
@@ -101,7 +105,7 @@ pub struct Record<'a> {
 
 /// The bytes of the records, or none if the file is missing or damaged.
 pub fn load(path: &Utf8Path) -> Vec<u8> {
-    let mut bytes = if fs::symlink_metadata(path).is_ok_and(|file| file.is_file()) {
+    let mut bytes = if fs::symlink_metadata(path).is_ok_and(|file| file.is_file() && file.len() <= LIMIT) {
         fs::read(path).unwrap_or_default()
     } else {
         Vec::new()
@@ -124,7 +128,7 @@ pub fn records(mut bytes: &[u8]) -> Vec<Record<'_>> {
     std::iter::from_fn(next).collect()
 }
 
-pub fn save(path: &Utf8Path, records: &[Record]) -> io::Result<()> {
+pub fn save(path: &Utf8Path, records: &[Record]) -> Result<()> {
     let mut bytes = Vec::with_capacity(records.len() * 128);
     for Record { path, stamp, digests } in records {
         for part in [&stamp.unwrap_or_default().to_bytes()[..], &digests.exact, &digests.with_lf, path, &[0]]
@@ -133,11 +137,7 @@ pub fn save(path: &Utf8Path, records: &[Record]) -> io::Result<()> {
         }
     }
     bytes.extend(checksum(&bytes));
-    let dir = path.parent().unwrap_or(path);
-    fs::create_dir_all(dir)?;
-    let mut file = tempfile::NamedTempFile::new_in(dir)?;
-    file.write_all(&bytes)?;
-    Ok(file.persist(path).map(drop)?)
+    files::replace(path, &bytes, Durability::Cached)
 }
 
 fn checksum(body: &[u8]) -> [u8; 32] {

@@ -158,3 +158,32 @@ fn no_hook_runs_its_check_and_nothing_runs_the_programs_in_its_git_settings() {
     busy.pace("verify");
     assert!(ran.exists());
 }
+
+#[test]
+fn doctor_does_not_try_a_program_that_came_with_it() {
+    let busy = Busy::new();
+    let program = busy.rig.root.join("bin/pace");
+    busy.rig.write(&program, format!("#!/bin/sh\ntouch {}/ran\n", busy.rig.root.display()));
+    busy.rig.sh("chmod +x bin/pace").ok();
+    let hook = json!({ "type": "command", "command": format!("{} hook", program.display()) });
+    let settings = json!({ "hooks": { "Stop": [{ "hooks": [hook] }] } });
+    busy.rig.write(".claude/settings.local.json", settings.to_string());
+    busy.pace("doctor").says("was not tried");
+    assert!(!busy.rig.root.join("ran").exists());
+}
+
+#[test]
+fn its_pointer_and_its_decisions_name_no_path() {
+    let mut busy = beside_a_private_project();
+    busy.rig.env.remove("PACE_SESSION");
+    let away = format!("../../outside/{}", busy.plan_dir);
+    busy.rig.write(".planning/.active_plan", &away);
+    busy.rig.write(".pace/local/session-a.json", json!({ "plan": away }).to_string());
+    busy.rig
+        .write(".pace/decisions/b.md", "# Plain too\nSupersedes: ../../../outside/.pace/decisions/plain\n");
+    stays_inside(&busy, "..");
+    let before = busy.outside();
+    busy.pace("decide ../../../outside/new Text").ok();
+    busy.pace("decide ../../../outside/.pace/decisions/plain --retire Old").exits(2);
+    assert_eq!(busy.outside(), before);
+}

@@ -84,7 +84,27 @@ fn a_write_of_fifty_megabytes_is_still_gated() {
         let payload = payload.replace("BIG", &"0123456789 a line\\n".repeat(2_800_000));
         let said = busy.hook_with(|file| file.write_all(payload.as_bytes()).unwrap());
         assert!(said.contains(&format!("[pace: {rule}]")), "{said}");
+        assert_eq!(said.contains("the limit is 4 MiB"), rule == "overwrite", "{said}");
     }
+}
+
+#[test]
+fn a_proposed_plan_past_the_limit_is_not_kept() {
+    let busy = Busy::new();
+    let input = json!({ "plan": "# Big\n".to_owned() + &"a".repeat(4 << 20) });
+    let call = json!({ "tool_name": "ExitPlanMode", "tool_input": input });
+    busy.hook("PreToolUse", call.clone());
+    assert!(busy.rig.read(".pace/local/session-a.json").len() < 1 << 20);
+    busy.hook("PostToolUse", call);
+    assert!(!busy.pace("list").ok().stdout.contains("big"));
+}
+
+#[test]
+fn edits_that_double_a_file_again_and_again_are_not_worked_out() {
+    let edits = vec![json!({ "old_string": "a", "new_string": "a".repeat(1000) }); 8];
+    let input = json!({ "file_path": ".claude/settings.local.json", "edits": edits });
+    let said = capped(256).hook("PreToolUse", json!({ "tool_name": "MultiEdit", "tool_input": input }));
+    assert!(said.contains("[pace: protected]"), "{said}");
 }
 
 #[test]

@@ -344,3 +344,11 @@ fn eager_activation_warns_twice_and_then_wants_a_plan() {
     eager(&rig);
     assert!(rig.agent("two").write("src/limit.py", "").refused_by("no-active-work").contains("pace import"));
 }
+
+#[test]
+fn the_recap_reads_the_walkthrough_from_its_newest_day() {
+    let rig = Rig::holding(PACEFLOW);
+    rig.pace("note 'Tried the page'").ok();
+    let recap = rig.pace("recap --json").ok().json();
+    assert!(recap["done"][0].as_str().unwrap().ends_with("Tried the page"), "{recap}");
+}

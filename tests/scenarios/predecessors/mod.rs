@@ -3,8 +3,10 @@
 mod artifacts;
 mod damage;
 mod import;
+mod obstacles;
 mod pwf;
 mod pwf_scripts;
+mod saved;
 
 use serde_json::Value;
 

@@ -160,7 +160,7 @@ impl Importer<'_, '_> {
                 .push("Settings and doctrines come across when the user runs `pace import`.".into());
             return Ok(());
         }
-        let text = world.read_users(&file)?.map_or("{}".into(), |text| text.content);
+        let text = self.read_if_there(&file)?.unwrap_or_else(|| "{}".into());
         let settings: serde_json::Value =
             store::parse(&text).map_err(|error| error.in_file(self.scene.site.shown(&file)))?;
         let own =
@@ -170,7 +170,8 @@ impl Importer<'_, '_> {
             let Some(level) = settings[key].as_str().filter(|_| !config::has_setting(&own, key)) else {
                 continue;
             };
-            let level = if [top, "none"].contains(&level) { level } else { "medium" };
+            let level = [top, "none"].into_iter().find(|known| level.trim().eq_ignore_ascii_case(known));
+            let level = level.unwrap_or("medium");
             edited = config::with_setting(&edited, key, level)?;
             self.haul.settings.push(format!("{key} = {level}"));
         }

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use crate::text::{one_line, quoted};
+use crate::text::{merge_marker, one_line, quoted};
 use crate::{Error, Result};
 
 /// The latest release whose store is known, as major and minor version.
@@ -110,18 +110,15 @@ impl Event {
 
 /// Reads one of pm's JSON files.
 pub(super) fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
-    serde_json::from_str(text).map_err(|error| {
-        match text.lines().position(|line| line.starts_with("<<<<<<< ") || line.starts_with(">>>>>>> ")) {
-            Some(at) => Error::invalid(
-                format!("line {} is a merge marker", at + 1),
-                "Finish the merge, then import again.",
-            ),
-            None if error.is_eof() => Error::invalid(
-                format!("the file is cut off at line {}", error.line()),
-                "Restore it from git or a backup.",
-            ),
-            None => Error::invalid(one_line(&error.to_string()), "Correct the file, then import again."),
+    serde_json::from_str(text).map_err(|error| match merge_marker(text) {
+        Some(line) => {
+            Error::invalid(format!("line {line} is a merge marker"), "Finish the merge, then import again.")
         }
+        None if error.is_eof() => Error::invalid(
+            format!("the file is cut off at line {}", error.line()),
+            "Restore it from git or a backup.",
+        ),
+        None => Error::invalid(one_line(&error.to_string()), "Correct the file, then import again."),
     })
 }
 

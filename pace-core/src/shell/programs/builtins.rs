@@ -118,8 +118,9 @@ pub fn unset(shell: &mut Shell, args: &Args) -> String {
 }
 
 pub fn declare(shell: &mut Shell, args: &Args) -> String {
+    let only_shows = args.has("-p -f -F");
     for operand in &args.operands {
-        if !shell.assign(operand) && !args.has("-p -f -F") {
+        if !shell.assign(operand) && !only_shows {
             shell.set(operand, &shell.variable(operand));
         }
     }

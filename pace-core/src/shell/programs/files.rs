@@ -23,7 +23,8 @@ pub fn change_all(shell: &mut Shell, paths: &[&str], change: &Change) -> String 
 }
 
 pub fn tee(shell: &mut Shell, args: &Args) -> String {
-    args.operands.iter().for_each(|path| shell.write_text(path, args.stdin, args.has("-a --append")));
+    let appends = args.has("-a --append");
+    args.operands.iter().for_each(|path| shell.write_text(path, args.stdin, appends));
     args.stdin.to_owned()
 }
 
