@@ -9,8 +9,8 @@ use super::entry::{self, Entry};
 use super::field::{self, Field};
 use super::topic::{Topic, is_left, name_of};
 use super::vocabulary::{
-    BUILD, IDEA, LATER, NEXT_STEPS, NOTHING, PARTLY, PHASE, PHASES, PROGRESS, REMAINING, SKIPPED, STATUS,
-    SUMMARY, UNDONE,
+    ASIDE, BUILD, IDEA, LATER, NEXT_STEPS, NOTHING, PARTLY, PHASE, PHASES, PROGRESS, REMAINING, REST,
+    SKIPPED, STATUS, SUMMARY, UNDONE,
 };
 use super::words::word_starts;
 use crate::markdown::{Block, Kind, after, cells};
@@ -34,7 +34,7 @@ impl<'b, 'a> Lead<'b, 'a> {
                 // Its subsections are its own as long as they only group its entries.
                 let stands_alone = |inner: &Block| {
                     let entry = Entry::read(inner.text, true);
-                    entry.label.is_some() || !entry.claims.is_empty() || Topic::of(inner.text) != Topic::Other
+                    entry.is_named() || !entry.claims.is_empty() || Topic::of(inner.text) != Topic::Other
                 };
                 let ends =
                     |&at: &usize| matches!(blocks[at].kind, Kind::Heading(_)) && stands_alone(&blocks[at]);
@@ -66,7 +66,10 @@ impl<'b, 'a> Lead<'b, 'a> {
 
 /// The first open entry of the list of remaining work that the block at `index` introduces.
 pub(super) fn left_under<'b, 'a>(blocks: &'b [Block<'a>], index: usize) -> Option<&'b Block<'a>> {
-    let (lead, block) = (Lead::at(blocks, index, is_left)?, &blocks[index]);
+    let block = &blocks[index];
+    let heads_the_rest =
+        |name: &str| matches!(block.kind, Kind::Heading(_)) && REST.starts(name) && !ASIDE.ends(name);
+    let lead = Lead::at(blocks, index, |name| is_left(name) || heads_the_rest(name))?;
     // "Not started." introduces nothing, and says it all.
     let is_statement = block.kind == Kind::Line && lead.below.is_empty() && !block.text.contains([':', '：']);
     if is_statement { Some(block) } else { lead.first_open(block, |_| true) }
@@ -148,7 +151,10 @@ pub(super) fn is_partial(task: &str) -> bool {
 fn is_open(text: &str) -> bool {
     let words = undecorated(text);
     let is_marked = entry::mark(text.trim_start()).is_some_and(|(claim, _)| claim.status.is_settled());
-    let is_nothing = words.is_empty() || NOTHING.starts(words) || text.starts_with(['(', '（']);
+    let is_nothing = words.is_empty()
+        || NOTHING.starts(words)
+        || words.split(' ').next() == Some("0")
+        || text.starts_with(['(', '（']);
     // A phase has a status of its own, or is reported for the lack of one.
     let is_judged_elsewhere = entry::names_phase(words) || Field::read(text).is_some();
     !(is_nothing || is_marked || is_judged_elsewhere || text.contains("~~") || is_settled(text))

@@ -3,7 +3,8 @@
 use super::claim::{is_icon, is_separator};
 use super::label::{Label, Rank};
 use super::vocabulary::{
-    ASIDE, CHORES, CURRENT_PHASE, GOAL, LATER, LEFT, NEXT_STEP, NEXT_STEPS, PHASES, REMAINING, STATUS, WORK,
+    ASIDE, CHORES, CURRENT_PHASE, GOAL, LATER, LEFT, NEXT_STEP, NEXT_STEPS, PHASES, REMAINING, REST, STATUS,
+    WORK,
 };
 use crate::markdown::after;
 
@@ -38,11 +39,12 @@ impl Topic {
         if let Some((topic, _)) = named.iter().find(|(_, words)| words.is(name)) {
             return if PHASES.is(name) { Self::Phases } else { *topic };
         }
-        if ASIDE.ends(name) || LATER.within(heading) {
-            return Self::Aside;
-        }
-        if is_left(name) && !PHASES.ends(name) {
+        let is_later = LATER.within(heading);
+        if (is_left(name) || REST.starts(name)) && !is_later && !PHASES.ends(name) {
             return Self::Remaining;
+        }
+        if ASIDE.ends(name) || is_later {
+            return Self::Aside;
         }
         let listed = [(Self::Phases, &PHASES), (Self::Work, &WORK)];
         listed

@@ -221,6 +221,9 @@ pub(super) static LEFT: Words = Words::new(
      work remaining|work left|尚未完成|待实现|待处理|待辦|剩餘|残タスク|残作業|未完了|남은 작업|tareas pendientes|trabajo restante|reste à faire|offene aufgaben",
 );
 
+/// What makes a heading the name of such a list, whatever follows.
+pub(super) static REST: Words = Words::new("remaining|剩余|剩餘");
+
 /// What may end the name of such a list.
 pub(super) static CHORES: Words =
     Words::new("work|tasks|steps|items|actions|fixes|changes|工作|任务|任務|事项|事項|步骤|项");
