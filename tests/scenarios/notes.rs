@@ -101,7 +101,6 @@ fn the_snapshot_is_replayed_once_after_compaction() {
     agent.write("src/a.rs", "x").allowed();
     let todos = json!([{ "content": "Check the footer", "status": "pending" }, { "content": "Header", "status": "completed" }]);
     agent.tool("TodoWrite", json!({ "todos": todos }), || None).quiet();
-    agent.event("PreCompact", json!({ "trigger": "auto" })).quiet();
     let context = agent.start("compact").context;
     insta::assert_snapshot!(context[context.find("[pace] Before compaction").unwrap()..], @r#"
     [pace] Before compaction:
@@ -111,7 +110,7 @@ fn the_snapshot_is_replayed_once_after_compaction() {
     | Changed 1 file: src/a.rs
     </pace-data>
     "#);
-    assert!(!agent.start("compact").context.contains("Before compaction"));
+    assert!(!agent.start("resume").context.contains("Before compaction"));
 }
 
 #[test]

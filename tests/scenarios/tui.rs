@@ -124,7 +124,7 @@ fn the_first_run_offers_set_up_and_writes_nothing_unasked() {
 fn escape_sequences_in_a_plan_stay_text_and_any_ending_restores_the_terminal() {
     let rig = Rig::hostile();
     let mut terminal = Terminal::open(&rig, 100, 30);
-    terminal.shows("blocked").press("\rb").shows("Why?").press(ESCAPE).shows("b block");
+    terminal.shows("blocked").press("\rb").shows("Why?").shows("esc cancel").press(ESCAPE).shows("b block");
     terminal.press("3").shows("newest first").shows("<img src=x").press("4").shows("odd  ");
     for (cols, rows) in [(1, 1), (12, 5), (30, 8)] {
         terminal.resize(cols, rows).press("1\r2345?q1c").settled();

@@ -14,6 +14,8 @@ pub(super) fn started(scene: &mut Scene, source: Start) -> Result<()> {
     match source {
         Start::Fresh => scene.session.fresh = true,
         Start::Cleared => scene.session.plan = scene.board.handover.take().or(scene.session.plan.take()),
+        // Hosts that restart after compaction are not asked to report its beginning.
+        Start::Compacted if scene.audience.is_empty() => opening::take_snapshot(scene),
         Start::Resumed | Start::Compacted => {}
     }
     if source != Start::Compacted {
