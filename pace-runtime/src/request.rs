@@ -297,7 +297,7 @@ impl Request {
         }
         serde_json::from_str(json).map_err(|error| {
             let cause = format!("the request cannot be read: {}", excerpt(&error.to_string(), 300));
-            Error::usage(cause, "Compare it with request.schema.json.")
+            Error::usage(cause, "Check the names and types of its arguments. An id is a string.")
         })
     }
 }

@@ -59,7 +59,7 @@ def test_a_loop_takes_claude_through_three_phases(claude, box):
     assert (code, summary["halt"], summary["rounds"]) == (0, "complete", 3)
     assert [phase["evidence"] for phase in summary["judgement"]["phases"]] == ["fresh"] * 3
     assert len(openings(claude.script)) == 3
-    assert any('The plan still has phase 2 "Write two"' in text for sent in claude.script.requests for text in sent)
+    assert any('phase 2 "Write two" is pending' in text for sent in claude.script.requests for text in sent)
 
 
 def test_a_loop_stops_by_itself_when_the_model_does_nothing(claude, box):

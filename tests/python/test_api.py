@@ -185,6 +185,13 @@ def test_threads_share_a_project(project):
     assert len(set(ticks)) == 40
 
 
+def test_a_ledger_event_goes_under_the_name_in_the_environment(project, monkeypatch):
+    project.new("Search", ["Index"])
+    assert project.ledger_append("note", "One").agent == "main"
+    monkeypatch.setenv("PACE_AGENT", "ann")
+    assert pace.Project().ledger_append("note", "Two").agent == "ann"
+
+
 def test_a_claim_shows_in_the_roster_and_the_report(project):
     project.new("Search <b>", ["Index"])
     project.approve()
