@@ -42,6 +42,13 @@ fn init_below_a_project_says_that_it_makes_another() {
 }
 
 #[test]
+fn a_fresh_clone_is_set_up_at_its_root() {
+    let rig = Rig::project();
+    rig.sh("git clone -q . ../clone").ok();
+    rig.pace("-C ../clone/src status").ok().says("Run `pace init` in /").says("/clone.\n");
+}
+
+#[test]
 fn init_says_so_where_pace_is_turned_off() {
     let rig = Rig::project();
     rig.write(".pace/disabled", "");

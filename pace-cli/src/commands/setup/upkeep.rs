@@ -26,10 +26,14 @@ pub fn restore_hooks(project: &Project) {
 
 /// Says so if the rules are on, but this checkout has never had hooks.
 pub fn mention_missing_hooks(project: &Project) {
-    if installer(project).is_some_and(|installer| installer.is_untouched()) {
-        remark(
-            "pace: the hooks are not installed in this checkout yet, so nothing is enforced. Run `pace init`.",
-        );
+    if let Some(installer) = installer(project).filter(|installer| installer.is_untouched()) {
+        // Run below the root, `init` would make a project of its own.
+        let root = &installer.site.root;
+        let place =
+            if root == project.dir() { String::new() } else { format!(" in {}", one_line(root.as_str())) };
+        remark(&format!(
+            "pace: the hooks are not installed in this checkout yet, so nothing is enforced. Run `pace init`{place}."
+        ));
     }
 }
 
