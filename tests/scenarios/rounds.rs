@@ -116,6 +116,7 @@ fn in_a_loop_a_stop_is_held_while_a_phase_can_be_taken() {
     assert!(agent.stop().allowed().notice.contains("unfinished"));
     rig.pace("next --claim --agent other").ok();
     rig.agent("later").stop().quiet();
+    assert!(!rig.files().keys().any(|file| file.ends_with(".stop_blocks")));
 }
 
 #[test]

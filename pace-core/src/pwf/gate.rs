@@ -1,5 +1,5 @@
-//! The gate that holds a stop while any phase is left: in a gated plan, and under `pace loop`. Its count is in
-//! planning-with-files' own files, so either tool can carry it on.
+//! The gate that holds a stop while any phase is left: in a gated plan, and under `pace loop`. A gated plan's count is
+//! in planning-with-files' own files, so either tool can carry it on.
 
 use serde::Serialize;
 
@@ -63,7 +63,10 @@ pub fn approach(scene: &mut Scene) -> Result<Passage> {
     let Some(phase) = phase_left(scene, &work) else { return Ok(Passage::Open) };
     let (dir, cap) = (&work.place.dir, scene.config.gate_cap);
     let number = |name| read(scene, &dir.join(name)).parse::<usize>().unwrap_or(0);
-    let (blocks, last_entries) = (number(BLOCKS), number(LAST_LEDGER));
+    // Any other plan may lie in the project's root or in a vault, and gets no new files.
+    let has_files = Mode::of(scene, &work) == Mode::Gated;
+    let blocks = if has_files { number(BLOCKS) } else { scene.session.turn.holds.total as usize };
+    let last_entries = has_files.then(|| number(LAST_LEDGER));
     if blocks >= cap {
         return Ok(Passage::Release { reason: format!("gate cap reached ({blocks}/{cap})") });
     }
@@ -73,14 +76,16 @@ pub fn approach(scene: &mut Scene) -> Result<Passage> {
     // For a block that planning-with-files counted, its ledger count is all there is to go by.
     let stalled = match &scene.board.gate {
         Some(_) => scene.board.gate == progress,
-        None => summary.entries == last_entries && scene.session.turn.edits == 0,
+        None => Some(summary.entries) == last_entries && scene.session.turn.edits == 0,
     };
     if blocks > 0 && stalled {
         return Ok(Passage::Release { reason: "no progress since last gate block".into() });
     }
     scene.board.gate = progress;
-    scene.write(dir.join(BLOCKS), format!("{}\n", blocks + 1));
-    scene.write(dir.join(LAST_LEDGER), format!("{}\n", summary.entries));
+    if has_files {
+        scene.write(dir.join(BLOCKS), format!("{}\n", blocks + 1));
+        scene.write(dir.join(LAST_LEDGER), format!("{}\n", summary.entries));
+    }
     let (id, status, complete, total) = (&phase.id, phase.status, summary.complete, summary.total);
     let name = if attestation::is_withheld(scene, &work) { format!("phase {id}") } else { named(phase) };
     let step = match status {
@@ -100,7 +105,8 @@ pub fn approach(scene: &mut Scene) -> Result<Passage> {
 /// Ends a run of held stops: the cap is on blocks in a row, not on the plan's whole life.
 pub fn reset(scene: &mut Scene) {
     let place = scene.board.gate.take().and_then(|(plan, _)| scene.plans().named(&plan).ok());
-    if let Some(place) = place.filter(|place| !place.archived) {
-        scene.write(place.dir.join(BLOCKS), "0\n");
+    let count = place.filter(|place| !place.archived).map(|place| place.dir.join(BLOCKS));
+    if let Some(count) = count.filter(|count| scene.world.node(count).is_some()) {
+        scene.write(count, "0\n");
     }
 }
