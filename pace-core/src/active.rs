@@ -10,7 +10,7 @@ use crate::work::Work;
 
 /// What a session is working on, or why it is working on nothing.
 #[derive(Debug, Clone)]
-pub enum Active {
+pub(crate) enum Active {
     /// The fix at this place on the board.
     Fix(usize),
     /// A phase in progress, or one whose blocking question has been answered.
@@ -27,7 +27,7 @@ pub enum Active {
 
 /// One phase of a loaded plan.
 #[derive(Debug, Clone)]
-pub struct Focus {
+pub(crate) struct Focus {
     /// The plan.
     pub work: Rc<Work>,
     index: usize,
@@ -42,7 +42,7 @@ impl Focus {
 
 impl Scene<'_> {
     /// What the caller is working on. A fix comes first, being the later and more particular choice.
-    pub fn active(&mut self) -> Active {
+    pub(crate) fn active(&mut self) -> Active {
         if let Some(index) = self.own_fix() {
             return Active::Fix(index);
         }
@@ -56,7 +56,7 @@ impl Scene<'_> {
     }
 
     /// Whether there is work that an edit may belong to.
-    pub fn may_edit(&mut self) -> bool {
+    pub(crate) fn may_edit(&mut self) -> bool {
         match self.active() {
             Active::Fix(_) => true,
             Active::Phase(focus) => self.policy().allows(&focus.work, focus.phase()),
@@ -65,13 +65,13 @@ impl Scene<'_> {
     }
 
     /// The finished plan that the session is bound to, whose checks its edits have to keep passing.
-    pub fn own_finished_work(&mut self) -> Option<Rc<Work>> {
+    pub(crate) fn own_finished_work(&mut self) -> Option<Rc<Work>> {
         self.open_work()
             .filter(|work| self.session.plan.as_ref() == Some(&work.place.id) && work.plan.is_finished())
     }
 
     /// The caller's own fix, or one opened from a shell that knew no session.
-    pub fn own_fix(&self) -> Option<usize> {
+    pub(crate) fn own_fix(&self) -> Option<usize> {
         let fixes = || self.board.fixes.iter();
         let held =
             fixes().rposition(|fix| fix.lease.holder.is_some() && fix.lease.is_with(self.session_id()));
@@ -79,12 +79,12 @@ impl Scene<'_> {
     }
 
     /// Another session's fix, for a caller whose host has lost the thread that leads to it.
-    pub fn stray_fix(&self) -> Option<usize> {
+    pub(crate) fn stray_fix(&self) -> Option<usize> {
         self.board.fixes.iter().rposition(|fix| !self.session.fresh && fix.lease.is_live(self.now))
     }
 
     /// What the caller is working on, leaving fixes aside.
-    pub fn active_in_plan(&mut self) -> Active {
+    pub(crate) fn active_in_plan(&mut self) -> Active {
         let work = match self.chosen() {
             Ok(Some((work, _))) if !work.is_closed() => work,
             Ok(_) => return Active::Nothing,

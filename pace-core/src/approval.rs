@@ -29,7 +29,7 @@ pub struct Policy<'a> {
 
 impl<'a> Policy<'a> {
     /// A plan is judged by its text alone.
-    pub const TEXT_ONLY: Policy<'static> =
+    pub(crate) const TEXT_ONLY: Policy<'static> =
         Policy { enforced: false, approval: false, files_bind: false, check: None };
 
     /// The policy of a project.
@@ -46,7 +46,7 @@ impl<'a> Policy<'a> {
     }
 
     /// The check that applies to `phase`.
-    pub fn check_for<'b>(&self, phase: &'b Phase) -> Option<&'b str>
+    pub(crate) fn check_for<'b>(&self, phase: &'b Phase) -> Option<&'b str>
     where
         'a: 'b,
     {
@@ -54,24 +54,24 @@ impl<'a> Policy<'a> {
     }
 
     /// Whether a person agreed to `phase` as it now stands.
-    pub fn is_granted(&self, work: &Work, phase: &Phase) -> bool {
+    pub(crate) fn is_granted(&self, work: &Work, phase: &Phase) -> bool {
         let hashes = work.hashes(phase);
         work.proofs.grants_form(&hashes.subject, if self.files_bind { &hashes.reach } else { &hashes.scope })
     }
 
     /// Whether work on `phase` may go ahead.
-    pub fn allows(&self, work: &Work, phase: &Phase) -> bool {
+    pub(crate) fn allows(&self, work: &Work, phase: &Phase) -> bool {
         !self.approval || self.is_granted(work, phase)
     }
 
     /// Whether `phase` may be complete without its check.
-    pub fn waives_check(&self, work: &Work, phase: &Phase) -> bool {
+    pub(crate) fn waives_check(&self, work: &Work, phase: &Phase) -> bool {
         let scope = work.hashes(phase).scope;
         work.proofs.unchecked(&scope).is_some() && (!self.approval || work.proofs.accepts_unchecked(&scope))
     }
 
     /// What about `phase` no person has agreed to.
-    pub fn open_matters(&self, work: &Work, phase: &Phase) -> impl Iterator<Item = Item> + use<> {
+    pub(crate) fn open_matters(&self, work: &Work, phase: &Phase) -> impl Iterator<Item = Item> + use<> {
         let hashes = work.hashes(phase);
         let item = |matter, detail: Option<&str>| Item {
             matter,
@@ -106,12 +106,12 @@ impl<'a> Policy<'a> {
 
 impl Work {
     /// Whether `check` has ever passed for `phase`.
-    pub fn has_passed(&self, phase: &Phase, check: &str) -> bool {
+    pub(crate) fn has_passed(&self, phase: &Phase, check: &str) -> bool {
         self.proofs.runs(check).iter().any(|(id, run)| *id == phase.id && run.passed())
     }
 
     /// The approved phases that are no longer in the plan, and that nobody agreed to drop.
-    pub fn vanished(&self) -> Vec<Item> {
+    pub(crate) fn vanished(&self) -> Vec<Item> {
         if self.proofs.approved.is_empty() {
             return Vec::new();
         }

@@ -2,7 +2,7 @@
 
 #![deny(clippy::disallowed_methods, clippy::disallowed_types, clippy::print_stdout, clippy::print_stderr)]
 
-pub mod active;
+mod active;
 pub mod approval;
 pub mod artifacts;
 pub mod board;
@@ -27,14 +27,14 @@ pub mod manifest;
 pub mod markdown;
 pub mod notes;
 pub mod ops;
-pub mod order;
+mod order;
 pub mod overview;
 pub mod patch;
 pub mod plan;
 pub mod proof;
 pub mod pulse;
 pub mod pwf;
-pub mod queue;
+mod queue;
 pub mod recall;
 pub mod recap;
 pub mod report;

@@ -8,7 +8,7 @@ use crate::text::{newline_of, one_line};
 
 /// What a visible line is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub(crate) enum Kind {
     /// A heading of this level.
     Heading(u8),
     /// The first line of a list item.
@@ -23,7 +23,7 @@ pub enum Kind {
 
 /// One visible line.
 #[derive(Debug, Clone, Copy)]
-pub struct Block<'a> {
+pub(crate) struct Block<'a> {
     /// What it is.
     pub kind: Kind,
     /// Its source, without the heading or list marker and without a comment at its end.
@@ -42,7 +42,7 @@ pub struct Block<'a> {
 
 /// A file without its front matter, code, comments and archive.
 #[derive(Debug)]
-pub struct Outline<'a> {
+pub(crate) struct Outline<'a> {
     /// The whole file.
     pub source: &'a str,
     /// The visible lines, in order.
@@ -178,7 +178,7 @@ fn append(source: &str, names: &[&str], kinds: &[Kind], line: &str, first: &str)
 }
 
 /// The trimmed cells of a table row.
-pub fn cells(row: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn cells(row: &str) -> impl Iterator<Item = &str> {
     let row = row.strip_prefix('|').unwrap_or(row);
     let mut previous = ' ';
     let is_border = move |c| std::mem::replace(&mut previous, c) != '\\' && c == '|';
@@ -190,22 +190,22 @@ pub fn cells(row: &str) -> impl Iterator<Item = &str> {
 }
 
 /// A table row of `cells`.
-pub fn table_row(cells: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+pub(crate) fn table_row(cells: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     cells.into_iter().fold("|".into(), |row, cell| format!("{row} {} |", cell.as_ref().replace('|', "\\|")))
 }
 
 /// `text` on one line, and unable to open a comment.
-pub fn escape(text: &str) -> String {
+pub(crate) fn escape(text: &str) -> String {
     one_line(text).replace("<\\", "<\\\\").replace("<!--", "<\\!--")
 }
 
 /// Undoes [`escape`].
-pub fn unescape(text: &str) -> String {
+pub(crate) fn unescape(text: &str) -> String {
     if text.contains('\\') { text.replace("<\\", "<") } else { text.to_owned() }
 }
 
 /// `source` with each range replaced. A change that overlaps an earlier one is left out.
-pub fn splice(source: &str, mut changes: Vec<(Range<usize>, String)>) -> String {
+pub(crate) fn splice(source: &str, mut changes: Vec<(Range<usize>, String)>) -> String {
     changes.sort_by_key(|(range, _)| range.start);
     let mut result = String::with_capacity(source.len() + 64);
     let mut copied = 0;

@@ -8,7 +8,7 @@ use crate::text::quoted;
 
 /// The first dependency that can never be met: on a phase that the plan lacks, or in a cycle. What a
 /// settled phase depended on no longer matters.
-pub fn fault(plan: &Plan) -> Option<Reason> {
+pub(crate) fn fault(plan: &Plan) -> Option<Reason> {
     fault_from(plan, plan.phases.iter())
 }
 

@@ -16,7 +16,7 @@ use crate::work::Work;
 
 /// Whether a phase that is not settled can be taken, or else why not.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Readiness {
+pub(crate) enum Readiness {
     /// The caller holds it.
     Yours,
     /// It was started, and nobody holds it any more.
@@ -113,7 +113,7 @@ impl<'a> Scene<'a> {
     }
 
     /// Each phase of `work` that is not settled, in the plan's order, and whether it can be taken.
-    pub fn readiness<'w>(&self, work: &'w Work) -> impl Iterator<Item = (&'w Phase, Readiness)> {
+    pub(crate) fn readiness<'w>(&self, work: &'w Work) -> impl Iterator<Item = (&'w Phase, Readiness)> {
         let (here, elsewhere) = (self.worktree_of(work), self.put_down_elsewhere(work));
         work.plan.phases.iter().filter(|phase| !phase.status.is_settled()).map(move |phase| {
             let claim = self.board.claim(&work.place.id, &phase.id);

@@ -36,7 +36,7 @@ pub enum Standing {
 
 impl Standing {
     /// How `command` stands with the tree as it is.
-    pub fn of_check(proofs: &Proofs, command: &str, tree: Fingerprint) -> Result<Self> {
+    pub(crate) fn of_check(proofs: &Proofs, command: &str, tree: Fingerprint) -> Result<Self> {
         let runs = proofs.runs(command);
         let Some((_, last)) = runs.last() else { return Ok(Standing::NotRun) };
         let tree = Some(tree()?);
@@ -49,7 +49,7 @@ impl Standing {
     }
 
     /// How `phase` stands with the tree as it is.
-    pub fn of_phase(work: &Work, phase: &Phase, policy: Policy, tree: Fingerprint) -> Result<Self> {
+    pub(crate) fn of_phase(work: &Work, phase: &Phase, policy: Policy, tree: Fingerprint) -> Result<Self> {
         let Some(check) = policy.check_for(phase) else { return Ok(Standing::Unchecked) };
         Ok(match Self::of_check(&work.proofs, check, tree)? {
             Standing::Fresh => Standing::Fresh,
@@ -59,7 +59,7 @@ impl Standing {
     }
 
     /// Whether nothing more has to run.
-    pub fn suffices(self) -> bool {
+    pub(crate) fn suffices(self) -> bool {
         matches!(self, Standing::Fresh | Standing::Unchecked)
     }
 }

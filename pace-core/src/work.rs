@@ -34,7 +34,7 @@ pub struct Work {
 
 /// The hashes by which approvals know a phase.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Hashes {
+pub(crate) struct Hashes {
     /// Of its title, so that renumbering keeps it.
     pub subject: String,
     /// Of that and its check.
@@ -50,7 +50,7 @@ impl Work {
     }
 
     /// Reads only what the plan at `place` says, without its ledger.
-    pub fn glance(world: &dyn World, place: Place) -> Result<Self> {
+    pub(crate) fn glance(world: &dyn World, place: Place) -> Result<Self> {
         let plan = place.parse(|file| Ok(world.read_text(file)?.unwrap_or_default().content))?;
         Ok(Self::of_plan(place, Text::default(), plan, Proofs::default()))
     }
@@ -81,7 +81,7 @@ impl Work {
     }
 
     /// Takes `content` as the plan's new text.
-    pub fn rewrite(&mut self, content: String) {
+    pub(crate) fn rewrite(&mut self, content: String) {
         if content != self.text.content {
             self.plan = Plan::parse(&content);
             self.text.content = content;
@@ -111,7 +111,7 @@ impl Work {
     }
 
     /// The hashes of `phase`, which is one of this plan's.
-    pub fn hashes(&self, phase: &Phase) -> Hashes {
+    pub(crate) fn hashes(&self, phase: &Phase) -> Hashes {
         let namesakes = self.namesakes.get_or_init(|| {
             let mut phases: Vec<_> = self.plan.phases.iter().collect();
             phases.sort_by_key(|phase| &phase.title);
@@ -130,6 +130,6 @@ impl Work {
 }
 
 /// "phase 2 "Thumbnails"", for messages.
-pub fn named(phase: &Phase) -> String {
+pub(crate) fn named(phase: &Phase) -> String {
     format!("phase {} {}", phase.id, quoted(&phase.title))
 }

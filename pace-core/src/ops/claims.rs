@@ -48,7 +48,7 @@ pub struct Queued {
     pub detail: String,
     /// The same as a value.
     #[serde(skip)]
-    pub readiness: Readiness,
+    pub(crate) readiness: Readiness,
 }
 
 /// What is ready in the caller's plan, and what the rest waits for.

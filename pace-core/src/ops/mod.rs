@@ -16,7 +16,7 @@ pub use claims::{Queue, Queued, claim, queue, release};
 pub use finish::{Check, Finish, done, due_before, record_evidence, standing_checks};
 pub use fixes::{fix, upgrade};
 pub use phases::{add_phase, add_task, block, skip, start};
-pub use plans::{NewPlan, close, create, create_from, housekeeping, switch_to};
+pub use plans::{NewPlan, close, create, housekeeping, switch_to};
 pub use sweep::{Swept, Tidying, sweep_board, sweep_plan};
 
 pub(crate) use approve::grant_in;
@@ -24,7 +24,7 @@ use approve::grant_own;
 pub(crate) use fixes::close_fix;
 pub(crate) use phases::resume;
 pub(crate) use plan_files::{PlanFiles, unused_id};
-pub(crate) use plans::{point_at, record_closing};
+pub(crate) use plans::{create_from, point_at, record_closing};
 
 use crate::format::Edit;
 use crate::guide::next_step;

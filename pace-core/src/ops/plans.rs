@@ -76,7 +76,7 @@ fn announce(scene: &mut Scene, Begun { work, phase }: Begun, new: &NewPlan) -> R
 }
 
 /// Makes a plan of an outside one, whose full text `source` is kept beside it.
-pub fn create_from(scene: &mut Scene, draft: Draft, source: &str) -> Result<Receipt> {
+pub(crate) fn create_from(scene: &mut Scene, draft: Draft, source: &str) -> Result<Receipt> {
     let new = NewPlan { title: draft.title, goal: draft.goal, phases: draft.phases, ..NewPlan::default() };
     let begun = lay_out(scene, &new)?;
     let file = begun.work.format().source_file(scene, &begun);
