@@ -134,3 +134,10 @@ fn a_session_starts_with_the_spec_in_brief_and_what_must_not_be_forgotten() {
     assert!(context.len() <= 4096 && !context.contains("Trivia"), "{context}");
     assert_eq!(rig.unstarted("b").start("startup").context, context);
 }
+
+#[test]
+fn a_note_is_not_written_where_nothing_would_read_it() {
+    let rig = Rig::planned();
+    rig.write(rig.plan_file("findings.md"), "# Findings\n\n```\nA pasted log\n");
+    rig.pace("note --open Slow").exits(2).says("findings.md: a code block or comment in it never ends");
+}

@@ -3,6 +3,7 @@
 pub(crate) mod errors;
 pub(crate) mod findings;
 
+use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 
 use findings::Mark;
@@ -11,6 +12,7 @@ use crate::active::Active;
 use crate::layout::Role;
 use crate::ledger::{Entry, SUMMARY_LIMIT};
 use crate::log::LogKind;
+use crate::markdown::Outline;
 use crate::ops::{Receipt, worded};
 use crate::scene::Scene;
 use crate::text::{excerpt, inert};
@@ -69,6 +71,7 @@ pub fn note(scene: &mut Scene, note: &Note) -> Result<Receipt> {
         Role::Findings
     };
     let file = work.place.file(role);
+    let before = visible(scene, &file)?;
     let (mut event, mut files, mut did, mut next) = ("note", Vec::new(), String::from("Noted"), "");
     match note.kind {
         NoteKind::Progress => {
@@ -107,11 +110,21 @@ pub fn note(scene: &mut Scene, note: &Note) -> Result<Receipt> {
             })?;
         }
     }
+    if visible(scene, &file)? == before {
+        let cause = "a code block or comment in it never ends, and would hide the note";
+        return Err(Error::invalid(cause, "Close that, then try again.").in_file(scene.site.shown(&file)));
+    }
     scene.session.pulse.unnoted = 0;
     let (agent, summary) = (scene.ledger_agent(&work, &id), excerpt(&whole, SUMMARY_LIMIT));
     scene.record(&mut work, Entry { agent, phase: id, event: event.into(), summary, files, proof: None });
     let message = format!("{did} in {}.", inert(scene.site.shown(&file).as_str(), 300));
     Ok(Receipt { plan: Some(work.place.id), id: phase, message, next: next.into(), doctrine: None })
+}
+
+/// What a reader of `file` will see.
+fn visible(scene: &Scene, file: &Utf8Path) -> Result<String> {
+    let text = scene.read_text(file)?.unwrap_or_default();
+    Ok(Outline::parse(&text.content).blocks.iter().map(|block| block.text).collect())
 }
 
 /// A fix has no files of its own, so its notes go to the local log.
