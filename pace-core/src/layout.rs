@@ -14,13 +14,13 @@ pub const PACE: &str = ".pace";
 /// The project's settings.
 pub const CONFIG: &str = ".pace/config.toml";
 /// The file that turns pace off.
-pub const DISABLED: &str = ".pace/disabled";
+pub(crate) const DISABLED: &str = ".pace/disabled";
 /// The file that turns the rules on without any settings.
-pub const ENABLED: &str = ".pace-enabled";
+pub(crate) const ENABLED: &str = ".pace-enabled";
 /// State that stays out of git.
 pub const LOCAL: &str = ".pace/local";
 /// The id of a plan that lies in the project's root.
-pub const ROOT_PLAN: &str = "root";
+pub(crate) const ROOT_PLAN: &str = "root";
 
 /// The part that a file plays in a plan.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -112,7 +112,7 @@ pub fn ledger_agent(file_name: &str) -> Option<&str> {
 }
 
 /// Whether `id` can name a plan: one path component that is safe to show and to type.
-pub fn is_plan_id(id: &str) -> bool {
+pub(crate) fn is_plan_id(id: &str) -> bool {
     !id.is_empty() && !id.starts_with(['.', '-']) && id.chars().all(|c| is_word(c) || "._-".contains(c))
 }
 
@@ -188,7 +188,7 @@ impl Zone {
 }
 
 /// Whether a package manager keeps this file, so that a change to it is nobody's edit.
-pub fn is_lock_file(path: &Utf8Path) -> bool {
+pub(crate) fn is_lock_file(path: &Utf8Path) -> bool {
     let name = path.file_name().unwrap_or_default();
     [".lock", ".lockb", ".lockfile", "-lock.json", "-lock.yaml", ".lock.json", ".lock.hcl"]
         .iter()

@@ -10,15 +10,16 @@ use crate::text::{one_line, quoted};
 use crate::{Error, Result};
 
 /// The agent that writes when none is named.
-pub const MAIN_AGENT: &str = "main";
+pub(crate) const MAIN_AGENT: &str = "main";
 /// The ledger of approvals and evidence. They are kept apart so that a hook never reads the long ones.
 pub const PROOF_AGENT: &str = "pace";
 /// The event of a phase's completion.
 pub(crate) const PHASE_COMPLETE: &str = "phase_complete";
 /// The events that `pace ledger append` takes.
-pub const OPEN_EVENTS: [&str; 6] = ["progress", PHASE_COMPLETE, "error", "gate_block", "attest", "note"];
+pub(crate) const OPEN_EVENTS: [&str; 6] =
+    ["progress", PHASE_COMPLETE, "error", "gate_block", "attest", "note"];
 /// The longest summary, in characters.
-pub const SUMMARY_LIMIT: usize = 2000;
+pub(crate) const SUMMARY_LIMIT: usize = 2000;
 
 /// An event, before the ledger numbers and dates it.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,7 +60,7 @@ impl Entry {
 }
 
 /// `name` as it may stand in a ledger's file name.
-pub fn agent_name(name: &str) -> Result<String> {
+pub(crate) fn agent_name(name: &str) -> Result<String> {
     let kept: String =
         name.chars().filter(|&c| c.is_alphanumeric() || c == '_' || c == '-').take(60).collect();
     if kept.eq_ignore_ascii_case(PROOF_AGENT) {

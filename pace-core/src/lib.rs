@@ -19,7 +19,7 @@ mod format;
 pub mod guide;
 mod handover;
 pub mod import;
-pub mod journal;
+mod journal;
 pub mod layout;
 pub mod ledger;
 pub mod log;

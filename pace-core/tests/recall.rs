@@ -102,6 +102,14 @@ fn prompts_that_only_share_words_recall_nothing() {
     Set::parse(include_str!("recall_sets/unrelated.txt")).check("unrelated", [0, 90], |_, _| index.clone());
 }
 
+/// Recall knows words and not their senses, so this set's unrelated prompts mostly do get an answer.
+#[test]
+fn prompts_recall_their_decision_in_a_set_that_nothing_was_tuned_to() {
+    let set = Set::parse(include_str!("recall_sets/clinic.txt"));
+    let index = Rc::new(index(&set.files));
+    set.check("clinic", [90, 25], |_, _| index.clone());
+}
+
 #[test]
 fn recall_works_with_three_decisions() {
     for (name, text) in SETS {

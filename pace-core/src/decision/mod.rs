@@ -19,7 +19,7 @@ use crate::{Error, Result};
 /// The directory of decision files, from the project's root.
 pub const DIR: &str = ".pace/decisions";
 /// The largest decision file, in bytes.
-pub const FILE_LIMIT: usize = 64 * 1024;
+pub(crate) const FILE_LIMIT: usize = 64 * 1024;
 const ID_LIMIT: usize = 60;
 
 /// Something that was settled, and that a later session would otherwise get wrong.
@@ -98,7 +98,7 @@ pub fn is_file_name(name: &str) -> bool {
 }
 
 /// The one spelling of an id: the same on file systems that fold case or decompose accents.
-pub fn canonical_id(label: &str) -> String {
+pub(crate) fn canonical_id(label: &str) -> String {
     let lower: String = label.to_lowercase().nfc().collect();
     let words = lower.split(|c: char| !(c.is_alphanumeric() || c == '_' || is_combining_mark(c)));
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")

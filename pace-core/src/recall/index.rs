@@ -195,3 +195,17 @@ fn settle(catalogues: [&[Filed]; 2], sources: &[Source]) -> (Vec<(usize, Vec<u32
     }
     (parts, current.iter().filter_map(|(_, filed)| filed.problem.clone()).collect())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A cache can come with a repository, checksums and all.
+    #[test]
+    fn a_sound_cache_that_claims_too_many_decisions_is_damaged() {
+        let (mut table, _) = segment::encode(&[], &|_| Ok(String::new()));
+        let parts = vec![(usize::MAX / 2, Vec::new())];
+        table.put(key("head", ""), &Head { base: None, parts, directory: 0, files: (0, 0), sources: 0 });
+        assert!(Index::open(Rc::new(table.finish()), || None).is_err());
+    }
+}
