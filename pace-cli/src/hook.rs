@@ -1,13 +1,24 @@
 //! `pace hook`: one payload in, one answer out, and always exit 0.
 
 use std::io::{IsTerminal, Read, Write};
-use std::process::ExitCode;
 
 const USAGE: &str = "pace hook [--host NAME] answers one hook payload on standard input.\n\
     Hosts run it; `pace init` registers it with them.\n";
 
-/// Runs the hook. Arguments that it does not know are ignored: a usage error would be read as a refusal.
-pub fn run(mut words: impl Iterator<Item = String>) -> ExitCode {
+/// Rust's own start-up reads `/proc/self/maps`, which is a tenth of a hook's time. glibc calls this before that.
+#[cfg(all(target_os = "linux", target_env = "gnu", not(test)))]
+#[expect(unsafe_code, reason = "it needs only the arguments, which the standard library has by then")]
+#[unsafe(link_section = ".init_array")]
+#[used]
+static BEFORE_MAIN: extern "C" fn() = intercept;
+
+/// Answers and exits, if this process is a hook. Hosts read clap's exit code 2 as "block", so a hook never reaches
+/// clap, and arguments that it does not know are ignored.
+pub extern "C" fn intercept() {
+    let mut words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    if words.next().is_none_or(|word| word != "hook") {
+        return;
+    }
     let (mut host, mut help) = (None, false);
     while let Some(word) = words.next() {
         match word.as_str() {
@@ -16,10 +27,11 @@ pub fn run(mut words: impl Iterator<Item = String>) -> ExitCode {
             word => host = word.strip_prefix("--host=").map(Into::into).or(host),
         }
     }
-    answer(host.as_deref(), help)
+    answer(host.as_deref(), help);
+    std::process::exit(0);
 }
 
-pub fn answer(host: Option<&str>, help: bool) -> ExitCode {
+pub fn answer(host: Option<&str>, help: bool) {
     let stdin = std::io::stdin();
     let reply = if help || stdin.is_terminal() {
         USAGE.into()
@@ -29,6 +41,10 @@ pub fn answer(host: Option<&str>, help: bool) -> ExitCode {
         let _ = stdin.lock().take(pace_runtime::PAYLOAD_LIMIT as u64 + 1).read_to_end(&mut payload);
         pace_runtime::hook(&payload, host)
     };
-    let _ = std::io::stdout().write_all(reply.as_bytes());
-    ExitCode::SUCCESS
+    if !reply.is_empty() {
+        // A host that has stopped listening is no reason to die of a signal.
+        #[cfg(unix)]
+        let _ = signal_hook::flag::register(signal_hook::consts::SIGPIPE, std::sync::Arc::default());
+        let _ = std::io::stdout().write_all(reply.as_bytes());
+    }
 }

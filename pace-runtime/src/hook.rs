@@ -10,7 +10,7 @@ use pace_core::engine::Delivery;
 use pace_core::event::{Event, HostTraits, Outcome};
 use pace_core::log::{LogEntry, LogKind};
 use pace_core::text::{excerpt, mark};
-use pace_core::{Error, ErrorKind, Result};
+use pace_core::{Error, Result};
 
 use crate::hosts::{self, Undelivered};
 use crate::local::Local;
@@ -28,7 +28,7 @@ pub fn hook(payload: &[u8], host: Option<&str>) -> String {
 
 fn answer_payload(payload: &[u8], host: Option<&str>, project: Option<&Project>) -> String {
     let received = if payload.len() <= PAYLOAD_LIMIT {
-        hosts::receive(payload, host, &env::var)
+        guarded(|| hosts::receive(payload, host, &env::var))
     } else {
         let cause = format!("the hook's payload is over {} MiB", PAYLOAD_LIMIT >> 20);
         Err(Error::invalid(cause, "Write the file in parts.").into())
@@ -44,20 +44,19 @@ fn answer_payload(payload: &[u8], host: Option<&str>, project: Option<&Project>)
     let plan = project.map_or_else(|| env::var("PLAN_ID"), |project| project.caller.plan.clone());
     let agent = project.map_or_else(env::agent, |project| project.caller.agent.clone());
     let visit = Visit { event, host: delivery.traits, delivery: Some(arrival), plan, agent };
-    let crashed = |_| {
-        Err(Error::new(
-            ErrorKind::Invalid,
-            "pace crashed",
-            "Please report this, with the output of `pace log`.",
-        ))
-    };
-    match catch_unwind(AssertUnwindSafe(|| visit.answer())).unwrap_or_else(crashed) {
+    match guarded(|| visit.answer()) {
         Ok(outcome) => delivery.reply(&outcome),
         Err(error) => {
             log_failure(&event.cwd, Some(&event.session), &error);
             delivery.reply(&Undelivered::from(error).outcome())
         }
     }
+}
+
+/// Turns a panic in `work` into an error.
+fn guarded<T, E: From<Error>>(work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+    let crashed = || Error::invalid("pace crashed", "Please report this, with the output of `pace log`.");
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(crashed().into()))
 }
 
 fn give_up(error: Error) -> String {

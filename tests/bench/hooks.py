@@ -29,6 +29,9 @@ def turn(agent: Agent, label: str) -> Iterator[Job]:
     # Some hosts take no context at these events, and get it with the next that does.
     recalled = ALLOWED if agent.host == "cursor" else OTHER_RULING
     concerned = ALLOWED if agent.host in ("cursor", "gemini") else RULING
+    # The phase begins again, with no file changed yet.
+    yield agent.project.shell("rm .pace/local/board.json")
+    yield agent.project.pace(f"start {agent.project.phase}", session=agent.session)
     for name in ("session start, the plan having changed", "session start", "session start again"):
         yield event(name, "SessionStart", {"source": "startup"}, f"Phase {agent.project.phase}:")
     yield event("prompt", "UserPromptSubmit", {"prompt": PROMPT})
@@ -38,7 +41,7 @@ def turn(agent: Agent, label: str) -> Iterator[Job]:
     read, first, edit, tests = agent.read(EDITED), agent.edit(EDITED), agent.edit(EDITED), agent.shell(TESTS)
     yield event("before a read", "PreToolUse", read.before)
     yield event("after a read", "PostToolUse", read.after)
-    yield event("before an edit that recalls a decision", "PreToolUse", first.before, concerned)
+    yield event("before a file's first edit, recalling a decision", "PreToolUse", first.before, concerned)
     yield event("", "PostToolUse", first.after)
     yield event("before an edit", "PreToolUse", edit.before, QUIET)
     yield event("after an edit", "PostToolUse", edit.after)

@@ -10,13 +10,19 @@ import commands
 import hooks
 from payloads import HOSTS, Agent
 from projects import SCRATCH, SMALL, project
-from timing import Job, Timings, progress
+from timing import TOOLS, Job, Timings, progress
 
 SCRIPT = Path(__file__).parents[2] / "pace-cli/hot-functions.ld"
-HEADER = """\
+FRAME = """\
 /* Written by `tests/bench/run --order`: the functions that hooks run, those that they share first.
    A name that is missing or out of date costs at most a page fault. */
+SECTIONS {{ .text.hot : {{
+*(.iplt)
+{}
+}} }} INSERT BEFORE .text;
 """
+LONGEST = 120
+"""A longer name is cut here, and then matches a few of its relatives too."""
 QUICK = ("`status`", "`check-complete`", "`ledger append`")
 
 
@@ -25,10 +31,27 @@ def traced(job: Job, trace: Path) -> Job:
     return replace(job, argv=[shutil.which("valgrind") or "valgrind", *options, *job.argv], name="")
 
 
-def patterns(trace: Path) -> set[str]:
-    """The Rust functions in a trace, without the hashes that change from build to build."""
-    names = re.findall(r"^fn=(_ZN[\w$.]+?17h(?=[0-9a-f]{16}E)|_R\w+)", trace.read_text(), re.MULTILINE)
-    return {re.sub(r"Cs[0-9A-Za-z]+_", "Cs*", name) for name in names}
+def sections() -> dict[str, str]:
+    """By function, a pattern for the section of code that holds it, from the map that lld wrote."""
+    found, current = {}, ""
+    for line in (TOOLS / "pace.map").read_text().splitlines():
+        name = line.split()[-1]
+        if section := re.fullmatch(r"(\S+):\((\S+)\)", name):
+            current = pattern(*section.groups())
+        else:
+            found[name] = current
+    return found
+
+
+def pattern(file: str, section: str) -> str:
+    """What matches the section in later builds too, whose hashes and back references differ."""
+    if member := re.search(r"(\w+\.a)\((\S+)\)", file):
+        return f"*{member[1]}:{member[2]}({section})"
+    if section == ".text":
+        return f"*{re.split('[-/(]', file.rstrip(')'))[-1]}({section})"
+    name = re.sub(r"Cs\w+?_", "Cs*_", re.sub(r"\.\d+$", "*", section))
+    name = re.sub(r"B([0-9A-Za-z]{1,2})_", lambda reference: f"B{'?' * len(reference[1])}_", name)
+    return f"*({name})" if len(name) <= LONGEST else f"*({name[:LONGEST]}*)"
 
 
 def main() -> None:
@@ -40,13 +63,14 @@ def main() -> None:
     progress("tracing")
     Timings(traced(job, SCRATCH / f"trace-{at}") if job.name else job for at, job in enumerate(jobs))
 
+    holders = sections()
     users: defaultdict[str, set[str]] = defaultdict(set)
     for at, job in enumerate(jobs):
-        for pattern in patterns(SCRATCH / f"trace-{at}") if job.name else ():
-            users[pattern].add(job.name)
-    order = sorted(users, key=lambda pattern: (-len(users[pattern]), sorted(users[pattern]), pattern))
-    lines = "".join(f"*(.text*.{pattern}*)\n" for pattern in order)
-    SCRIPT.write_text(f"{HEADER}SECTIONS {{ .text.hot : {{\n{lines}}} }} INSERT BEFORE .text;\n")
+        trace = (SCRATCH / f"trace-{at}").read_text() if job.name else ""
+        for function in holders.keys() & re.findall(r"^fn=([\w$.]+)", trace, re.MULTILINE):
+            users[holders[function]].add(job.name)
+    order = sorted(users, key=lambda section: (-len(users[section]), sorted(users[section]), section))
+    SCRIPT.write_text(FRAME.format("\n".join(order)))
 
 
 if __name__ == "__main__":

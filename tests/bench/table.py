@@ -16,7 +16,7 @@ from timing import Timings, WrongAnswer
 TOOL_EVENTS = [
     "before a read",
     "before an edit",
-    "before an edit that recalls a decision",
+    "before a file's first edit, recalling a decision",
     "before an edit, refused",
     "before a command",
     "before a command that writes",

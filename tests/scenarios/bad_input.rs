@@ -175,3 +175,12 @@ fn a_pipe_in_a_files_place_hangs_nothing() {
     rig.pace("status").exits(2).says("not an ordinary file");
     rig.agent("a").write("src/a", "x").refused_by("no-active-work");
 }
+
+#[test]
+fn a_host_that_stops_listening_still_sees_the_hook_succeed() {
+    let rig = Rig::project();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let hook = rig.pace_command("hook").stdin(std::process::Stdio::null()).stdout(writer).status().unwrap();
+    assert_eq!(hook.code(), Some(0));
+}
