@@ -49,24 +49,27 @@ impl Site {
             let home = main.zip(top).and_then(|(main, top)| Some(main.join(dir.strip_prefix(top).ok()?)));
             Site { root: dir.into(), home: home.map(|home| home.components().collect()), activation }
         };
-        // A stray `task_plan.md` must not split a directory off from the project around it.
-        let mut loose_plan = None;
-        for dir in start.ancestors().filter(|dir| !dir.iter().any(|part| part == PLANS || part == PACE)) {
+        let is_paces = |dir: &&Utf8Path| matches!(dir.file_name(), Some(PLANS | PACE));
+        let first = start.ancestors().filter(is_paces).last().and_then(Utf8Path::parent).unwrap_or(start);
+        // A stray `task_plan.md` must not split a directory off from a project around it whose rules are on.
+        let loose_plan = |passed: &[&Utf8Path]| {
+            let dir = passed.iter().find(|dir| holds_plan(disk, &Place::root(dir)))?;
+            Some(site(dir, Activation::Advice))
+        };
+        let mut passed = Vec::new();
+        for dir in first.ancestors() {
             let mut found = site(dir, Activation::Absent);
-            let beyond_repository = top.is_some_and(|top| !dir.starts_with(top));
-            if beyond_repository && loose_plan.is_some() {
-                break;
+            let beyond_repository = top.is_some_and(|top| dir.as_str().len() < top.as_str().len());
+            if beyond_repository && let Some(loose) = loose_plan(&std::mem::take(&mut passed)) {
+                return loose;
             }
             found.activation =
                 found.checkouts().map(|dir| marked(disk, dir, &found)).max().unwrap_or(Activation::Absent);
             match found.activation {
                 Activation::Enforced | Activation::Disabled => return found,
                 _ if beyond_repository => {}
-                Activation::Advice => return loose_plan.unwrap_or(found),
-                Activation::Absent if loose_plan.is_none() && holds_plan(disk, &Place::root(dir)) => {
-                    loose_plan = Some(site(dir, Activation::Advice));
-                }
-                Activation::Absent => {}
+                Activation::Advice => return loose_plan(&passed).unwrap_or(found),
+                Activation::Absent => passed.push(dir),
             }
         }
         // Artifacts with no `.pace` beside them are looked for last, so that other projects never pay for it. A vault
@@ -80,7 +83,7 @@ impl Site {
                 (is_own && activation != Activation::Absent).then_some(Site { activation, ..site })
             })
         };
-        loose_plan.or_else(by_artifacts).unwrap_or_else(|| {
+        loose_plan(&passed).or_else(by_artifacts).unwrap_or_else(|| {
             let site = site(top.unwrap_or(start), Activation::Absent);
             let is_awake = || site.signal(disk).is_some() || disk.node(&site.root.join(LOCAL)).is_some();
             if disk.is_eager() && is_awake() {

@@ -116,7 +116,10 @@ pub fn line_at(text: &str, offset: usize) -> usize {
 pub fn one_line(text: &str) -> String {
     let steers = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let words = text.split(|c: char| c.is_whitespace() || steers(c)).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join(" ")
+    let mut line = String::with_capacity(text.len());
+    words.for_each(|word| line.extend([word, " "]));
+    line.pop();
+    line
 }
 
 /// [`one_line`], cut to at most `bytes` with an ellipsis where it was longer.
@@ -141,11 +144,13 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 /// A short, stable name for the sequence `parts`.
 pub fn digest<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
-    let mut hasher = blake3::Hasher::new();
+    let mut bytes = Vec::with_capacity(128);
     for part in parts {
-        hasher.update(part.as_bytes()).update(&[0xff]);
+        bytes.extend_from_slice(part.as_bytes());
+        bytes.push(0xff);
     }
-    hasher.finalize().to_hex()[..16].to_owned()
+    let [a, b, c, d, e, f, g, h, ..] = *blake3::hash(&bytes).as_bytes();
+    format!("{:016x}", u64::from_be_bytes([a, b, c, d, e, f, g, h]))
 }
 
 /// `text` on one line, unable to open a tag or to pose as pace in front of a model.

@@ -133,7 +133,7 @@ pub(crate) fn is_directly_in(root: &Utf8Path, path: &Utf8Path) -> bool {
     let is_plain = |step: &Utf8Path| {
         step.file_name().is_some_and(|name| !name.eq_ignore_ascii_case(".git")) && !step.is_symlink()
     };
-    path.starts_with(root) && path.ancestors().take_while(|step| *step != root).all(is_plain)
+    path.strip_prefix(root).is_ok_and(|below| path.ancestors().take(below.components().count()).all(is_plain))
 }
 
 /// Where a write to the absolute `path` would land, though it and its directories may not exist yet.

@@ -81,7 +81,7 @@ impl Checkout {
     /// A number that changes when git moves HEAD (a commit too) or stashes.
     pub fn stamp(&self) -> u64 {
         let head = read_text(self.git_dir.join("HEAD"));
-        let mut hasher = blake3::Hasher::new();
+        let mut hasher = xxhash_rust::xxh3::Xxh3Default::new();
         hasher.update(head.as_bytes());
         for log in [self.git_dir.join("logs/HEAD"), self.common_dir.join("logs/refs/stash")] {
             hasher.update(&log.metadata().map_or(0, |log| log.len()).to_le_bytes());
@@ -90,9 +90,7 @@ impl Checkout {
         if head.contains("/.invalid") {
             hasher.update(read_text(self.git_dir.join("reftable/tables.list")).as_bytes());
         }
-        let mut bytes = [0; 8];
-        hasher.finalize_xof().fill(&mut bytes);
-        u64::from_le_bytes(bytes)
+        hasher.digest()
     }
 
     /// The name that commits here are made under.

@@ -18,8 +18,14 @@ FRAME = """\
    A name that is missing or out of date costs at most a page fault. */
 SECTIONS {{ .text.hot : {{
 *(.iplt)
+/* What the C library runs at start-up, though not under valgrind. */
+*libc.a:dl-object.o(.text) *libc.a:dl-lookup.o(.text) *libc.a:strcmp-avx2.o(.text)
 {}
 }} }} INSERT BEFORE .text;
+/* Unnamed constants cannot be told apart, so they stay together, away from the libraries' large tables. */
+SECTIONS {{ .rodata.hot : {{
+*(.rodata..L* .rodata.*pace_* .rodata.cst* .rodata.str*)
+}} }} INSERT BEFORE .rodata;
 """
 LONGEST = 120
 """A longer name is cut here, and then matches a few of its relatives too."""
@@ -48,7 +54,8 @@ def pattern(file: str, section: str) -> str:
     if member := re.search(r"(\w+\.a)\((\S+)\)", file):
         return f"*{member[1]}:{member[2]}({section})"
     if section == ".text":
-        return f"*{re.split('[-/(]', file.rstrip(')'))[-1]}({section})"
+        name = re.sub(r".*([/(]|[0-9a-f]{16}-)", "", file.rstrip(")"))
+        return f"*{name}({section})"
     name = re.sub(r"Cs\w+?_", "Cs*_", re.sub(r"\.\d+$", "*", section))
     name = re.sub(r"B([0-9A-Za-z]{1,2})_", lambda reference: f"B{'?' * len(reference[1])}_", name)
     return f"*({name})" if len(name) <= LONGEST else f"*({name[:LONGEST]}*)"

@@ -35,7 +35,8 @@ impl Decision {
 impl Scene<'_> {
     /// Notes that the context has `decision` as it now reads, and says whether that is new.
     pub(super) fn learns(&mut self, decision: &Decision) -> bool {
-        self.is_news(&format!("{TOPIC}{}", decision.id), &decision.line())
+        let Decision { id, statement, reasoning, action, .. } = decision;
+        self.is_news(&format!("{TOPIC}{id}"), &format!("{statement}\n{reasoning}\n{action}"))
     }
 
     /// The ids of the decisions that the context has had.

@@ -61,8 +61,8 @@ fn own_approval() -> Finding {
 }
 
 fn of_write(scene: &Scene, write: &Write) -> Option<Finding> {
-    [&write.path, &write.spelled].into_iter().find_map(|path| {
-        let name = listed(&[scene.site.shown(path)]);
+    let other_spelling = Some(&write.spelled).filter(|spelled| spelled.as_str() != write.path.as_str());
+    [&write.path].into_iter().chain(other_spelling).find_map(|path| {
         let deleted = *write.change == Change::Delete;
         let settings = scene.world.settings_kind(path);
         let (what, next) = match scene.site.zone(scene.world, path) {
@@ -88,7 +88,7 @@ fn of_write(scene: &Scene, write: &Write) -> Option<Finding> {
             ),
             _ => return None,
         };
-        Some(Finding::new(format!("{name} {what}."), next))
+        Some(Finding::new(format!("{} {what}.", listed(&[scene.site.shown(path)])), next))
     })
 }
 

@@ -60,14 +60,13 @@ impl Shelf<'_> {
     }
 
     fn open(&self, part: &str) -> Option<Rc<dyn Stored>> {
-        /// Reading this much at once costs less than reading it in pieces.
-        const SMALL: u64 = 16 << 10;
+        /// Enough for the header and the slots of a few hundred decisions, which every look-up reads.
+        const START: u64 = 4 << 10;
         let path = self.cache(part);
         let size = files::ordinary_size(&path, fs::symlink_metadata(&path)).ok()??;
-        if size <= SMALL {
-            return Some(Rc::new(files::read_sized(&path, size).ok()?));
-        }
-        Some(Rc::new(Pieces { file: File::open(path).ok()?, size }))
+        let mut pieces = Pieces { file: File::open(path).ok()?, size, start: Vec::new() };
+        pieces.start = pieces.read(0, size.min(START) as usize)?;
+        Some(Rc::new(pieces))
     }
 
     fn update(
@@ -177,10 +176,14 @@ impl Stamps<'_> {
 struct Pieces {
     file: File,
     size: u64,
+    start: Vec<u8>,
 }
 
 impl Stored for Pieces {
     fn read(&self, offset: usize, length: usize) -> Option<Vec<u8>> {
+        if let Some(bytes) = Stored::read(&self.start, offset, length) {
+            return Some(bytes);
+        }
         let mut bytes = (offset as u64 + length as u64 <= self.size).then(|| vec![0; length])?;
         #[cfg(unix)]
         let read = std::os::unix::fs::FileExt::read_exact_at(&self.file, &mut bytes, offset as u64);
