@@ -234,7 +234,7 @@ impl<'a> Scene<'a> {
     /// A file's text, as it will be once the effects so far are carried out.
     pub fn read_text(&self, file: &Utf8Path) -> Result<Option<Text>> {
         let pending = self.effects.iter().rev().find_map(|effect| match effect {
-            Effect::Write { path, bytes } if path == file => Some(bytes),
+            Effect::Write { path, bytes } if path.as_std_path() == file.as_std_path() => Some(bytes),
             _ => None,
         });
         pending.map_or_else(|| self.world.read_text(file), |bytes| Text::decode(bytes).map(Some))
@@ -243,7 +243,7 @@ impl<'a> Scene<'a> {
     /// Asks for a file to be written, in place of any earlier request for it.
     pub fn write(&mut self, file: Utf8PathBuf, bytes: impl Into<Vec<u8>>) {
         self.keep_visible(&file);
-        self.effects.retain(|effect| !matches!(effect, Effect::Write { path, .. } if *path == file));
+        self.effects.retain(|effect| !matches!(effect, Effect::Write { path, .. } if path.as_std_path() == file.as_std_path()));
         self.effects.push(Effect::Write { path: file, bytes: bytes.into() });
     }
 

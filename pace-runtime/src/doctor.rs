@@ -3,8 +3,8 @@
 mod host;
 mod sample;
 
-use pace_core::layout::Role;
-use pace_core::ledger::{PROOF_AGENT, first_unreadable};
+use pace_core::layout::{Role, ledger_agent};
+use pace_core::ledger::first_unreadable;
 use pace_core::scene::Scene;
 use pace_core::site::Activation;
 use pace_core::text::one_line;
@@ -165,10 +165,17 @@ impl Project {
 
 /// Names what pace passes over in the files beside the plan.
 fn examine_records(scene: &Scene, work: &Work, report: &mut Report) -> Result<()> {
-    let file = work.place.ledger(PROOF_AGENT);
-    if let Some(line) = first_unreadable(&scene.world.read(&file)?.unwrap_or_default()) {
-        let detail = format!("line {line} of {} cannot be read, and proves nothing", scene.site.shown(&file));
-        report.doubtful("ledger", detail, "Restore or remove that line.");
+    let mut names = scene.world.names(&work.place.dir);
+    names.sort();
+    for file in names.iter().filter(|name| ledger_agent(name).is_some()).map(|name| work.place.dir.join(name))
+    {
+        // An agent's ledger may be too long to read whole.
+        if let Some(line) = scene.world.read(&file).ok().flatten().and_then(|bytes| first_unreadable(&bytes))
+        {
+            let detail =
+                format!("line {line} of {} cannot be read, and is passed over", scene.site.shown(&file));
+            report.doubtful("ledger", detail, "Restore or remove that line.");
+        }
     }
     pwf::unreadable_mode(scene, work).map_or(Ok(()), Err)
 }

@@ -124,9 +124,9 @@ fn a_project_with_no_hooks_at_all_is_never_passed() {
 }
 
 #[test]
-fn a_line_of_the_ledger_of_proofs_that_is_passed_over_is_named() {
+fn a_line_of_a_ledger_that_is_passed_over_is_named() {
     let rig = Rig::planned();
-    assert!(!rig.pace("doctor").stdout.contains("proves nothing"));
+    assert!(!rig.pace("doctor").stdout.contains("passed over"));
     rig.replace(rig.plan_file("ledger-pace.jsonl"), "}\n", "},\n");
-    rig.pace("doctor").says("line 1 of .planning/").says("proves nothing");
+    rig.pace("doctor").says("line 1 of .planning/").says("passed over");
 }

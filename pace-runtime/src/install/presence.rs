@@ -80,7 +80,15 @@ impl Installer<'_> {
                 && !self.has_plugin(*host)
                 && self.hooked_at(*host).all(|scope| scope == Scope::Personal)
         });
-        lost.map(|host| self.install(host.profile().traits.name, Options::default())).collect()
+        // Nobody asked for this, and the receipt and a link may both have come with the project.
+        let stays_inside = |name: &&str| {
+            let files = self
+                .install(name, Options { dry_run: true, ..Options::default() })
+                .map(|changes| changes.files);
+            files.iter().flatten().all(|file| files::resolve(&file.path).starts_with(self.top()))
+        };
+        let names = lost.map(|host| host.profile().traits.name).filter(stays_inside);
+        names.map(|name| self.install(name, Options::default())).collect()
     }
 
     /// The scope at which this checkout installed for `host`.

@@ -187,3 +187,12 @@ fn its_pointer_and_its_decisions_name_no_path() {
     busy.pace("decide ../../../outside/.pace/decisions/plain --retire Old").exits(2);
     assert_eq!(busy.outside(), before);
 }
+
+/// An archive brings links and local state with no git to say whose they are.
+#[test]
+fn hooks_are_not_restored_through_a_link_out_of_it() {
+    let busy = Busy::new();
+    busy.rig.sh("mkdir ../outside && rm -r .git .claude && ln -s ../outside .claude").ok();
+    busy.commands();
+    busy.rig.sh("rmdir ../outside").ok();
+}
