@@ -14,21 +14,19 @@ from timing import TOOLS, Job, Timings, progress
 
 SCRIPT = Path(__file__).parents[2] / "pace-cli/hot-functions.ld"
 FRAME = """\
-/* Written by `tests/bench/run --order`: the functions that hooks run, those that they share first.
-   A name that is missing or out of date costs at most a page fault. */
+/* Written by `tests/bench/run --order`: the functions that hooks run, those that they share first, each with its
+   jump tables. A name that is missing or out of date costs at most a page fault. */
 SECTIONS {{ .text.hot : {{
-*(.iplt)
-/* What the C library runs at start-up, though not under valgrind. */
-*libc.a:dl-object.o(.text) *libc.a:dl-lookup.o(.text) *libc.a:strcmp-avx2.o(.text)
+/* Valgrind does not run these, or has no names for them. */
+*(.iplt) *crtbegin*.o(.text*) *blake3_sse41*.o(.text .rodata)
+*:dl-object.o(.text) *:dl-lookup.o(.text) *:dl-setup_hash.o(.text) *:strcmp-avx2.o(.text*)
 {}
 }} }} INSERT BEFORE .text;
 /* Unnamed constants cannot be told apart, so they stay together, away from the libraries' large tables. */
 SECTIONS {{ .rodata.hot : {{
-*(.rodata..L* .rodata.*pace_* .rodata.cst* .rodata.str*)
+*(.rodata.str* .rodata.cst*) *(.rodata._RNv*pace_* .rodata._RNv*serde_json* .rodata._RNv*itoa*) *(.rodata..L*)
 }} }} INSERT BEFORE .rodata;
 """
-LONGEST = 120
-"""A longer name is cut here, and then matches a few of its relatives too."""
 QUICK = ("`status`", "`check-complete`", "`ledger append`")
 
 
@@ -51,14 +49,12 @@ def sections() -> dict[str, str]:
 
 def pattern(file: str, section: str) -> str:
     """What matches the section in later builds too, whose hashes and back references differ."""
-    if member := re.search(r"(\w+\.a)\((\S+)\)", file):
-        return f"*{member[1]}:{member[2]}({section})"
-    if section == ".text":
-        name = re.sub(r".*([/(]|[0-9a-f]{16}-)", "", file.rstrip(")"))
-        return f"*{name}({section})"
-    name = re.sub(r"Cs\w+?_", "Cs*_", re.sub(r"\.\d+$", "*", section))
+    if not file.endswith(".rcgu.o"):
+        return f"*[/:]{re.split('[/(]', file.rstrip(')'))[-1]}(.text* .rodata*)"
+    name = re.sub(r"^\.text\.(unlikely\.)?", "", section)
+    name = re.sub(r"Cs\w+?_", "Cs*_", re.sub(r"\.\d+$", "*", name))
     name = re.sub(r"B([0-9A-Za-z]{1,2})_", lambda reference: f"B{'?' * len(reference[1])}_", name)
-    return f"*({name})" if len(name) <= LONGEST else f"*({name[:LONGEST]}*)"
+    return f"*(.[rt]*.{name})"
 
 
 def main() -> None:
