@@ -8,7 +8,7 @@ use crate::layout::{Layout, Place};
 use crate::ledger::{Entry, PROOF_AGENT};
 use crate::plan::{Phase, Plan};
 use crate::proof::Proofs;
-use crate::text::{Text, digest, quoted};
+use crate::text::{Text, digest, mark, quoted};
 use crate::world::World;
 use crate::{Error, Result};
 
@@ -114,7 +114,8 @@ impl Work {
     pub(crate) fn hashes(&self, phase: &Phase) -> Hashes {
         let namesakes = self.namesakes.get_or_init(|| {
             let mut phases: Vec<_> = self.plan.phases.iter().collect();
-            phases.sort_by_key(|phase| &phase.title);
+            // Only equal titles need be neighbours, and marks are quicker to compare.
+            phases.sort_by_cached_key(|phase| (mark(&phase.title), &phase.title));
             let alike = phases.chunk_by(|first, second| first.title == second.title);
             alike.flat_map(|alike| alike.iter().map(|phase| phase.line).zip(0..).skip(1)).collect()
         });

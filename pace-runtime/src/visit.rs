@@ -26,6 +26,8 @@ pub(crate) struct Visit<'a> {
     pub delivery: Option<Delivery>,
     pub plan: Option<String>,
     pub agent: Option<String>,
+    /// The process exits once it has answered.
+    pub ends_process: bool,
 }
 
 /// What an event does in one project.
@@ -164,7 +166,7 @@ impl Visit<'_> {
         let incident =
             Incident { event, host, delivery, shell, writes, commands, remote, redelivered: false };
         let mut disk = Disk::open(site, true)?;
-        disk.plan_cache = PlanCache::at(&event.kind);
+        (disk.plan_cache, disk.ends_process) = (PlanCache::at(&event.kind), self.ends_process);
         let answer = transaction::write(&disk, &caller, PATIENCE, |scene| {
             if let Standing::Own(others) = standing {
                 scene.session.elsewhere.extend(others);
