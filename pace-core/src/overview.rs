@@ -189,16 +189,24 @@ fn view(scene: &Scene, work: &Work, why: Why) -> Result<PlanView> {
 }
 
 impl PlanLine {
-    /// The line for the plan at `place`, when `chosen` is the caller's.
-    pub fn of(world: &dyn World, place: Place, chosen: Option<&Place>) -> Self {
-        let read = Work::glance(world, place.clone());
-        let unreadable = read.as_ref().err().map(|error| format!("({error})"));
-        let work = read.unwrap_or_else(|_| Work::new(place, Default::default(), Default::default()));
+    /// The line for the plan at `place`, which is not the caller's.
+    pub fn of(world: &dyn World, place: Place) -> Self {
+        match Work::glance(world, place.clone()) {
+            Ok(work) => Self::new(&work, false),
+            Err(error) => {
+                let blank = Work::new(place, Default::default(), Default::default());
+                Self { title: format!("({error})"), ..Self::new(&blank, false) }
+            }
+        }
+    }
+
+    /// The line for `work`, which is the caller's if `active`.
+    pub fn new(work: &Work, active: bool) -> Self {
         let count = |status| work.plan.phases.iter().filter(|phase| phase.status == status).count();
         Self {
             id: work.place.id.clone(),
-            title: unreadable.unwrap_or_else(|| work.title().into()),
-            active: chosen == Some(&work.place),
+            title: work.title().into(),
+            active,
             closed: work.is_closed(),
             complete: count(Status::Complete),
             in_progress: count(Status::InProgress),

@@ -1,5 +1,5 @@
-//! Parsed plans, kept for hooks and `ledger append`, which would otherwise spend most of their time parsing the
-//! same text again. `check-complete` always reads the text itself.
+//! Parsed plans, kept for hooks, `list` and `ledger append`, which would otherwise spend much of their time parsing
+//! the same text again. `status` and `check-complete` always read the text itself.
 
 use pace_core::event::EventKind;
 use pace_core::layout::Place;
@@ -17,6 +17,8 @@ const SLOTS: u32 = 16;
 pub(crate) enum PlanCache {
     Bypass,
     Use,
+    /// Reads without writing, as a command that holds no lock must.
+    Read,
     /// Writes without reading, so that what another build of pace parsed does not outlast a session.
     Renew,
 }
@@ -27,21 +29,23 @@ impl PlanCache {
         if matches!(event, EventKind::SessionStarted { .. }) { Self::Renew } else { Self::Use }
     }
 
-    /// The plan at `place`, whose text is `text`. The caller holds the project's lock.
+    /// The plan at `place`, whose text is `text`.
     pub fn parse(self, site: &Site, place: &Place, text: &str) -> Plan {
         if self == Self::Bypass {
             return Plan::parse(text);
         }
         let file = local::dir(site).join(format!("plan-{}", mark(place.dir.as_str()) % SLOTS));
         let saved = local::read_own(&file).unwrap_or_default();
-        if let Some((body, hash)) = saved.split_last_chunk().filter(|_| self == Self::Use)
+        if let Some((body, hash)) = saved.split_last_chunk().filter(|_| self != Self::Renew)
             && seal(text, body) == *hash
             && let Ok(plan) = borsh::from_slice(body)
         {
             return plan;
         }
         let plan = Plan::parse(text);
-        if let Ok(mut bytes) = borsh::to_vec(&plan) {
+        if self != Self::Read
+            && let Ok(mut bytes) = borsh::to_vec(&plan)
+        {
             bytes.extend(seal(text, &bytes));
             if bytes != saved {
                 // A write that fails or is cut short breaks the seal, and costs only time.

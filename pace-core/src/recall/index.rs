@@ -4,6 +4,7 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use borsh::{BorshDeserialize, BorshSerialize};
 use serde::{Deserialize, Serialize};
 
 use super::segment::{self, Filed, Segment};
@@ -15,7 +16,7 @@ use crate::decision;
 const MOST_RECENT: usize = 64;
 
 /// A file that may hold decisions.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub struct Source {
     /// From the project's root, with forward slashes.
     pub path: String,
@@ -115,7 +116,10 @@ impl Index {
         let gone = old.len().saturating_sub(sources.len() - changed.len());
         let mut rebuilt = None;
         if changed.len().max(gone) > MOST_RECENT {
-            let (mut table, catalogue) = segment::encode(&sources.iter().collect::<Vec<_>>(), read);
+            // In order, so that every later update finds them sorted.
+            let mut all: Vec<_> = sources.iter().collect();
+            all.sort_unstable_by_key(|source| &source.path);
+            let (mut table, catalogue) = segment::encode(&all, read);
             table.put(key("listing", ""), &listing(sources));
             let bytes = Rc::new(table.finish());
             base = Some(bytes.clone());
@@ -185,7 +189,7 @@ fn settle(catalogues: [&[Filed]; 2], sources: &[Source]) -> (Vec<(usize, Vec<u32
     let hidden: HashSet<_> = current.iter().flat_map(|(_, filed)| &filed.hides).collect();
     // A row that a plan and its findings both have counts once.
     let mut rows_seen = HashSet::new();
-    current.sort_unstable_by_key(|(_, filed)| &filed.source.path);
+    current.sort_by_key(|(_, filed)| &filed.source.path);
     for (part, filed) in &current {
         for (number, id) in &filed.decisions {
             if hidden.contains(id) || !filed.source.is_decision_file() && !rows_seen.insert(id) {

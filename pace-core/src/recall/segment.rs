@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
+use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::table::{Builder, Damaged, Stored, Table, key};
 use super::{Source, paths, score};
@@ -17,7 +17,7 @@ const FULL_TEXT: u64 = 1;
 pub(super) const MOST_DECISIONS: usize = 1 << 24;
 
 /// What one file gave.
-#[derive(Serialize, Deserialize)]
+#[derive(BorshSerialize, BorshDeserialize)]
 pub(super) struct Filed {
     pub source: Source,
     /// The number and id of each decision.
@@ -88,7 +88,7 @@ pub(super) fn encode(sources: &[&Source], read: &dyn Fn(&str) -> Result<String>)
     for (anchor, filed) in patterns {
         table.put(anchor, &filed.into_iter().collect::<Vec<_>>());
     }
-    table.put(CATALOGUE, &catalogue);
+    table.append(CATALOGUE, &borsh::to_vec(&catalogue).expect("plain data serialises"));
     (table, catalogue)
 }
 
@@ -109,7 +109,7 @@ impl Segment {
     }
 
     pub fn catalogue(&self) -> Result<Vec<Filed>, Damaged> {
-        self.table.get(CATALOGUE)?.ok_or(Damaged)
+        borsh::from_slice(&self.table.bytes(CATALOGUE)?).map_err(|_| Damaged)
     }
 
     pub fn record(&self, number: u32) -> Result<Record, Damaged> {

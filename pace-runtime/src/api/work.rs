@@ -8,6 +8,7 @@ use pace_core::overview::{self, Overview, PlanLine};
 use pace_core::plan::NewPhase;
 use pace_core::scene::Scene;
 
+use crate::plan_cache::PlanCache;
 use crate::threads::in_parallel;
 use crate::{Project, files, transaction};
 
@@ -82,13 +83,17 @@ impl Project {
 
     /// The open plans, newest first, and then the closed ones if `closed_too`.
     pub fn list(&self, closed_too: bool) -> Result<Vec<PlanLine>> {
-        let disk = self.disk(false)?;
+        let mut disk = self.disk(false)?;
+        disk.plan_cache = PlanCache::Read;
         transaction::read(&disk, &self.caller, |scene| {
-            let chosen = scene.chosen().ok().flatten().map(|(work, _)| work.place.clone());
+            let chosen = scene.chosen().ok().flatten();
+            let chosen = chosen.map(|(work, _)| (work.place.clone(), PlanLine::new(&work, true)));
             let plans = scene.plans();
             let places = plans.open().chain(closed_too.then(|| plans.closed()).into_iter().flatten());
-            let mut lines =
-                in_parallel(places.collect(), |place| PlanLine::of(&disk, place, chosen.as_ref()));
+            let mut lines = in_parallel(places.collect(), |place| match &chosen {
+                Some((own, line)) if *own == place => line.clone(),
+                _ => PlanLine::of(&disk, place),
+            });
             lines.retain(|line| closed_too || !line.closed);
             Ok(lines)
         })
