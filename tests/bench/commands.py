@@ -49,11 +49,15 @@ READING = [
     Command("`explain`", "explain unfinished", "pace block"),
     Command("`settings`", "settings", "strictness"),
     Command("`completions`", "completions bash", "check-complete"),
+    Command("`man`", "man ../man", "."),
     Command("`--help`", "--help", "check-complete"),
 ]
 WRITING = [
     Command("`doctor`", "doctor", "ok +sample"),
     Command("`sweep`", "sweep --dry-run", "."),
+    Command("`loop`, one idle round", "loop --rounds 1 --plan {unstarted} -- true", "Round 1", 6),
+    Command("`attest`", "attest --plan {finished}", "."),
+    Command("`demo`", "demo", "ALL PHASES COMPLETE"),
     Command("`decide`", "decide currency 'Bill in euros' --reasoning 'Most customers pay so'", "currency"),
     Command("`note`", "note 'Read the tax tables'", "progress.md"),
     Command("`add`", "add Extra --task Something", "Extra"),

@@ -1,5 +1,5 @@
 /* Prints the median microseconds of a before-tool event through the C ABI: embedded DIR SESSION FILE
- * Each event is a new edit of FILE, which pace must let pass. */
+ * Each event is a new edit of FILE, or a read if that is empty, which pace must let pass. */
 #include <pace.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,12 +22,14 @@ int main(int argc, char **argv) {
   pace_project *project;
   if (argc != 4 || pace_open(argv[1], NULL, NULL, &project, NULL) != PACE_OK) return 2;
   static double times[ROUNDS];
+  char edit[512];
+  snprintf(edit, sizeof edit, "{\"kind\": \"write\", \"files\": [{\"path\": \"%s\"}]}", argv[3]);
   for (int round = 0; round < ROUNDS; round++) {
     char request[1024], *json;
     snprintf(request, sizeof request,
              "{\"command\": \"handle\", \"event\": {\"session\": \"%s\", \"event\": \"before_tool\", \"call\": \"%d\","
-             " \"tool\": {\"kind\": \"write\", \"files\": [{\"path\": \"%s\"}]}}}",
-             argv[2], round, argv[3]);
+             " \"tool\": %s}}",
+             argv[2], round, *argv[3] ? edit : "{\"kind\": \"read\"}");
     double start = microseconds();
     pace_call(project, request, &json);
     times[round] = microseconds() - start;

@@ -1,6 +1,6 @@
 """Times the Python package, and prints the median.
 
-embedded.py DIR SESSION FILE    microseconds of a before-tool event: a new edit of FILE, which must pass
+embedded.py DIR SESSION FILE    microseconds of a before-tool event: a new edit of FILE, or a read if that is empty
 embedded.py STATEMENT           milliseconds of a statement such as `import pace`, in a new interpreter
 """
 
@@ -10,14 +10,14 @@ from statistics import median
 from time import perf_counter
 
 from pace import Project
-from pace.events import BeforeTool, FileWrite, Write
+from pace.events import BeforeTool, FileWrite, Read, Write
 
 
 def event(dir: str, session: str, file: str) -> float:
     project, times = Project(dir), []
     for call in map(str, range(2001)):
         start = perf_counter()
-        outcome = project.handle(BeforeTool(Write([FileWrite(file)]), call=call, session=session))
+        outcome = project.handle(BeforeTool(Write([FileWrite(file)]) if file else Read(), call=call, session=session))
         times.append(perf_counter() - start)
         if not outcome:
             sys.exit(str(outcome))

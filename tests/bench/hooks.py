@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 from payloads import HOSTS, SOURCE, Agent
 from projects import EDITED, OTHER_RULING, PACE, RULING, SCRATCH, SIZES, SMALL, Project, project
@@ -116,12 +117,17 @@ def huge_edit() -> Timings:
 
 
 @cache
-def fresh_copy() -> Timings:
-    """A session put to a copy of the program that has only just been written."""
-    agent = Agent(project(SMALL), "claude", "fresh")
-    program = str(shutil.copy(PACE, SCRATCH))
-    jobs = [job for _ in range(ROUNDS) for job in turn(agent, "fresh")]
-    return Timings([*join(agent), *(replace(job, argv=[program, "hook"]) if job.name else job for job in jobs)])
+def by_program(program: Path) -> Timings:
+    """A session put to another copy or build of the program."""
+    agent = Agent(project(SMALL), "claude", "copy")
+    jobs = [job for _ in range(ROUNDS) for job in turn(agent, "claude")]
+    return Timings([*join(agent), *(replace(job, argv=[str(program), "hook"]) if job.name else job for job in jobs)])
+
+
+@cache
+def fresh_copy() -> Path:
+    """A copy of the program that has only just been written."""
+    return Path(shutil.copy(PACE, SCRATCH))
 
 
 def injected(output: str) -> int:

@@ -1,5 +1,6 @@
-"""The C and Python interfaces, built for release and timed by the drivers beside this file."""
+"""What is built from the workspace's root: the C and Python interfaces, and the dynamically linked program."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from hooks import join
 from payloads import Agent
-from projects import EDITED, SCRATCH, SMALL, project
+from projects import SCRATCH, SMALL, Project, project
 from timing import Timings, progress
 
 HERE = Path(__file__).parent
@@ -18,38 +19,49 @@ BUILT = ROOT / "target/release"
 
 
 @cache
-def _build() -> None:
-    progress("building the libraries")
-    packages = ["-p", "pace-ffi", "-p", "pace-py"]
-    subprocess.run(["cargo", "build", "--locked", "--release", *packages], cwd=ROOT, check=True)
-
-
-def _figure(*argv: str | Path) -> float:
-    """What a driver prints. The session `embedded` is on the small project's phase."""
-    small = project(SMALL)
-    env = small.env | {"PYTHONPATH": str(SCRATCH / "python"), "LD_LIBRARY_PATH": str(BUILT)}
-    driver = replace(small.shell(""), argv=list(map(str, argv)), env=env, name="driver")
-    return float(Timings([*join(Agent(small, "claude", "embedded")), driver])["driver"].outputs[0])
+def _build(*packages: str) -> None:
+    progress(f"building {' and '.join(packages)}")
+    options = [f"--package={package}" for package in packages]
+    subprocess.run(["cargo", "build", "--locked", "--release", *options], cwd=ROOT, check=True)
 
 
 @cache
-def _python() -> list[str | Path]:
-    _build()
+def program() -> Path:
+    """The program as `cargo install --git` builds it, and dropped from the page cache."""
+    _build("pace-cli")
+    with (BUILT / "pace").open() as file:
+        os.fsync(file)
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    return BUILT / "pace"
+
+
+@cache
+def c_driver() -> list[str | Path]:
+    _build("pace-ffi", "pace-py")
+    driver, flags = SCRATCH / "embedded", [f"-I{ROOT}/pace-ffi/include", f"-L{BUILT}", "-lpace"]
+    subprocess.run(["cc", "-O2", "-o", driver, HERE / "embedded.c", *flags], check=True)
+    return [driver]
+
+
+@cache
+def python_driver() -> list[str | Path]:
+    _build("pace-ffi", "pace-py")
     package = shutil.copytree(ROOT / "pace-py/python/pace", SCRATCH / "python/pace")
     shutil.copy(BUILT / "lib_pace.so", package / "_pace.abi3.so")
     return [sys.executable, HERE / "embedded.py"]
 
 
-def c_event_us() -> float:
-    _build()
-    driver, flags = SCRATCH / "embedded", [f"-I{ROOT}/pace-ffi/include", f"-L{BUILT}", "-lpace"]
-    subprocess.run(["cc", "-O2", "-o", driver, HERE / "embedded.c", *flags], check=True)
-    return _figure(driver, project(SMALL).root, "embedded", EDITED)
+def _figure(where: Project, *argv: str | Path) -> float:
+    """What a driver prints. The session `embedded` is on the project's phase."""
+    env = where.env | {"PYTHONPATH": str(SCRATCH / "python"), "LD_LIBRARY_PATH": str(BUILT)}
+    driver = replace(where.shell(""), argv=list(map(str, argv)), env=env, name="driver")
+    return float(Timings([*join(Agent(where, "claude", "embedded")), driver])["driver"].outputs[0])
 
 
-def python_event_us() -> float:
-    return _figure(*_python(), project(SMALL).root, "embedded", EDITED)
+def event_us(driver: list[str | Path], where: Project, file: str) -> float:
+    """The time of the event before an edit of `file`, or before a read if that is empty."""
+    return _figure(where, *driver, where.root, "embedded", file)
 
 
 def python_import_ms() -> float:
-    return _figure(*_python(), "import pace")
+    return _figure(project(SMALL), *python_driver(), "import pace")

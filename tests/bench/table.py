@@ -5,12 +5,13 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import commands
 import hooks
 import libraries
 from payloads import HOSTS
-from projects import SIZES
+from projects import EDITED, SIZES, project
 from timing import Timings, WrongAnswer
 
 TOOL_EVENTS = [
@@ -26,6 +27,7 @@ TOOL_EVENTS = [
     "prompt",
     "prompt that recalls a decision",
 ]
+MAIN_EVENTS = [*TOOL_EVENTS[1:3], "before a command", "after an edit", "prompt"]
 STOPS = ["stop, permitted", "stop, held"]
 CHANGED = "session start, the plan having changed"
 OTHER_EVENTS = ["before an edit, the plan having changed", "subagent start", "compaction", "session end"]
@@ -71,8 +73,8 @@ def on_hosts(event: str) -> Measure:
     return listed([one.ms for one in series], "ms"), max(one.ratio for one in series)
 
 
-def just_installed(event: str) -> Measure:
-    series = hooks.fresh_copy()[f"fresh {event}"]
+def on_program(program: Callable[[], Path], event: str) -> Measure:
+    series = hooks.by_program(program())[f"claude {event}"]
     return listed([series.ms], "ms"), series.ratio
 
 
@@ -89,7 +91,7 @@ def against_peer(event: str) -> Measure:
 def on_sizes(timings: Callable[[], Timings], name: str, unit: str) -> Measure:
     small, _, large = series = [timings()[f"{size.name} {name}"] for size in SIZES]
     figures = {"× floor": small.ratio, "× small": large.ms / small.ms, "ms, large": large.ms, "": 0}
-    return listed([one.ms for one in series], "ms"), figures[unit]
+    return f"{listed([one.ms for one in series], 'ms')}; {number(large.peak_mb)} MB", figures[unit]
 
 
 def sized(name: str, timings: Callable[[], Timings], key: str, unit: str = "", most: float | None = None) -> Row:
@@ -102,13 +104,18 @@ def fingerprint() -> Measure:
 
 
 def memory(size: str) -> Measure:
-    peak, event = max((hooks.by_size()[f"{size} {event}"].peak_kib, event) for event in EVENTS)
-    return event, peak * 1024 / 1e6
+    peak, event = max((hooks.by_size()[f"{size} {event}"].peak_mb, event) for event in EVENTS)
+    return event, peak
 
 
 def huge_edit() -> Measure:
     edit = hooks.huge_edit()["edit"]
-    return f"{number(edit.ms)} ms, {number(edit.peak_kib * 1024 / 1e6)} MB", edit.ratio
+    return f"{number(edit.ms)} ms, {number(edit.peak_mb)} MB", edit.ratio
+
+
+def embedded(driver: Callable[[], list[str | Path]], file: str) -> Measure:
+    times = [libraries.event_us(driver(), project(size), file) for size in SIZES]
+    return listed(times, "µs"), times[0]
 
 
 def context() -> Measure:
@@ -124,10 +131,12 @@ def largest_injection() -> Measure:
 
 def rows() -> Iterator[Row]:
     yield Row("floor: `/bin/true`", floor)
-    for event in [*TOOL_EVENTS, *STOPS, "session start"]:
+    for event in [*TOOL_EVENTS, *STOPS, "session start", CHANGED]:
         yield Row(f"hosts: {event}", partial(on_hosts, event), "× floor", 2 if event in TOOL_EVENTS else 3)
-    for event in PEER_EVENTS:
-        yield Row(f"just installed: {event}", partial(just_installed, event), "× floor", 2)
+    for event in MAIN_EVENTS:
+        yield Row(f"just installed: {event}", partial(on_program, hooks.fresh_copy, event), "× floor", 2)
+    for event in MAIN_EVENTS:
+        yield Row(f"linked dynamically: {event}", partial(on_program, libraries.program, event), "× floor", 3)
     for event in PEER_EVENTS:
         yield Row(f"peer: {event}", partial(against_peer, event), "× faster", least=40)
     for event in [*TOOL_EVENTS, *STOPS]:
@@ -142,8 +151,9 @@ def rows() -> Iterator[Row]:
     yield Row("context: 10 prompts and 100 tool calls", context, "% of the peer's", 10)
     yield Row("context: the largest injection, large", largest_injection, "bytes", 4096)
     yield Row("context: the same state twice, large", same_bytes, "differ", 0)
-    yield Row("library: an event through C", lambda: ("", libraries.c_event_us()), "µs", 100)
-    yield Row("library: an event through Python", lambda: ("", libraries.python_event_us()), "µs", 100)
+    for language, driver in (("C", libraries.c_driver), ("Python", libraries.python_driver)):
+        for event, file in (("before a read", ""), ("before an edit", EDITED)):
+            yield Row(f"library: {event}, through {language}", partial(embedded, driver, file), "µs, small", 100)
     yield Row("library: `import pace`", lambda: ("", libraries.python_import_ms()), "ms", 10)
     yield Row("fingerprint: warm, large", fingerprint, "× `git status`", 1.5)
     yield Row("terminal: the first screen, large", lambda: ("", commands.first_screen_ms()), "ms", 100)

@@ -57,6 +57,10 @@ class Series:
         return median(self.floors) / 1e6
 
     @property
+    def peak_mb(self) -> float:
+        return self.peak_kib * 1024 / 1e6
+
+    @property
     def ratio(self) -> float:
         return self.ms / self.floor_ms
 

@@ -120,10 +120,9 @@ impl Segment {
     pub fn holders(&self, term: u64) -> Result<Vec<(u32, u8)>, Damaged> {
         let bytes = self.table.bytes(term)?;
         let packed = bytes.as_chunks().0.iter().map(|bytes| u32::from_le_bytes(*bytes));
-        Ok(packed
-            .map(|packed| (packed >> 8, packed as u8))
-            .filter(|(number, _)| self.is_live(*number))
-            .collect())
+        let mut holders: Vec<_> = packed.map(|packed| (packed >> 8, packed as u8)).collect();
+        holders.retain(|(number, _)| self.is_live(*number));
+        Ok(holders)
     }
 
     /// The decisions with a pattern under `anchor` that covers `path`.
