@@ -12,7 +12,8 @@ use pace_core::plan::{NewPhase, Plan, Status, Verdict, edit, import};
 use pace_core::proof::Proofs;
 use pace_core::recall::{Index, Lookup, Source};
 use pace_core::{config, ledger, patch, shell};
-use pace_runtime::{hosts, tree};
+use pace_runtime::host_names;
+use pace_runtime::internals::{Tree, is_ignored, receive};
 
 static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("PARSER").expect("fuzz/run sets PARSER"));
 
@@ -55,8 +56,8 @@ fn ledger(bytes: &[u8]) {
 }
 
 fn payload(bytes: &[u8]) {
-    for host in hosts::names().map(Some).chain([None]) {
-        let _ = hosts::receive(bytes, host, &|_| None).map(|delivery| delivery.reply(&Outcome::default()));
+    for host in host_names().map(Some).chain([None]) {
+        let _ = receive(bytes, host, &|_| None).map(|delivery| delivery.reply(&Outcome::default()));
     }
 }
 
@@ -72,7 +73,7 @@ fn decision(text: &str) {
 fn index(bytes: &[u8]) {
     let root = Utf8PathBuf::from(std::env::var("SCRATCH").expect("fuzz/run sets SCRATCH"));
     fs::write(root.join(".git/index"), bytes).unwrap();
-    tree::is_ignored(&root, &root.join(Utf8Path::new("a.pyc")));
+    is_ignored(&root, &root.join(Utf8Path::new("a.pyc")));
     let always = ("2000-01-01T00:00Z".parse().unwrap(), "2200-01-01T00:00Z".parse().unwrap());
-    let _ = tree::Tree::new(&root, |_| false, root.join("cache")).changed_during(&[always]);
+    let _ = Tree::new(&root, |_| false, root.join("cache")).changed_during(&[always]);
 }

@@ -110,7 +110,7 @@ pub fn write_man_pages(dir: &Utf8Path) -> Result<usize> {
         man.render(&mut page).expect("writing to memory cannot fail");
         // Examples and tables keep their lines and columns.
         let page = String::from_utf8_lossy(&page).replace(".SH EXTRA\n", ".SH NOTES\n.nf\n");
-        pace_runtime::files::write_atomic(&dir.join(man.get_filename()), page.as_bytes())?;
+        pace_runtime::write_atomic(&dir.join(man.get_filename()), page.as_bytes())?;
         count += 1;
     }
     Ok(count)

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use pace_core::scene::Actor;
 use pace_core::text::excerpt;
 use pace_runtime::Project;
-use pace_runtime::check::Watcher;
+use pace_runtime::Watcher;
 
 use crate::output::{DIM, paint, remark};
 

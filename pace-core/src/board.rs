@@ -10,7 +10,7 @@ use crate::scene::Caller;
 use crate::session::Spend;
 
 /// How long work stays with a session that shows no activity.
-pub const LEASE: SignedDuration = SignedDuration::from_mins(30);
+pub(crate) const LEASE: SignedDuration = SignedDuration::from_mins(30);
 
 /// The shared local state.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,7 +45,7 @@ pub struct Lease {
     /// The holder's last activity.
     #[cfg_attr(feature = "schema", schemars(with = "crate::schema::Time"))]
     pub renewed: Timestamp,
-    /// How long it outlasts that, if not [`LEASE`].
+    /// How long it outlasts that, if not half an hour.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
     pub term: Option<SignedDuration>,
@@ -58,7 +58,7 @@ impl Lease {
     }
 
     /// Whether `session` holds it.
-    pub fn is_with(&self, session: Option<&str>) -> bool {
+    pub(crate) fn is_with(&self, session: Option<&str>) -> bool {
         self.holder.as_deref() == session
     }
 
@@ -116,7 +116,7 @@ impl Claim {
     }
 
     /// Whether it is the caller's. Subagents share a session, so a name counts before that.
-    pub fn is_with(&self, caller: &Caller) -> bool {
+    pub(crate) fn is_with(&self, caller: &Caller) -> bool {
         match &caller.agent {
             Some(_) => self.agent == caller.agent,
             None => caller.session.is_some() && self.lease.holder == caller.session,
@@ -167,7 +167,7 @@ pub struct Pending {
 
 impl Pending {
     /// Whether `session` may be the one that asked.
-    pub fn is_from(&self, session: Option<&str>) -> bool {
+    pub(crate) fn is_from(&self, session: Option<&str>) -> bool {
         self.session.is_none() || self.session.as_deref() == session
     }
 }
@@ -179,7 +179,7 @@ impl Board {
     }
 
     /// The claim on a phase, made for `session` if there is none.
-    pub fn claim_mut(
+    pub(crate) fn claim_mut(
         &mut self,
         plan: &str,
         phase: &str,
@@ -216,7 +216,7 @@ impl Board {
     }
 
     /// The leases of `session`.
-    pub fn leases(&mut self, session: &str) -> impl Iterator<Item = &mut Lease> {
+    pub(crate) fn leases(&mut self, session: &str) -> impl Iterator<Item = &mut Lease> {
         let fixes = self.fixes.iter_mut().map(|fix| &mut fix.lease);
         fixes
             .chain(self.claims.iter_mut().map(|claim| &mut claim.lease))
@@ -224,7 +224,7 @@ impl Board {
     }
 
     /// Notes that `session` is alive, though only thirty times in a lease, so that most events write nothing.
-    pub fn renew(&mut self, session: &str, now: Timestamp) {
+    pub(crate) fn renew(&mut self, session: &str, now: Timestamp) {
         for lease in self.leases(session) {
             if now.duration_since(lease.renewed).abs() > lease.term.unwrap_or(LEASE) / 30 {
                 lease.renewed = now;

@@ -13,7 +13,7 @@ use crate::text::{line_at, newline_of, one_line, quoted};
 use crate::{Error, Result};
 
 /// The version of the file formats that this release writes.
-pub const FORMAT_VERSION: u32 = 1;
+pub(crate) const FORMAT_VERSION: u32 = 1;
 
 /// A new project's config file.
 pub const TEMPLATE: &str = include_str!("../../templates/config.toml");
@@ -251,7 +251,7 @@ pub fn with_setting(text: &str, key: &str, value: &str) -> Result<String> {
     Err(Error::usage(cause, "`pace settings` shows every setting."))
 }
 
-/// Whether any of `patterns` [`covers`] `path`.
+/// Whether any of `patterns` covers `path`.
 pub fn in_patterns(patterns: &[String], path: &Utf8Path) -> bool {
     patterns.iter().any(|pattern| covers(pattern, path.as_str()))
 }

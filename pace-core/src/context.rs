@@ -5,7 +5,7 @@ use crate::session::Told;
 use crate::text::{inert, mark};
 
 /// The most that one answer adds to a model's context, in bytes.
-pub const BUDGET: usize = 4000;
+pub(crate) const BUDGET: usize = 4000;
 /// The most that one line of data may take.
 const LINE: usize = 500;
 
@@ -22,7 +22,7 @@ impl Scene<'_> {
     }
 
     /// Whether the context has not had this `content` on this `topic`. From now on it has.
-    pub fn is_news(&mut self, topic: &str, content: &str) -> bool {
+    pub(crate) fn is_news(&mut self, topic: &str, content: &str) -> bool {
         let mark = mark(content);
         self.told().known.insert(topic.into(), mark) != Some(mark)
     }

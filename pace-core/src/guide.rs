@@ -10,11 +10,11 @@ use crate::work::Work;
 use crate::{ops, order};
 
 /// How to begin when there is no work.
-pub const BEGIN: &str = "Run `pace fix \"title\"` for a small change, or \
+pub(crate) const BEGIN: &str = "Run `pace fix \"title\"` for a small change, or \
     `pace new \"title\" --phase \"first step\"` for larger work.";
 
 /// The first phase that `phase` depends on and that is not settled.
-pub fn unmet_dependency<'a>(work: &Work, phase: &'a Phase) -> Option<&'a str> {
+pub(crate) fn unmet_dependency<'a>(work: &Work, phase: &'a Phase) -> Option<&'a str> {
     let settled = |id: &str| work.plan.phase(id).is_some_and(|other| other.status.is_settled());
     phase.depends_on.iter().map(String::as_str).find(|id| !settled(id))
 }

@@ -122,7 +122,7 @@ fn is_word(c: char) -> bool {
 }
 
 /// `title` as part of a file name, in its own script.
-pub fn slug(title: &str) -> String {
+pub(crate) fn slug(title: &str) -> String {
     const MOST_CHARACTERS: usize = 40;
     let lower = title.to_lowercase();
     let words: Vec<_> = lower.split(|c| !is_word(c)).filter(|word| !word.is_empty()).collect();

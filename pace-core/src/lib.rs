@@ -32,7 +32,7 @@ pub mod overview;
 pub mod patch;
 pub mod plan;
 pub mod proof;
-pub mod pulse;
+mod pulse;
 pub mod pwf;
 mod queue;
 pub mod recall;

@@ -86,7 +86,7 @@ impl<'a> Plans<'a> {
     }
 
     /// The closed plan with this id.
-    pub fn closed_named(self, id: &str) -> Option<Place> {
+    pub(crate) fn closed_named(self, id: &str) -> Option<Place> {
         Some(Place::archived(&self.site.root, id))
             .filter(|place| is_plan_id(id) && holds_plan(self.world, place))
     }

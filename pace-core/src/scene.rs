@@ -165,7 +165,7 @@ impl<'a> Scene<'a> {
     }
 
     /// The caller's plan, if it has one that is open and can be read.
-    pub fn open_work(&mut self) -> Option<Rc<Work>> {
+    pub(crate) fn open_work(&mut self) -> Option<Rc<Work>> {
         self.chosen().ok().flatten().map(|(work, _)| work).filter(|work| !work.is_closed())
     }
 
@@ -208,7 +208,7 @@ impl<'a> Scene<'a> {
     }
 
     /// Makes `work` the caller's plan from here on.
-    pub fn adopt(&mut self, work: Work) -> Rc<Work> {
+    pub(crate) fn adopt(&mut self, work: Work) -> Rc<Work> {
         self.bind(&work.place.id);
         let work = Rc::new(work);
         self.chosen = Some(Ok(Some((work.clone(), Why::Session))));
@@ -216,7 +216,7 @@ impl<'a> Scene<'a> {
     }
 
     /// Binds the session to a plan.
-    pub fn bind(&mut self, plan: &str) {
+    pub(crate) fn bind(&mut self, plan: &str) {
         if self.session.plan.as_deref() != Some(plan) {
             self.session.plan = Some(plan.into());
             self.session.phase = None;

@@ -79,7 +79,7 @@ pub struct Turn {
 
 impl Turn {
     /// Has the work in hand answer for what scripts have changed so far, as in `pace fix x && ./generate`.
-    pub fn cover_scripts(&mut self) {
+    pub(crate) fn cover_scripts(&mut self) {
         self.scripts.iter_mut().for_each(|script| script.covered = true);
     }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use pace_runtime::Request;
-use pace_runtime::check::Watcher;
+use pace_runtime::Watcher;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 

@@ -2,14 +2,14 @@
 
 mod api;
 mod batch;
-pub mod check;
+mod check;
 mod disk;
 pub mod doctor;
 mod env;
-pub mod files;
-pub mod git;
+mod files;
+mod git;
 mod hook;
-pub mod hosts;
+mod hosts;
 pub mod install;
 mod ledger;
 mod local;
@@ -20,10 +20,24 @@ mod request;
 mod targets;
 mod threads;
 mod transaction;
-pub mod tree;
+mod tree;
 mod visit;
 
 pub use api::*;
+pub use check::Watcher;
+pub use files::write_atomic;
 pub use hook::{PAYLOAD_LIMIT, hook};
+pub use hosts::names as host_names;
 pub use project::Project;
 pub use request::Request;
+
+/// What this crate's own tests and the fuzz targets reach into. It is no part of the API.
+#[doc(hidden)]
+pub mod internals {
+    pub use crate::check::{Ending, Run, run};
+    pub use crate::git::Checkout;
+    pub use crate::hosts::{
+        Delivery, is_settings_file, receive, sends_prompt, shell_session, switches_hooks_off,
+    };
+    pub use crate::tree::{Tree, is_ignored};
+}

@@ -1,14 +1,15 @@
 use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
-use pace_runtime::check::{self, Ending, Run, Watcher};
+use pace_runtime::Watcher;
+use pace_runtime::internals::{self, Ending, Run};
 
 use crate::scratch::Scratch;
 
 const AMPLE: Duration = Duration::from_secs(120);
 
 fn run(scratch: &Scratch, command: &str, limit: Duration, watcher: &mut dyn Watcher) -> Run {
-    check::run(command, &scratch.root, limit, Some(&scratch.beside("logs/check.log")), watcher).unwrap()
+    internals::run(command, &scratch.root, limit, Some(&scratch.beside("logs/check.log")), watcher).unwrap()
 }
 
 /// Cancels once the command has printed something.
@@ -104,6 +105,6 @@ fn a_flood_leaves_a_short_tail_and_a_bounded_private_log() {
 
 #[test]
 fn a_missing_directory_is_an_error() {
-    let error = check::run("true", &Scratch::new("").beside("gone"), AMPLE, None, &mut ()).unwrap_err();
+    let error = internals::run("true", &Scratch::new("").beside("gone"), AMPLE, None, &mut ()).unwrap_err();
     assert!(error.message.contains("gone"), "{error}");
 }

@@ -1,4 +1,4 @@
-use pace_runtime::git::Checkout;
+use pace_runtime::internals::Checkout;
 
 use crate::scratch::Scratch;
 

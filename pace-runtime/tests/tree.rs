@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use camino::Utf8Path;
 use jiff::Timestamp;
-use pace_runtime::tree::{Tree, is_ignored};
+use pace_runtime::internals::{Tree, is_ignored};
 
 use crate::scratch::Scratch;
 

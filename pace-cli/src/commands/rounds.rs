@@ -10,8 +10,7 @@ use pace_core::plan::Phase;
 use pace_core::rounds::{Halt, TICK};
 use pace_core::text::{counted, excerpt};
 use pace_core::verdict::Judgement;
-use pace_runtime::check::Watcher;
-use pace_runtime::{LoopOptions, LoopSummary, LoopWatcher, Project};
+use pace_runtime::{LoopOptions, LoopSummary, LoopWatcher, Project, Watcher};
 
 use super::verdict;
 use crate::output::{BOLD, BUSY, DIM, Exit, GOOD, Out, next, paint, remark};

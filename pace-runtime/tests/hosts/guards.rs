@@ -1,6 +1,6 @@
 //! What the `protected` rule and the commands learn from the adapters.
 
-use pace_runtime::hosts::{is_settings_file, sends_prompt, shell_session, switches_hooks_off};
+use pace_runtime::internals::{is_settings_file, sends_prompt, shell_session, switches_hooks_off};
 
 #[test]
 fn settings_files_are_known_by_the_end_of_their_path() {

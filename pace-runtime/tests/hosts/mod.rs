@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use pace_core::event::{Change, EventKind, Outcome, Ruling, Tool};
-use pace_runtime::hosts::{Delivery, receive};
+use pace_runtime::internals::{Delivery, receive};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};

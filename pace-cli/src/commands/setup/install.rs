@@ -12,7 +12,7 @@ use pace_core::site::{Activation, Site};
 use pace_core::text::{counted, one_line};
 use pace_core::{Error, Result};
 use pace_runtime::install::{Action, Changes, FileChange, Migrated, Options, Predecessor, Scope};
-use pace_runtime::{Initialized, Project, Setup, hosts};
+use pace_runtime::{Initialized, Project, Setup, host_names};
 use serde::Serialize;
 
 use crate::args::one_of;
@@ -45,7 +45,7 @@ pub struct Init {
 #[derive(Debug, Args)]
 pub struct Target {
     /// The agent's host; may be repeated [default: those found]
-    #[arg(long = "host", value_name = "HOST", value_delimiter = ',', value_parser = PossibleValuesParser::new(hosts::names()))]
+    #[arg(long = "host", value_name = "HOST", value_delimiter = ',', value_parser = PossibleValuesParser::new(host_names()))]
     hosts: Vec<String>,
     /// Whose settings hold the hooks
     #[arg(long, value_enum, default_value_t = Level::Project)]
