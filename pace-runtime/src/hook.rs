@@ -14,8 +14,9 @@ use pace_core::{Error, Result};
 
 use crate::hosts::{self, Undelivered};
 use crate::local::Local;
+use crate::locate::locate;
 use crate::visit::Visit;
-use crate::{Project, disk, env, files};
+use crate::{Project, env, files};
 
 /// The largest payload. A host's limit on one tool call is far lower.
 pub const PAYLOAD_LIMIT: usize = 256 << 20;
@@ -76,7 +77,7 @@ fn give_up(error: Error) -> String {
 }
 
 fn log_failure(dir: &Utf8Path, session: Option<&str>, error: &Error) {
-    let site = disk::locate(&files::resolve(dir));
+    let site = locate(&files::resolve(dir));
     if site.is_live() {
         let (session, message) = (session.map(Into::into), excerpt(&error.message, 400));
         let entry = LogEntry { ts: Timestamp::now(), session, kind: LogKind::Error, rule: None, message };

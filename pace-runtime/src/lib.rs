@@ -13,6 +13,7 @@ mod hosts;
 pub mod install;
 mod ledger;
 mod local;
+mod locate;
 mod memory;
 mod plan_cache;
 mod project;

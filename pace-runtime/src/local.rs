@@ -14,8 +14,8 @@ use pace_core::{Error, ErrorKind, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::disk::Bare;
 use crate::files::{self, Durability, failed};
+use crate::locate::Bare;
 
 const LOG: &str = "log.jsonl";
 const OLDER_LOG: &str = "log.1.jsonl";

@@ -11,7 +11,8 @@ use pace_core::scene::{Actor, Caller, Scene};
 use pace_core::site::{Activation, Site};
 use pace_core::work::Work;
 
-use crate::disk::{self, Disk};
+use crate::disk::Disk;
+use crate::locate::locate_pinned;
 use crate::{env, files, transaction};
 
 /// How long a command waits for another to finish.
@@ -87,7 +88,7 @@ impl Project {
 
     /// The project's root, and how far pace acts there.
     pub fn site(&self) -> Site {
-        disk::locate_pinned(&self.dir, self.pin.as_deref())
+        locate_pinned(&self.dir, self.pin.as_deref())
     }
 
     /// The way from the top of the git repository to the project's root.

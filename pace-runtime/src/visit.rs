@@ -12,7 +12,8 @@ use pace_core::shell::Analysis;
 use pace_core::site::{Activation, Growth, Site};
 use pace_core::{Result, artifacts};
 
-use crate::disk::{self, Bare, Disk};
+use crate::disk::Disk;
+use crate::locate::{Bare, locate, locate_pinned};
 use crate::plan_cache::PlanCache;
 use crate::{env, files, local, targets, transaction};
 
@@ -54,7 +55,7 @@ impl<'a> Shares<'a> {
     /// The share of the project around `dir`. What lies in none goes to the first.
     fn around(&mut self, dir: &Utf8Path) -> &mut Share<'a> {
         if self.last.0 != dir {
-            let site = (dir != self.all[0].site.root).then(|| disk::locate(dir));
+            let site = (dir != self.all[0].site.root).then(|| locate(dir));
             let index = site.filter(|site| site.activation != Activation::Absent).map_or(0, |site| {
                 self.all.iter().position(|share| share.site.root == site.root).unwrap_or_else(|| {
                     self.all.push(Share::new(site));
@@ -71,7 +72,7 @@ impl Visit<'_> {
     pub fn answer(&self) -> Result<Outcome> {
         let cwd = files::resolve(&self.event.cwd);
         let pin = env::plan_root().or_else(|error| if env::is_disabled() { Ok(None) } else { Err(error) })?;
-        let own = disk::locate_pinned(&cwd, pin.as_deref());
+        let own = locate_pinned(&cwd, pin.as_deref());
         let tool = match &self.event.kind {
             EventKind::BeforeTool { tool, .. } | EventKind::AfterTool { tool, .. } => Some(tool),
             EventKind::SessionStarted { source: Start::Fresh } if own.activation == Activation::Absent => {
@@ -141,7 +142,7 @@ impl Visit<'_> {
             }
             _ => roots.clear(),
         }
-        roots.into_iter().map(|root| disk::locate(&root)).filter(move |site| {
+        roots.into_iter().map(|root| locate(&root)).filter(move |site| {
             let state = local::dir(site);
             // State that came with a repository could name any project.
             state != local::dir(home) && local::knows_session(&state, session)

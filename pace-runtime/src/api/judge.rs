@@ -18,7 +18,8 @@ use serde::Deserialize;
 
 use super::checks::{run_stale, run_steady};
 use crate::check::Watcher;
-use crate::disk::{Bare, Disk};
+use crate::disk::Disk;
+use crate::locate::Bare;
 use crate::{Project, files, transaction};
 
 /// How to judge.

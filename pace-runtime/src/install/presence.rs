@@ -9,11 +9,11 @@ use serde_json::Value;
 use super::program::which;
 use super::receipt::Receipt;
 use super::{Changes, Installer, Options, Scope};
-use crate::disk::Bare;
 use crate::files;
 use crate::git::Checkout;
 use crate::hosts::settings::{self, pace_handlers, plugin_enabled};
 use crate::hosts::{self, HOSTS};
+use crate::locate::Bare;
 
 impl Installer<'_> {
     /// The hosts that this project shows signs of, or whose programs are on PATH.
