@@ -52,7 +52,8 @@ fn plan(text: &str) {
 fn ledger(bytes: &[u8]) {
     let highest = ledger::highest_tick(bytes);
     assert!(ledger::lines::<ledger::Record>(bytes).all(|record| record.tick <= highest));
-    Proofs::new(bytes.into()).runs("true");
+    Proofs::new(bytes.into()).replace_runs([]);
+    let _ = ledger::first_unreadable(bytes);
 }
 
 fn payload(bytes: &[u8]) {
