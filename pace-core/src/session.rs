@@ -98,6 +98,21 @@ pub struct Script {
     /// That was a fix, whose budget it counts against.
     #[serde(default)]
     pub for_fix: bool,
+    /// Which of its changes a fix would answer for.
+    #[serde(default)]
+    pub charge: Charge,
+}
+
+/// Which of the files that changed during a command are the agent's own edits.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Charge {
+    /// None: it runs a formatter, build or test.
+    #[default]
+    Nothing,
+    /// Those under the directories and patterns that it names.
+    Named,
+    /// All: it runs code that may be the agent's way of editing.
+    All,
 }
 
 /// The count of held stops, which bounds them.
@@ -114,6 +129,13 @@ pub struct Holds {
     pub rules: BTreeSet<String>,
     /// No tool has run since the last one, so a prompt now is the host's echo of it.
     pub echo_due: bool,
+}
+
+impl Holds {
+    /// Counts one more.
+    pub(crate) fn count(&mut self) {
+        (self.total, self.stalled, self.echo_due) = (self.total + 1, self.stalled + 1, true);
+    }
 }
 
 /// The files and edits that a piece of work has used.

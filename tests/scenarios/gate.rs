@@ -322,3 +322,38 @@ fn what_a_script_or_a_whole_directory_changed_counts_against_a_fix() {
         agent.stop().allowed();
     }
 }
+
+#[test]
+fn what_a_formatter_or_a_build_changed_costs_a_fix_nothing() {
+    for command in ["build/bin/black .", "sh build/format.sh", "echo good > src/app.txt && build/bin/black ."]
+    {
+        let rig = Rig::project();
+        rig.write("src/app.txt", "good");
+        for tool in ["build/bin/black", "build/format.sh"] {
+            rig.write(tool, "#!/bin/sh\nfor name in a b c d; do echo >> src/$name; done\n");
+        }
+        rig.sh("chmod +x build/bin/black").ok();
+        let agent = rig.agent("a");
+        agent.run(command.rsplit("&& ").next().unwrap());
+        agent.run("pace fix Small");
+        agent.run(command);
+        agent.run("pace done");
+        agent.stop().allowed();
+    }
+}
+
+#[test]
+fn where_the_rules_are_on_a_gated_plan_holds_three_times_without_progress() {
+    let rig = Rig::project();
+    let agent = rig.agent("a");
+    for command in ["pace new Feature --gated --phase One", "pace approve", "pace start 1"] {
+        agent.run(command);
+    }
+    for content in ["one", "two"] {
+        agent.write("src/app.txt", content).allowed();
+        for _ in 0..3 {
+            agent.stop().refused_by("unfinished");
+        }
+    }
+    assert!(agent.stop().allowed().notice.contains("no progress"));
+}

@@ -112,7 +112,9 @@ fn in_a_loop_a_stop_is_held_while_a_phase_can_be_taken() {
     let agent = rig.agent("round");
     assert!(agent.stop().refused_by("unfinished").contains("pace done 1"));
     agent.run("pace done");
-    assert!(agent.stop().refused_by("unfinished").contains("pace next --claim"));
+    for _ in 0..3 {
+        assert!(agent.stop().refused_by("unfinished").contains("pace next --claim"));
+    }
     assert!(agent.stop().allowed().notice.contains("unfinished"));
     rig.pace("next --claim --agent other").ok();
     rig.agent("later").stop().quiet();

@@ -8,10 +8,11 @@ use crate::event::{Outcome, Ruling, StopCause};
 use crate::layout::is_lock_file;
 use crate::log::LogKind;
 use crate::plan::{Phase, Status};
-use crate::pwf::gate::{self, Passage};
+use crate::pwf::gate::{self, Passage, Patience};
 use crate::rules::{FIX_TOO_LARGE, Rule, UNFINISHED};
 use crate::scene::Scene;
 use crate::session::{Script, Seen, Turn};
+use crate::site::Activation;
 use crate::text::mark;
 use crate::work::Work;
 use crate::{Result, brief, ops};
@@ -23,27 +24,17 @@ const MOST_HOLDS: u32 = 20;
 
 /// Counts a hold by `rule`, unless that would pass a bound.
 pub(super) fn admit_hold(scene: &mut Scene, rule: &Rule, repeated: bool) -> bool {
-    let plan = scene.open_work().map(|work| mark(&work.text.content));
-    let progress = mark(format!("{plan:?} {}", scene.session.turn.edits));
+    let has_stalled = scene.has_stalled();
     let once = [UNFINISHED.name, FIX_TOO_LARGE.name].contains(&rule.name)
         && scene.config.strictness != Strictness::Strict;
     let holds = &mut scene.session.turn.holds;
-    if holds.progress != progress {
-        (holds.progress, holds.stalled) = (progress, 0);
-    }
     // The host remembers a hold that pace does not: the count was not saved, so it bounds nothing.
     let uncounted = repeated && holds.total == 0;
-    if uncounted
-        || holds.stalled >= MOST_STALLED
-        || holds.total >= MOST_HOLDS
-        || once && holds.rules.contains(rule.name)
-    {
+    if uncounted || has_stalled || holds.total >= MOST_HOLDS || once && holds.rules.contains(rule.name) {
         return false;
     }
-    holds.total += 1;
-    holds.stalled += 1;
     holds.rules.insert(rule.name.into());
-    holds.echo_due = true;
+    holds.count();
     true
 }
 
@@ -59,12 +50,13 @@ pub(super) fn gate(scene: &mut Scene, incident: &Incident, outcome: &mut Outcome
     if only_talked || !incident.may_be_held(scene) || scene.config.level(&UNFINISHED) != Level::Deny {
         return Ok(());
     }
-    match gate::approach(scene)? {
+    let is_paces = scene.config.gated || scene.site.activation == Activation::Enforced;
+    let patience = if is_paces { Patience::ThreeHolds } else { Patience::OneHold };
+    match gate::approach(scene, patience)? {
         Passage::Open => {}
         Passage::Block { reason } => {
             scene.log(LogKind::Held, Some(UNFINISHED.name), &reason);
-            let holds = &mut scene.session.turn.holds;
-            (holds.total, holds.echo_due) = (holds.total + 1, true);
+            scene.session.turn.holds.count();
             let reason = format!("[pace: {}] {reason}", UNFINISHED.name);
             outcome.ruling = Ruling::Deny { rule: UNFINISHED.name.into(), reason };
         }
@@ -104,6 +96,17 @@ pub(super) fn permitted(scene: &mut Scene, incident: &Incident, cause: StopCause
 }
 
 impl Scene<'_> {
+    /// Whether so many holds in a row have brought no progress that pace lets go.
+    pub(crate) fn has_stalled(&mut self) -> bool {
+        let plan = self.open_work().map(|work| mark(&work.text.content));
+        let progress = mark(format!("{plan:?} {}", self.session.turn.edits));
+        let holds = &mut self.session.turn.holds;
+        if holds.progress != progress {
+            (holds.progress, holds.stalled) = (progress, 0);
+        }
+        holds.stalled >= MOST_STALLED
+    }
+
     /// The files that changed while those of this turn's scripts ran that `count`.
     pub(crate) fn scripted(&self, count: impl Fn(&Script) -> bool) -> Result<Vec<Utf8PathBuf>> {
         let scripts = self.session.turn.scripts.iter().filter(|script| count(script));

@@ -13,7 +13,8 @@ use crate::layout::{Role, Zone};
 use crate::ops;
 use crate::plan::Status;
 use crate::scene::Scene;
-use crate::session::{Script, Seen};
+use crate::session::{Charge, Script, Seen};
+use crate::shell::Call;
 
 /// A call that no rule refuses is about to run.
 pub(super) fn before(scene: &mut Scene, incident: &Incident) -> Result<Ruling> {
@@ -38,9 +39,15 @@ pub(super) fn before(scene: &mut Scene, incident: &Incident) -> Result<Ruling> {
     if let Some(shell) = incident.shell {
         scene.session.turn.moved_git |= shell.moves_git;
         // A fix is measured in files, and one path in a command may be a whole directory.
-        let is_measured = || !incident.edits().is_empty() && scene.own_fix().is_some();
-        if (shell.opaque || is_measured()) && !shell.moves_git {
-            begin_script(scene, call_mark(incident));
+        let charge = if shell.opaque && shell.calls.iter().any(Call::is_script) {
+            Charge::All
+        } else if !incident.edits().is_empty() && scene.own_fix().is_some() {
+            Charge::Named
+        } else {
+            Charge::Nothing
+        };
+        if (shell.opaque || charge == Charge::Named) && !shell.moves_git {
+            begin_script(scene, call_mark(incident), charge);
         }
     }
     crate::vault::tell_format(scene, incident);
@@ -80,14 +87,15 @@ pub(super) fn after(scene: &mut Scene, incident: &Incident, tool: &Tool, result:
     }
 }
 
-fn begin_script(scene: &mut Scene, call: u32) {
+fn begin_script(scene: &mut Scene, call: u32, charge: Charge) {
     /// Past this, a command is merged into the one before it.
     const MOST_SCRIPTS: usize = 32;
     let for_fix = scene.own_fix().is_some();
-    let script = Script { call, from: scene.now, until: None, covered: scene.may_edit(), for_fix };
+    let script = Script { call, from: scene.now, until: None, covered: scene.may_edit(), for_fix, charge };
     let scripts = &mut scene.session.turn.scripts;
     let full = scripts.len() >= MOST_SCRIPTS;
-    match scripts.iter_mut().rfind(|last| full && (last.covered, last.for_fix) == (script.covered, for_fix)) {
+    let kind = |script: &Script| (script.covered, script.for_fix, script.charge);
+    match scripts.iter_mut().rfind(|last| full && kind(last) == kind(&script)) {
         Some(last) => *last = Script { from: last.from, ..script },
         None => scripts.push(script),
     }

@@ -34,6 +34,15 @@ pub enum Passage {
     },
 }
 
+/// How long the gate holds with no progress.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Patience {
+    /// As planning-with-files does.
+    OneHold,
+    /// As pace's rules do.
+    ThreeHolds,
+}
+
 /// Whether the caller's stops in `work` are the gate's to answer.
 pub(crate) fn applies(scene: &Scene, work: &Work) -> bool {
     scene.config.gated || Mode::of(scene, work) == Mode::Gated
@@ -56,7 +65,7 @@ fn phase_left<'w>(scene: &mut Scene, work: &'w Work) -> Option<&'w Phase> {
 }
 
 /// Answers a stop, and counts it if it is held.
-pub fn approach(scene: &mut Scene) -> Result<Passage> {
+pub fn approach(scene: &mut Scene, patience: Patience) -> Result<Passage> {
     let Some(work) = scene.open_work().filter(|work| applies(scene, work)) else {
         return Ok(Passage::Open);
     };
@@ -66,17 +75,17 @@ pub fn approach(scene: &mut Scene) -> Result<Passage> {
     // Any other plan may lie in the project's root or in a vault, and gets no new files.
     let has_files = Mode::of(scene, &work) == Mode::Gated;
     let blocks = if has_files { number(BLOCKS) } else { scene.session.turn.holds.total as usize };
-    let last_entries = has_files.then(|| number(LAST_LEDGER));
     if blocks >= cap {
         return Ok(Passage::Release { reason: format!("gate cap reached ({blocks}/{cap})") });
     }
     let summary = scene.world.run_summary(&work)?;
-    let progress =
-        Some((work.place.id.clone(), mark(format!("{}{}", work.text.content, scene.world.fingerprint()?))));
-    // For a block that planning-with-files counted, its ledger count is all there is to go by.
-    let stalled = match &scene.board.gate {
-        Some(_) => scene.board.gate == progress,
-        None => Some(summary.entries) == last_entries && scene.session.turn.edits == 0,
+    let tree = if patience == Patience::OneHold { scene.world.fingerprint()? } else { String::new() };
+    let progress = Some((work.place.id.clone(), mark(format!("{}{tree}", work.text.content))));
+    let stalled = match (patience, &scene.board.gate) {
+        (Patience::ThreeHolds, _) => scene.has_stalled(),
+        (Patience::OneHold, Some(_)) => scene.board.gate == progress,
+        // For a block that planning-with-files counted, its ledger count is all there is to go by.
+        (Patience::OneHold, None) => summary.entries == number(LAST_LEDGER) && scene.session.turn.edits == 0,
     };
     if blocks > 0 && stalled {
         return Ok(Passage::Release { reason: "no progress since last gate block".into() });

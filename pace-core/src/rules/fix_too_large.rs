@@ -1,10 +1,13 @@
-use camino::Utf8PathBuf;
+use std::collections::BTreeSet;
+
+use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{Finding, Rule, listed};
 use crate::active::Active;
 use crate::config::Level;
 use crate::engine::Incident;
 use crate::scene::{Actor, Scene};
+use crate::session::Charge;
 use crate::text::counted;
 use crate::{Error, Result};
 
@@ -14,7 +17,8 @@ pub(crate) static RULE: Rule = Rule {
     page: "A fix needs no plan and no approval because it is small: by default 3 files and 9 edits (the \
         settings fix_files and fix_edits). Lock files are free, and all the fixes of one turn share one \
         budget. What a script or a command on a whole directory changed is counted afterwards, at \
-        `pace done` and when the agent stops. `pace upgrade` turns the fix into a plan and keeps what it has done.",
+        `pace done` and when the agent stops; what a formatter, build or test changed is not. \
+        `pace upgrade` turns the fix into a plan and keeps what it has done.",
     standard: Level::Deny,
     strict: Level::Deny,
     check,
@@ -54,7 +58,17 @@ pub(crate) fn require_small(scene: &Scene, index: usize) -> Result<()> {
 
 /// How far the fix at `index` is past its budget, by files that no call named. This walks the tree if a script ran.
 fn outgrown(scene: &Scene, index: usize) -> Result<Option<String>> {
-    let mut files = scene.scripted(|script| script.for_fix || !script.covered)?;
+    let changed =
+        |charge| scene.scripted(|script| script.charge == charge && (script.for_fix || !script.covered));
+    let named = || scene.board.fixes[index].spend.files.union(&scene.session.turn.fix_spend.files);
+    let is_pattern = |path: &Utf8Path| path.as_str().contains('*');
+    let is_named = |file: &Utf8PathBuf| {
+        named()
+            .filter_map(|path| path.ancestors().find(|dir| !is_pattern(dir)))
+            .any(|dir| file.starts_with(dir))
+    };
+    let mut files: BTreeSet<_> = changed(Charge::Named)?.into_iter().filter(is_named).collect();
+    files.extend(changed(Charge::All)?);
     // Other sessions go on editing while a script runs.
     let session = scene.session_id();
     let fixes = scene.board.fixes.iter().map(|fix| (&fix.lease, &fix.spend));
@@ -66,12 +80,9 @@ fn outgrown(scene: &Scene, index: usize) -> Result<Option<String>> {
         return Ok(None);
     }
     // A directory or a pattern that a call named stands for the files just found.
-    let named = scene.board.fixes[index].spend.files.union(&scene.session.turn.fix_spend.files);
-    let is_more = |path: &&Utf8PathBuf| {
-        !path.as_str().contains('*') && !files.iter().any(|file| file.starts_with(path))
-    };
-    let more: Vec<_> = named.filter(is_more).cloned().collect();
-    files.extend(more);
+    let is_more = |path: &&Utf8PathBuf| !is_pattern(path) && !files.iter().any(|file| file.starts_with(path));
+    let more: Vec<_> = named().filter(is_more).cloned().collect();
+    let files: Vec<_> = files.into_iter().chain(more).collect();
     let most = scene.config.fix_files;
     Ok((files.len() > most).then(|| {
         format!("fix has changed {} ({}), and may have {most}", counted(files.len(), "file"), listed(&files))

@@ -16,7 +16,8 @@ pub(crate) static RULE: Rule = Rule {
         once a turn. Under strict it holds until three holds in a row bring no progress. Then pace lets \
         go and tells you that the work is unfinished.\n\n\
         In a gated plan (`pace new --mode gated`) and under `pace loop` the stop is held while any phase is \
-        left, even where the rules are off, until gate_cap holds in a row or one that brings no progress.\n\n\
+        left, even where the rules are off, until gate_cap holds in a row or three that bring no progress. \
+        A planning-with-files project with the rules off lets go after one, as that tool does.\n\n\
         A stop is never held while the agent waits for approval or for its background tasks, on a blocked \
         phase, after an abort, or in a turn that only talked, which under `pace loop` none does.",
     standard: Level::Deny,

@@ -57,6 +57,27 @@ pub struct Call {
     pub dir: Utf8PathBuf,
 }
 
+impl Call {
+    /// Whether it runs a script or inline code, other than one named as a formatter, build or test.
+    pub(crate) fn is_script(&self) -> bool {
+        const INTERPRETERS: [&str; 13] = [
+            "python", "py", "node", "deno", "tsx", "ts-node", "ruby", "rb", "perl", "php", "sh", "bash",
+            "zsh",
+        ];
+        const ROUTINES: [&str; 9] =
+            ["fmt", "format", "lint", "build", "test", "tests", "check", "compile", "install"];
+        // `python3.12` by its name, `edit.py` by its ending.
+        let name = self.program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+        let is_routine = |word: &String| {
+            let file =
+                word.rsplit('/').next().filter(|_| !word.contains(['(', ' ', '\n'])).unwrap_or_default();
+            file.split(['-', '_', '.']).any(|part| ROUTINES.contains(&part))
+        };
+        name.rsplit('.').next().is_some_and(|kind| INTERPRETERS.contains(&kind))
+            && ![&self.program].into_iter().chain(self.args.iter().take(2)).any(is_routine)
+    }
+}
+
 /// How a command looks at the project.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Look {

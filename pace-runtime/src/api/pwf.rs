@@ -3,7 +3,7 @@
 use camino::Utf8Path;
 use pace_core::layout::Place;
 use pace_core::pwf::attestation::{self, Attestation};
-use pace_core::pwf::gate::{self, Passage};
+use pace_core::pwf::gate::{self, Passage, Patience};
 use pace_core::resolve::Why;
 use pace_core::site::Activation;
 use pace_core::{Error, Result};
@@ -51,8 +51,8 @@ impl Project {
                 Ok(Passage::Open)
             }),
             // Only a block is counted, so nothing else needs the lock.
-            false => match self.read(gate::approach)? {
-                Passage::Block { .. } => self.write(gate::approach),
+            false => match self.read(|scene| gate::approach(scene, Patience::OneHold))? {
+                Passage::Block { .. } => self.write(|scene| gate::approach(scene, Patience::OneHold)),
                 passage => Ok(passage),
             },
         }
