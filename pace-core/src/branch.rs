@@ -29,38 +29,38 @@ impl Branch<'_> {
         let is_wanted = |place: &Place| scene.caller.plan.as_ref().is_none_or(|id| *id == place.id);
         let selected = scene.caller.plan.as_ref().map(|id| scene.plans().named(id)).transpose()?;
         let (mut cases, mut accounted) = (Vec::new(), HashSet::new());
+        let bases: Vec<_> =
+            self.open_at_base(scene).map(|place| self.at_base(&place)).collect::<Result<_>>()?;
         let plans = scene.plans();
         let own = plans.open().chain(plans.closed()).filter(|_| selected.is_none());
         for place in selected.clone().into_iter().chain(own).filter(|place| self.touches(place)) {
             let mut work = Work::load(scene.world, place)?;
+            let then = self.place_at_base(scene, &work, &bases)?;
             let abandoned = work.is_closed()
-                && work.proofs.closing.is_some_and(|closing| closing.verdict != Verdict::Complete);
-            // An open plan's own verdict names the approved phases that it has lost.
-            let phases = work.plan.phases.iter();
+                && work.proofs.closing.as_ref().is_some_and(|closing| closing.verdict != Verdict::Complete);
+            // Only what was put away unfinished is lost. A plan's own verdict names the approved phases that it lacks.
+            let is_put_away = |phase: &&Phase| work.is_closed() && !abandoned && !phase.status.is_settled();
+            let put_away: HashSet<_> =
+                work.plan.phases.iter().filter(is_put_away).map(|phase| work.hashes(phase).subject).collect();
+            let present = work.plan.phases.iter().map(|phase| work.hashes(phase).subject);
             let kept =
-                phases.filter(|phase| abandoned || !work.is_closed() || phase.status != Status::Pending);
-            let kept: HashSet<_> = kept.map(|phase| work.hashes(phase).subject).collect();
-            let present: HashSet<_> =
-                work.plan.phases.iter().map(|phase| work.hashes(phase).subject).collect();
-            accounted
-                .extend(work.proofs.approved.keys().filter(|subject| !present.contains(*subject)).cloned());
-            accounted.extend(kept);
+                present.chain(work.proofs.approved.keys().cloned()).filter(|one| !put_away.contains(one));
+            accounted.extend(kept.map(|subject| (then.dir.clone(), subject)));
             if !abandoned {
-                let moved = self.moved(scene, &mut work)?;
+                let moved = self.moved(scene, &mut work, &then)?;
                 cases.push(Case { work, only: Some(moved) });
             }
         }
         let mut lost = Vec::new();
-        for place in self.open_at_base(scene).filter(|place| is_wanted(place) && scene.policy().approval) {
-            let base = self.at_base(&place)?;
+        for base in bases.iter().filter(|base| is_wanted(&base.place) && scene.policy().approval) {
             let is_lost = |phase: &&Phase| {
                 let subject = base.hashes(phase).subject;
                 !phase.status.is_settled()
                     && base.proofs.approved.contains_key(&subject)
-                    && !accounted.contains(&subject)
+                    && !accounted.contains(&(base.place.dir.clone(), subject))
             };
             lost.extend(base.plan.phases.iter().find(is_lost).map(|phase| Shortfall {
-                file: Some(scene.site.shown(&place.file(Role::Plan)).into()),
+                file: Some(scene.site.shown(&base.place.file(Role::Plan)).into()),
                 line: None,
                 message: format!(
                     "the approved {} is unfinished, and has left the open plans; put the plan back, then finish it or \
@@ -111,21 +111,29 @@ impl Branch<'_> {
         ))
     }
 
-    /// Where the plan that is now at `place` was. Closing and reopening move it.
-    fn place_at_base(&self, scene: &Scene, place: &Place) -> Result<Place> {
-        let root = &scene.site.root;
-        for then in [Place::named(root, &place.id), Place::archived(root, &place.id)] {
+    /// Where `work` was. Closing and reopening move a plan; one that was renamed is known by its approvals.
+    fn place_at_base(&self, scene: &Scene, work: &Work, bases: &[Work]) -> Result<Place> {
+        let (root, place) = (&scene.site.root, &work.place);
+        if !place.plan_files().any(|file| self.changed.contains(&file)) {
+            return Ok(place.clone());
+        }
+        for then in [place.clone(), Place::named(root, &place.id), Place::archived(root, &place.id)] {
             let file = then.file(Role::Plan);
-            if then != *place && self.changed.contains(&file) && (self.file_at_base)(&file)?.is_some() {
+            if (then == *place || self.changed.contains(&file)) && (self.file_at_base)(&file)?.is_some() {
                 return Ok(then);
             }
         }
-        Ok(place.clone())
+        let is_forerunner = |base: &&Work| {
+            let approved = &base.proofs.approved;
+            scene.world.node(&base.place.file(Role::Plan)).is_none()
+                && !approved.is_empty()
+                && approved.keys().all(|subject| work.proofs.approved.contains_key(subject))
+        };
+        Ok(bases.iter().find(is_forerunner).map_or(place, |base| &base.place).clone())
     }
 
     /// The ids of the phases that the branch started or completed. Those that it put away too are added to `work`.
-    fn moved(&self, scene: &Scene, work: &mut Work) -> Result<BTreeSet<String>> {
-        let then = self.place_at_base(scene, &work.place)?;
+    fn moved(&self, scene: &Scene, work: &mut Work, then: &Place) -> Result<BTreeSet<String>> {
         let mut base = then.parse(|file| self.text_at_base(file))?.phases;
         base.extend(then.shelved(|file| self.text_at_base(file))?);
         let mut shelved =
@@ -155,13 +163,11 @@ impl Branch<'_> {
     }
 }
 
-/// All that a verdict depends on in a phase's text.
-fn state(phase: &Phase) -> (&str, &str, Status, Option<&str>, [usize; 2]) {
-    (
-        &phase.id,
-        &phase.title,
-        phase.status,
-        phase.verify.as_deref(),
-        [phase.tasks.len(), phase.open_tasks().count()],
-    )
+/// What tells that a phase has moved. Going on with one that was begun neither starts nor completes it.
+fn state(phase: &Phase) -> (&str, &str, Status, Option<Outcome<'_>>) {
+    let done = (phase.verify.as_deref(), phase.tasks.len(), phase.open_tasks().count());
+    (&phase.id, &phase.title, phase.status, phase.status.is_settled().then_some(done))
 }
+
+/// A settled phase's check, and how many tasks it has in all and open.
+type Outcome<'a> = (Option<&'a str>, usize, usize);

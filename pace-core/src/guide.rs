@@ -82,7 +82,8 @@ fn when_idle(scene: &Scene, work: &Work) -> String {
         }
         (None, None) if unapproved() => "Run `pace approve` to ask the user.".into(),
         (None, None) if work.plan.is_finished() => {
-            "The plan is finished: `pace close` archives it, and `pace add \"title\"` extends it.".into()
+            "Every phase is done: `pace verify` runs any check still due, then `pace close` archives the plan. \
+                `pace add \"title\"` extends it.".into()
         }
         (None, None) => match work.plan.phases.iter().find(|phase| is_hollow(phase)) {
             Some(phase) => format!("Phase {0} is marked complete but has open tasks: run `pace start {0}`.", phase.id),

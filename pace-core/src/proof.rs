@@ -2,7 +2,7 @@
 //! order, so a merge cannot confuse them. Where one has to outrank another, it says so by its revision.
 
 use std::cell::{Cell, OnceCell};
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::{Deref, DerefMut};
 
 use serde::{Deserialize, Serialize};
@@ -125,11 +125,14 @@ impl Evidence {
 }
 
 /// How a plan was closed.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Closing {
     /// Its verdict then. Anything but complete means that it was abandoned.
     pub verdict: Verdict,
+    /// A mark of the scope and status of each phase that this speaks for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub phases: Option<BTreeSet<u32>>,
 }
 
 fn is_first(revision: &u32) -> bool {

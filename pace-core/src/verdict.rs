@@ -10,8 +10,8 @@ use crate::Result;
 use crate::approval::Policy;
 use crate::layout::Place;
 use crate::plan::{Phase, Status, Verdict};
-use crate::proof::{Matter, Proofs};
-use crate::text::{one_line, quoted};
+use crate::proof::{Closing, Matter, Proofs};
+use crate::text::{one_line, quoted, shell_word};
 use crate::work::{Work, named};
 
 /// The fingerprint of the tree, worked out only if there is evidence to compare with it.
@@ -220,13 +220,21 @@ impl<'a> Trial<'a> {
         self.work.plan.phases.iter().filter(counts).collect()
     }
 
+    /// How the plan was closed, where that bears on the verdict.
+    fn closing(&self) -> Option<&'a Closing> {
+        self.work.proofs.closing.as_ref().filter(|_| self.work.is_closed() && self.only.is_none())
+    }
+
     /// The verdict that a closed plan keeps.
     fn kept_verdict(&self) -> Option<Verdict> {
-        let closing = self.work.proofs.closing.filter(|_| self.work.is_closed() && self.only.is_none())?;
-        // A merge or an edit may have put open work into it since, or taken approved work out.
-        let has_open_work =
-            || self.work.plan.judge().0 == Verdict::Incomplete || !self.work.vanished().is_empty();
-        Some(closing.verdict).filter(|&verdict| verdict != Verdict::Complete || !has_open_work())
+        let (work, closing) = (self.work, self.closing()?);
+        // A merge or an edit may have put work into it since, or taken approved work out.
+        let has_changed = || {
+            work.plan.judge().0 == Verdict::Incomplete
+                || closing.phases.as_ref().is_some_and(|judged| !work.phase_marks().is_subset(judged))
+                || !work.vanished().is_empty()
+        };
+        Some(closing.verdict).filter(|&verdict| verdict != Verdict::Complete || !has_changed())
     }
 
     /// Each distinct check that the verdict needs and that may be run, with the ids of its phases.
@@ -282,6 +290,13 @@ impl<'a> Trial<'a> {
             }
             None if verdict == Verdict::Complete && !reasons.is_empty() => verdict = Verdict::Incomplete,
             None => {}
+        }
+        // No command that the other reasons name works on a closed plan.
+        if kept.is_none() && verdict == Verdict::Incomplete && self.closing().is_some() {
+            let reopen = format!("`pace add \"title\" --plan {}`", shell_word(&self.work.place.id));
+            let reason =
+                format!("the plan has changed since it was closed; undo that, or reopen it with {reopen}");
+            reasons.insert(0, (None, reason));
         }
         let file = self.file.map(Utf8Path::to_owned);
         Ok(Judgement {

@@ -1,7 +1,7 @@
 //! A plan as loaded: where it is, its text, what the text says and what its ledger proves.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::format::Format;
 use crate::layout::{Layout, Place};
@@ -95,6 +95,12 @@ impl Work {
         let by_mark = matches!(self.place.layout, Layout::Named | Layout::Root);
         let answered_for = || !self.proofs.approved.is_empty() || self.proofs.closing.is_some();
         self.place.archived || self.plan.closed && !(by_mark && answered_for())
+    }
+
+    /// A mark of each phase's scope and status.
+    pub(crate) fn phase_marks(&self) -> BTreeSet<u32> {
+        let phases = self.plan.phases.iter();
+        phases.map(|phase| mark(format!("{} {}", self.hashes(phase).scope, phase.status))).collect()
     }
 
     /// Its title, or else its id.

@@ -253,7 +253,7 @@ fn branches_on_different_phases_merge_without_conflict_and_are_judged_rightly() 
     work(5, true);
     work(6, false);
     merge([6, 5]);
-    rig.pace("check-complete --run").exits(1).says("phase 6 (Six) is in progress");
+    rig.pace("check-complete --run").exits(1).says("phase 6 \"Six\" is in progress");
 }
 
 /// One of many agents. Every seventh phase costs the life of the first agent that claims it.

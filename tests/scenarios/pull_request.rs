@@ -38,7 +38,7 @@ fn a_branch_that_moved_no_phase_passes() {
 fn a_started_phase_fails_the_branch() {
     let rig = branch();
     rig.pace("start 2").ok();
-    rig.pace(RECIPE).exits(1).says("phase 2 (Two) is in progress");
+    rig.pace(RECIPE).exits(1).says("phase 2 \"Two\" is in progress");
 }
 
 #[test]
@@ -105,7 +105,7 @@ fn a_phase_merged_into_a_closed_plan_is_not_complete() {
     rig.sh("git commit -qam three && git checkout -q feature && pace close").ok();
     rig.commit();
     rig.sh("git merge -q more || git add -A").ok();
-    rig.pace("check-complete").exits(1).says("phase 3 (Three) is pending");
+    rig.pace("check-complete").exits(1).says("phase 3 \"Three\" is pending");
 }
 
 #[test]
@@ -133,6 +133,7 @@ fn a_branch_cannot_make_approved_work_disappear() {
             "git rm -q .planning/2*/ledger-pace.jsonl && sed -i '/Phase 2/,/Status/d' .planning/2*/task_plan.md",
             1,
         ),
+        ("git rm -rq .planning/2* && pace new Other --phase One --phase Two", 1),
         ("git mv .planning/2* .planning/renamed", 0),
         ("pace done 2 && pace close", 0),
     ] {
@@ -183,7 +184,7 @@ fn a_checklist_is_counted_in_tasks_under_the_usual_first_line() {
     let rig = Rig::empty();
     rig.write("list.md", "- [x] Mix\n- [ ] Bake\n");
     let lines = "Task in progress (0/0 phases complete)\n  a checklist with no phases: 1/2 tasks done\n";
-    rig.pace("check-complete list.md").exits(1).says(lines).says("task 2 (Bake) is open");
+    rig.pace("check-complete list.md").exits(1).says(lines).says("task 2 \"Bake\" is open");
 }
 
 #[test]
@@ -196,4 +197,33 @@ fn a_pass_that_a_later_formatter_voids_is_run_again() {
         rig.sh("pace done 1 && pace done 2 && rm src/formatted && echo more >> src/app.txt").ok();
         rig.pace(command).ok().says("ALL PHASES COMPLETE");
     }
+}
+
+#[test]
+fn a_phase_in_progress_at_the_base_may_go_on_but_not_be_put_away() {
+    for (change, code) in [
+        ("pace add Task --to 2 && pace done 2.1", 0),
+        ("git mv .planning/2* .planning/renamed", 0),
+        ("mkdir .planning/.archive && git mv .planning/2* .planning/.archive", 1),
+    ] {
+        let rig = branch();
+        rig.pace("start 2").ok();
+        rig.commit();
+        rig.sh(&format!("git checkout -qb later && {change}")).ok();
+        rig.pace("check-complete --since feature --run").exits(code);
+    }
+}
+
+#[test]
+fn a_closing_verdict_speaks_only_for_the_phases_that_it_judged() {
+    let rig = branch();
+    rig.sh("pace done 2 && pace close && echo later >> src/app.txt && pace check-complete").ok();
+    rig.sh(
+        r"printf '\n### Phase 3: Three\n- **Status:** complete\n' | tee -a .planning/.archive/*/task_plan.md",
+    )
+    .ok();
+    let ran = rig.pace("check-complete").exits(1).says("phase 3 \"Three\" is not approved");
+    rig.sh(ran.stdout.split('`').nth(1).unwrap()).ok();
+    rig.person("approve --yes").ok();
+    rig.sh("pace done 4 && pace close").ok();
 }

@@ -190,7 +190,7 @@ fn finished_phases(scene: &Scene, work: &Work) -> Result<Vec<String>> {
 
 /// Asks for the verdict that a closed plan keeps to be recorded.
 pub(crate) fn record_closing(scene: &mut Scene, work: &mut Work, verdict: Verdict, summary: String) {
-    let proof = Some(Proof::Closed(Closing { verdict }));
+    let proof = Some(Proof::Closed(Closing { verdict, phases: Some(work.phase_marks()) }));
     scene.record(
         work,
         Entry { agent: PROOF_AGENT.into(), event: "verdict".into(), summary, proof, ..Entry::default() },

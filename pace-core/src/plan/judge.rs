@@ -6,7 +6,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use serde::{Deserialize, Serialize};
 
 use super::{Phase, Plan, Status, Task};
-use crate::text::excerpt;
+use crate::text::quoted;
 
 /// Whether a plan is finished.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -113,12 +113,11 @@ impl Phase {
             Status::Blocked => "is blocked",
             Status::Unknown => "has no clear status",
         };
-        let title =
-            if self.title.is_empty() { String::new() } else { format!(" ({})", excerpt(&self.title, 80)) };
+        let title = if self.title.is_empty() { String::new() } else { format!(" {}", quoted(&self.title)) };
         Some(Reason::at(self.line, format!("phase {}{title} {state}", self.id)))
     }
 }
 
 fn named(task: &Task) -> String {
-    format!("task {} ({})", task.id, excerpt(&task.text, 80))
+    format!("task {} {}", task.id, quoted(&task.text))
 }

@@ -254,7 +254,7 @@ fn hidden_text_does_not_count() {
 #[test]
 fn what_keeps_finished_phases_from_a_complete_verdict_is_named_by_line() {
     let cases = [
-        ("- [ ] Stir", "line 3: phase 1 is marked complete, but task 1.1 (Stir) is open"),
+        ("- [ ] Stir", "line 3: phase 1 is marked complete, but task 1.1 \"Stir\" is open"),
         ("## Summary\n- [ ] Phase 1: Mix", "line 4: phase 1 is pending here, but complete on line 2"),
         ("### Phase 2: Bake\n- [x] Heat\nStatus: hmm", "line 5: \"hmm\" is not a status"),
         ("<<<<<<< HEAD\n=======\n>>>>>>> topic", "line 3: a merge conflict"),

@@ -255,6 +255,8 @@ class Closing:
 
     verdict: Verdict
     """Its verdict then. Anything but complete means that it was abandoned."""
+    phases: tuple[int, ...] | None = None
+    """A mark of the scope and status of each phase that this speaks for."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -693,7 +695,7 @@ class Lease:
     renewed: datetime.datetime
     """The holder's last activity."""
     term: str | None = None
-    """How long it outlasts that, if not `LEASE`."""
+    """How long it outlasts that, if not half an hour."""
 
 
 @dataclass(frozen=True, kw_only=True)
