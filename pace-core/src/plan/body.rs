@@ -5,8 +5,9 @@ use std::ops::Range;
 use super::claim::{Claim, Form, deciding};
 use super::entry::{self, Entry};
 use super::field::{self, Field, Key};
-use super::table::Columns;
+use super::table::{Columns, is_date};
 use super::topic::Topic;
+use super::vocabulary::FINISHED_ON;
 use super::{Status, literal};
 use crate::markdown::{Block, Kind};
 
@@ -72,6 +73,8 @@ pub(super) struct Body<'a> {
     pub depends_on: Vec<String>,
     /// Whether some numbered part has no mark at all, so that the others cannot speak for the phase.
     pub has_gaps: bool,
+    /// Whether it gives the day on which it was completed.
+    pub is_dated: bool,
 }
 
 impl<'a> Body<'a> {
@@ -117,6 +120,8 @@ impl<'a> Body<'a> {
                             (Key::Verify | Key::DependsOn, Some(_)) => {}
                             _ => body.field(field, &blocks[index..range.end]),
                         }
+                    } else if part.is_none() && parent.is_none() && dates_completion(block.text) {
+                        body.is_dated = true;
                     } else if part.is_none() && (index == range.start || index + 1 == range.end) {
                         body.claims.extend(bare_status(&blocks[index..range.end]));
                     }
@@ -133,6 +138,7 @@ impl<'a> Body<'a> {
     /// Whether anything in it says how far the work has come.
     pub fn has_marks(&self) -> bool {
         !self.claims.is_empty()
+            || self.is_dated
             || self.items.iter().any(|item| !item.is_doubtful || !item.status().is_settled())
     }
 
@@ -174,6 +180,13 @@ pub(super) fn listed_under<'b, 'a>(blocks: &'b [Block<'a>]) -> &'b [Block<'a>] {
             && Field::read(item.text).is_none()
     };
     &blocks[1..=blocks[1..].iter().take_while(belongs).count()]
+}
+
+/// Whether a line is as `**Completed:** 2027-01-02` is.
+fn dates_completion(text: &str) -> bool {
+    let rest = FINISHED_ON.strip(text.trim_start_matches('*'));
+    let value = rest.and_then(|rest| rest.trim_start_matches('*').strip_prefix([':', '：']));
+    value.is_some_and(|value| is_date(value.trim_start_matches(['*', ' '])))
 }
 
 /// The status that the first of `blocks` is with no key, as `**Complete**` is, unless it heads a list.

@@ -131,7 +131,9 @@ impl Search<'_, '_> {
             return blocks.iter().filter(|_| are_notes).for_each(|block| self.phases_in(block, false));
         }
         for item in items.iter().filter(|item| !item.status().is_settled()) {
-            if gap.is_task(item) || self.heeds_hints && item.status() == Status::Pending {
+            let is_hint =
+                item.status() == Status::Pending || item.claims.iter().flatten().any(prose::is_plainly_open);
+            if gap.is_task(item) || self.heeds_hints && is_hint {
                 self.report(&Block { text: item.text, ..self.blocks[item.block] }, STRAY);
             }
         }

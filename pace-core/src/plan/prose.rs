@@ -111,9 +111,9 @@ fn is_plain_word(claim: Claim) -> bool {
 /// Whether a line gives the whole plan's progress as a part: `Progress: 2/3 phases`, `Overall: 60%`.
 pub(super) fn counts_a_part(block: &Block) -> bool {
     block.text.split_once([':', '：']).is_some_and(|(key, value)| {
-        [&PROGRESS, &SUMMARY, &STATUS].iter().any(|words| words.is(name_of(key)))
+        [&PROGRESS, &SUMMARY, &STATUS].iter().any(|words| words.ends(name_of(key)))
             && Claim::read(value.trim_start_matches('*')).is_some_and(|claim| {
-                !claim.status.is_settled() && claim.word.starts_with(|c: char| c.is_ascii_digit())
+                !claim.status.is_settled() && claim.word.contains(|c: char| c.is_ascii_digit())
             })
     })
 }
@@ -127,16 +127,24 @@ pub(super) fn ends_open(block: &Block, topic: Option<Topic>) -> bool {
         return false;
     }
     let entry = Entry::read(block.text, block.kind != Kind::Item);
-    // Only the plainest words: "running", "open" and "failed" are as often said of other things, and so is ❌.
+    // ❌ and ⛔ as often mark what not to do.
     let is_plain = |claim: &Claim| match claim.form {
         Form::Emoji => {
             claim.status != Status::Blocked
                 && !claim.span.starts_with(['❌', '✗', '✘'])
                 && after(block.text, claim.span).is_empty()
         }
-        _ => is_heading && claim.form == Form::Word || REMAINING.is(claim.word) || UNDONE.is(claim.word),
+        _ => is_heading && claim.form == Form::Word || is_plainly_open(claim),
     };
-    entry.claims.iter().all(Claim::is_open) && entry.claims.iter().any(is_plain)
+    // That the next steps have not been taken goes without saying.
+    let is_news = |claim: &Claim| claim.status != Status::Pending || !NEXT_STEPS.is(name_of(block.text));
+    entry.claims.iter().all(Claim::is_open)
+        && entry.claims.iter().any(|claim| is_plain(claim) && is_news(claim))
+}
+
+/// Whether a status is in words that are said only of work, unlike "running", "open" and "failed".
+pub(super) fn is_plainly_open(claim: &Claim) -> bool {
+    REMAINING.is(claim.word) || UNDONE.is(claim.word)
 }
 
 /// Whether a task's text ends by admitting that it was done only in part.

@@ -198,7 +198,9 @@ pub(super) fn status(copies: &[Listing], is_current: bool) -> Status {
     let is_whole = is_settled && claim.is_none() && !copies.iter().any(|listing| listing.body.has_gaps);
     let is_current = is_current || copies.iter().flat_map(Listing::claims).any(Claim::is_pointer);
     match claim.map(|claim| claim.status) {
-        None if is_whole && any(Status::Complete) => Status::Complete,
+        None if is_whole && (any(Status::Complete) || copies.iter().any(|copy| copy.body.is_dated)) => {
+            Status::Complete
+        }
         None if is_whole && any(Status::Skipped) => Status::Skipped,
         _ if any(Status::Blocked) && !any(Status::InProgress) => Status::Blocked,
         Some(Status::Unknown) if is_settled && !is_current => Status::Unknown,

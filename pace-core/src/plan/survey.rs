@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::body::Body;
 use super::claim::{Claim, Form, is_icon};
 use super::entry::{Entry, names_phase};
-use super::field::Field;
+use super::field::{Field, status_value};
 use super::gap::Gap;
 use super::label::Rank;
 use super::table::Columns;
@@ -69,6 +69,8 @@ pub(super) struct Survey<'s, 'a> {
     pub is_lenient: bool,
     /// Whether a lenient survey has a flat checklist to fall back on.
     has_boxes: bool,
+    /// Whether a lenient survey has status lines nested in items, which makes numbered items the plan's steps.
+    tracks_items: bool,
     round: usize,
     pub title: Option<usize>,
     pub listings: Vec<Listing<'a>>,
@@ -83,6 +85,8 @@ impl<'s, 'a> Survey<'s, 'a> {
                 blocks,
                 is_lenient,
                 has_boxes: is_lenient && blocks.iter().any(|block| Claim::checkbox(block.text).is_some()),
+                tracks_items: is_lenient
+                    && blocks.iter().any(|block| block.indent > 0 && status_value(block.text).is_some()),
                 round: 0,
                 title: title(blocks),
                 listings: Vec::new(),
@@ -191,7 +195,9 @@ impl<'s, 'a> Survey<'s, 'a> {
             });
             return Some((Standing::Sure, self.listing(index..end.unwrap_or(block.next), entry, topic)));
         }
-        let own_topic = if entry.is_named() { Topic::Other } else { Topic::of(block.text) };
+        // Among the phases, "P1 Goal" is one of them.
+        let is_counted = entry.is_named() || topic == Topic::Phases && entry.label.is_some();
+        let own_topic = if is_counted { Topic::Other } else { Topic::of(block.text) };
         let may_be_phase =
             entry.is_named() || topic == Topic::Phases || self.is_lenient && block.kind != Kind::Heading(1);
         let is_section = own_topic.is_about_the_plan() || own_topic == Topic::Phases;
@@ -259,6 +265,7 @@ impl<'s, 'a> Survey<'s, 'a> {
             && !entry.id().is_empty()
             && (entry.is_set_off || entry.title.is_empty());
         let is_step = entry.rank() == Some(Rank::Step) && entry.is_set_off;
+        let is_tracked = block.is_numbered && self.tracks_items && !self.has_boxes;
         let counts = match topic {
             _ if is_labelled => true,
             _ if is_in_box => false,
@@ -267,7 +274,7 @@ impl<'s, 'a> Survey<'s, 'a> {
             }
             Topic::Work => self.is_lenient && !is_boxed,
             Topic::Status if self.is_lenient && !self.has_boxes => !entry.title.is_empty(),
-            _ => self.is_lenient && !is_boxed && (is_bracketed || is_step),
+            _ => self.is_lenient && !is_boxed && (is_bracketed || is_step || is_tracked),
         };
         if !counts {
             return None;

@@ -61,7 +61,7 @@ impl Columns {
     }
 }
 
-/// Whether a cell starts as the rows of a log do, with `2027-01-02`.
-fn is_date(cell: &str) -> bool {
-    cell.split_once(['-', '/']).is_some_and(|(year, _)| year.len() == 4 && year.parse::<u16>().is_ok())
+/// Whether `text` starts as the rows of a log do, with `2027-01-02`.
+pub(super) fn is_date(text: &str) -> bool {
+    text.split_once(['-', '/']).is_some_and(|(year, _)| year.len() == 4 && year.parse::<u16>().is_ok())
 }

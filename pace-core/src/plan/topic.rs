@@ -64,7 +64,8 @@ pub(super) fn is_left(name: &str) -> bool {
     let rest =
         [&LEFT, &REMAINING].into_iter().filter_map(|words| words.strip(name)).min_by_key(|rest| rest.len());
     rest.map(str::trim_start).is_some_and(|rest| {
-        rest.is_empty() || rest.starts_with("before ") || CHORES.ends(rest) || PHASES.is(rest)
+        let is_remark = ["before ", "- ", "– "].iter().any(|start| rest.starts_with(start));
+        rest.is_empty() || is_remark || CHORES.ends(rest) || PHASES.is(rest)
     })
 }
 

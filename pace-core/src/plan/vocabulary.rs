@@ -156,6 +156,10 @@ pub(super) static STATUS: Words = Words::new(
 pub(super) static PROGRESS: Words =
     Words::new("state|progress|completion|进度|進度|完成情况|進捗|状況|진행률|progreso|stand");
 
+/// Keys for the day on which work was completed. 完成时间 is as often a deadline.
+pub(super) static FINISHED_ON: Words =
+    Words::new("completed|completed on|completed at|finished|finished on|完成于");
+
 pub(super) static FILES: Words = Words::new(
     "files|file|文件|涉及文件|檔案|ファイル|파일|archivos|arquivos|fichiers|dateien|файлы|الملفات",
 );
@@ -239,9 +243,10 @@ pub(super) static NEXT_STEPS: Words = Words::new(
     "next steps|next|up next|next up|next actions|下一阶段|下一階段|下一步计划|próximos pasos|próximos passos|prochaines étapes|nächste schritte|следующие шаги",
 );
 
-/// What a next step starts with when it goes on with the work.
+/// What a next step starts with when it goes on with work that was begun. "Implement" alone as often starts the next job.
 pub(super) static BUILD: Words = Words::new(
-    "implement|finish|continue|resume|complete|fix|write|wire|继续|繼續|实现|實作|修复|编写|implementar|terminar|continuar|implémenter|terminer",
+    "finish|continue|resume|complete|fix|implement remaining|implement the remaining|implement missing|implement the missing
+     继续|繼續|修复|terminar|continuar|terminer|continuer",
 );
 
 /// What makes a next step a suggestion.

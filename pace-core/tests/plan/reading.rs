@@ -199,6 +199,13 @@ fn phases_and_their_ids() {
         ("## Phase 1: a\n- ✅ Fast\n- ✅ Small", "1=u"),
         ("## Phase 1: a\n- [x] b\n- [ ] ~~c~~\n## ~~Phase 2: d~~", "1=c 2=s"),
         ("## Phase 1: a\n- [x] b\n- [!] c", "1=b"),
+        ("## Phases\n### P1 Goal\n- [x] a\n### P2 Status\n- [ ] b", "P1=c P2=p"),
+        ("## Pages\n1. a\n   - Status: done\n2. b", "1=c 2=u"),
+        ("## Phase 1: a\n- **Completed:** 2027-01-02\n## Phase 2: b\n- **Completed:** [date]", "1=c 2=u"),
+        (
+            "## Phase 1: a\nCompleted: 2027-01-02\n- [ ] b\n## Phase 2: c\nCompleted: 2027-01-02\nStatus: open",
+            "1=p 2=p",
+        ),
         ("## Phase 1: a\n\n    - [x] b\n    - [ ] c", "1=i"),
         ("## Phase 1: a ✅\n## Criteria\n### Phase 1 Acceptance\n- [ ] b", "1=c"),
         ("## Phase 1: a ✅\n## Errors\n| Phase | Status |\n|--|--|\n| 1 | failed |", "1=c"),
