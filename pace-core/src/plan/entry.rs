@@ -209,6 +209,7 @@ fn trailing<'a>(text: &'a str, may_be_status: bool, claims: &mut Vec<Claim<'a>>)
                 .filter(|_| !(c.is_ascii() && previous.is_ascii_alphanumeric()))
                 .filter(ends)
                 .or_else(checkbox)
+                .or_else(|| super::field::status_value(near(rest)).filter(|_| c == '*').and_then(plain))
         } else if is_icon(c) {
             plain(near(rest))
         } else if c.is_alphanumeric() && is_set_off {

@@ -9,8 +9,8 @@ use super::entry::{self, Entry};
 use super::field::{self, Field};
 use super::topic::{Topic, is_left, name_of};
 use super::vocabulary::{
-    ASIDE, BUILD, IDEA, LATER, NEXT_STEPS, NOTHING, PARTLY, PHASE, PHASES, PROGRESS, REMAINING, REST,
-    SKIPPED, STATUS, SUMMARY, UNDONE,
+    ASIDE, BUILD, EXCEPT, IDEA, LATER, NEXT_STEPS, NO, NOTHING, PARTLY, PHASE, PHASES, PROGRESS, REMAIN,
+    REMAINING, REST, SKIPPED, STATUS, SUMMARY, UNDONE,
 };
 use super::words::word_starts;
 use crate::markdown::{Block, Kind, after, cells};
@@ -55,9 +55,11 @@ impl<'b, 'a> Lead<'b, 'a> {
         }
         // Beside a list, a paragraph is a remark, and so is whatever is nested in an item.
         let outermost = self.below.iter().filter(|b| b.kind == Kind::Item).map(|b| b.indent).min();
+        let has_prose =
+            outermost.is_none() && !self.below.first().is_some_and(|first| denies_work(first.text));
         self.below.iter().find(|block| match block.kind {
             Kind::Item => Some(block.indent) == outermost && is_open(block.text),
-            Kind::Line => outermost.is_none() && is_open(block.text),
+            Kind::Line => has_prose && is_open(block.text),
             Kind::Row => cells(block.text).all(|cell| !is_settled(cell)) && is_open(block.text),
             Kind::Heading(_) | Kind::Header => false,
         })
@@ -88,7 +90,8 @@ pub(super) fn open_phases(text: &str, is_ahead: bool) -> Vec<String> {
     if mentions.peek().is_none() || !is_open() || LATER.within(text) || SKIPPED.within(text) {
         return Vec::new();
     }
-    mentions.flat_map(field::phase_ids).collect()
+    // A longer code after a phase's name is a commit.
+    mentions.flat_map(field::phase_ids).filter(|id| id.len() < 6).collect()
 }
 
 /// Whether a line that is no task says that something is not done. `topic` is that of its section; in a phase, none.
@@ -160,12 +163,25 @@ fn is_open(text: &str) -> bool {
     let words = undecorated(text);
     let is_marked = entry::mark(text.trim_start()).is_some_and(|(claim, _)| claim.status.is_settled());
     let is_nothing = words.is_empty()
-        || NOTHING.starts(words)
+        || says_none(words) && !EXCEPT.within(words)
         || words.split(' ').next() == Some("0")
         || text.starts_with(['(', '（']);
     // A phase has a status of its own, or is reported for the lack of one.
     let is_judged_elsewhere = entry::names_phase(words) || Field::read(text).is_some();
     !(is_nothing || is_marked || is_judged_elsewhere || text.contains("~~") || is_settled(text))
+}
+
+/// Whether a paragraph says that nothing is left, which makes remarks of those after it.
+fn denies_work(text: &str) -> bool {
+    text.split(['.', '。']).any(|sentence| says_none(undecorated(sentence))) && !EXCEPT.within(text)
+}
+
+/// Whether `text` is as "None" or "No work remains" is. "No tests for the parser" names what is left.
+fn says_none(text: &str) -> bool {
+    let names_a_lack = |rest: &str| {
+        rest.trim_start_matches([' ', '-']).starts_with(char::is_alphabetic) && !REMAIN.within(rest)
+    };
+    NOTHING.starts(text) && !NO.strip(text).is_some_and(names_a_lack)
 }
 
 fn is_settled(text: &str) -> bool {

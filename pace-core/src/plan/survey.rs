@@ -10,7 +10,7 @@ use super::gap::Gap;
 use super::label::Rank;
 use super::table::Columns;
 use super::topic::{Topic, name_of};
-use super::vocabulary::{BACKGROUND, SUMMARY};
+use super::vocabulary::{BACKGROUND, SUMMARY, TOTAL};
 use crate::markdown::{Block, Kind};
 
 /// One place that lists a phase: a section, a list item, a table row, or a line in place of a heading.
@@ -23,7 +23,7 @@ pub(super) struct Listing<'a> {
     pub body: Body<'a>,
     /// The topic of the section that it stands in.
     pub topic: Topic,
-    /// How many top headings come before it. Each may start another plan.
+    /// How many top headings and further goals come before it. Each may start another plan.
     pub round: usize,
 }
 
@@ -69,9 +69,10 @@ pub(super) struct Survey<'s, 'a> {
     pub is_lenient: bool,
     /// Whether a lenient survey has a flat checklist to fall back on.
     has_boxes: bool,
-    /// Whether a lenient survey has status lines nested in items, which makes numbered items the plan's steps.
+    /// Whether a lenient survey has only status lines nested in items to go by, so that numbered items are steps.
     tracks_items: bool,
     round: usize,
+    has_goal: bool,
     pub title: Option<usize>,
     pub listings: Vec<Listing<'a>>,
     /// In file order. A heading is always the first block of its gap.
@@ -81,13 +82,16 @@ pub(super) struct Survey<'s, 'a> {
 impl<'s, 'a> Survey<'s, 'a> {
     pub fn of(blocks: &'s [Block<'a>]) -> Self {
         let walk = |is_lenient| {
+            let has_boxes = is_lenient && blocks.iter().any(|block| Claim::checkbox(block.text).is_some());
             let mut survey = Self {
                 blocks,
                 is_lenient,
-                has_boxes: is_lenient && blocks.iter().any(|block| Claim::checkbox(block.text).is_some()),
+                has_boxes,
                 tracks_items: is_lenient
+                    && !has_boxes
                     && blocks.iter().any(|block| block.indent > 0 && status_value(block.text).is_some()),
                 round: 0,
+                has_goal: false,
                 title: title(blocks),
                 listings: Vec::new(),
                 gaps: Vec::new(),
@@ -168,6 +172,7 @@ impl<'s, 'a> Survey<'s, 'a> {
             Topic::Other | Topic::Work if outer == Topic::Aside => outer,
             topic => topic,
         };
+        self.round += usize::from(topic == Topic::Goal && std::mem::replace(&mut self.has_goal, true));
         self.gaps.push(Gap { blocks: blocks.start..blocks.start + 1, topic });
         self.section(blocks.start + 1..blocks.end, topic);
     }
@@ -265,7 +270,7 @@ impl<'s, 'a> Survey<'s, 'a> {
             && !entry.id().is_empty()
             && (entry.is_set_off || entry.title.is_empty());
         let is_step = entry.rank() == Some(Rank::Step) && entry.is_set_off;
-        let is_tracked = block.is_numbered && self.tracks_items && !self.has_boxes;
+        let is_tracked = block.is_numbered && self.tracks_items;
         let counts = match topic {
             _ if is_labelled => true,
             _ if is_in_box => false,
@@ -327,7 +332,12 @@ impl<'s, 'a> Survey<'s, 'a> {
     }
 
     fn row(&self, index: usize, columns: Columns, topic: Topic) -> Option<(Standing, Listing<'a>)> {
-        let row = columns.row(self.blocks[index].text).filter(|_| topic != Topic::Aside)?;
+        // A table of phases among the results may be all that a report has.
+        let is_last_resort = self.is_lenient && !self.has_boxes && columns.unit == Some(Rank::Phase);
+        let row = columns.row(self.blocks[index].text).filter(|_| topic != Topic::Aside || is_last_resort)?;
+        if row.entry.label.is_none() && TOTAL.is(name_of(row.entry.title)) {
+            return None;
+        }
         let is_phase = row.entry.rank() == Some(Rank::Phase) && row.entry.is_set_off
             || columns.unit == Some(Rank::Phase) && (row.entry.label.is_some() || !row.claim.is_blank())
             || topic == Topic::Phases && (self.is_lenient || columns.unit.is_none());

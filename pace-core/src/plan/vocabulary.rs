@@ -148,7 +148,7 @@ pub(super) static NUMBER: Words = Words::new(
 );
 
 pub(super) static STATUS: Words = Words::new(
-    "status|current status|overall status|phase status|plan status|task status|final status|implementation status|状态|当前状态|阶段状态|任务状态|总体状态|完成状态|执行状态|实施状态|实现状态|狀態|目前狀態
+    "status|current status|overall status|phase status|plan status|task status|final status|implementation status|project status|项目状态|状态|当前状态|阶段状态|任务状态|总体状态|完成状态|执行状态|实施状态|实现状态|狀態|目前狀態
      ステータス|状態|상태|현재 상태|진행 상태|estado|estado actual|estatus|situação|statut|état|zustand|статус|состояние|الحالة|stato|durum|trạng thái|סטטוס",
 );
 
@@ -197,7 +197,7 @@ pub(super) static WORK: Words = Words::new(
 /// What a section that is about the work, rather than part of it, ends with.
 pub(super) static ASIDE: Words = Words::new(
     "notes|note|log|history|errors|errors encountered|issues encountered|decisions|decisions made|questions|risks|findings|results|criteria|acceptance
-     definition of done|legend|known issues|limitations|references|assumptions|constraints|lessons learned|example|examples
+     definition of done|legend|known issues|limitations|caveats|considerations|references|assumptions|constraints|lessons learned|example|examples
      备注|備註|说明|注意事项|记录|記錄|日志|遇到的错误|遇到的錯誤|决策|決策|关键问题|關鍵問題|风险|标准|標準|发现|结果|图例|已知问题|メモ|備考|決定事項|基準|메모|참고|기준|결정 사항
      notas|decisiones|decisiones tomadas|errores encontrados|preguntas clave|criterios de éxito|decisões|décisions|notizen|entscheidungen|fragen|aufgetretene fehler
      заметки|решения|вопросы|ملاحظات",
@@ -206,6 +206,9 @@ pub(super) static ASIDE: Words = Words::new(
 /// The name of a section that sums phases up, and may stand among them.
 pub(super) static SUMMARY: Words =
     Words::new("overall|overview|summary|总览|概览|概述|小结|まとめ|요약|resumen|resumo");
+
+/// The name of a table's row that adds up the others.
+pub(super) static TOTAL: Words = Words::new("total|totals|overall|总计|合计|總計|合計|합계|gesamt|итого");
 
 /// What marks a section as work that this plan does not promise.
 pub(super) static LATER: Words = Words::new(
@@ -240,7 +243,7 @@ pub(super) static UNDONE: Words = Words::new(
 
 /// The name of a section that suggests what to do, which is no list of phases.
 pub(super) static NEXT_STEPS: Words = Words::new(
-    "next steps|next|up next|next up|next actions|下一阶段|下一階段|下一步计划|próximos pasos|próximos passos|prochaines étapes|nächste schritte|следующие шаги",
+    "next steps|next|up next|next up|next action|next actions|next phase|下一步工作|下一步行动|下一阶段|下一階段|下一步计划|próximos pasos|próximos passos|prochaines étapes|nächste schritte|следующие шаги",
 );
 
 /// What a next step starts with when it goes on with work that was begun. "Implement" alone as often starts the next job.
@@ -250,11 +253,23 @@ pub(super) static BUILD: Words = Words::new(
 );
 
 /// What makes a next step a suggestion.
-pub(super) static IDEA: Words =
-    Words::new("consider|optionally|maybe|could|might|if|eventually|someday|可以|考虑|建议|如果|如需");
+pub(super) static IDEA: Words = Words::new(
+    "consider|optionally|maybe|could|might|if|eventually|someday|continue monitoring|continue to monitor|继续观察|可以|考虑|建议|如果|如需",
+);
 
 pub(super) static NOTHING: Words =
     Words::new("none|nothing|no|n/a|没有|无|無|暂无|なし|없음|ninguno|nenhum|aucun|keine|нет");
+
+/// Those of them that may go on to name what is lacking.
+pub(super) static NO: Words = Words::new("no|没有|无|無|nenhum|aucun|keine");
+
+/// What follows one when nothing is: "No work remains", "No further steps".
+pub(super) static REMAIN: Words = Words::new(
+    "remain|remains|remaining|left|further|more|outstanding|open|pending|known|blockers|issues|剩余|遗留|待办|阻塞|了",
+);
+
+/// What takes such a sentence back.
+pub(super) static EXCEPT: Words = Words::new("except|but|only|apart from|other than|besides|但|除了|只");
 
 /// What a title starts with to say that the file is a plan.
 pub(super) static PLAN: Words = Words::new(
