@@ -3,6 +3,9 @@
 
 use std::collections::BTreeMap;
 
+// Unlike `f32::ln`, this is the same on every system, and has no shared library to load.
+use libm::logf;
+
 use super::table::key;
 use super::terms::{Kind, Term, terms};
 use super::words::{has_loose_character, is_common};
@@ -77,7 +80,7 @@ impl Query {
     /// The score from which one of `total` decisions is worth the agent's attention unasked.
     pub fn threshold(&self, total: usize) -> f32 {
         let chances = self.breadth.max(1.0) * (total as f32 / 100.0).max(1.0);
-        0.75 + 0.1 * chances.ln()
+        0.75 + 0.1 * logf(chances)
     }
 }
 
@@ -102,6 +105,6 @@ fn worth(terms: &[Term], at: usize) -> f32 {
 
 /// What one step of stored weight scores, for a term of this `worth` that `holders` of `total` decisions have.
 pub(super) fn per_step(worth: f32, holders: usize, total: usize) -> f32 {
-    let idf = |holders: f32| ((total as f32 + UNSEEN + 1.0) / (holders + 0.5)).ln();
+    let idf = |holders: f32| logf((total as f32 + UNSEEN + 1.0) / (holders + 0.5));
     worth * idf(holders as f32) / idf(1.0) / STEPS
 }
