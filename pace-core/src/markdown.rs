@@ -81,7 +81,7 @@ impl<'a> Outline<'a> {
     }
 
     /// Where the text before the block at `index` ends, leaving out blank lines and a closing `---`.
-    pub fn end_before(&self, index: usize) -> usize {
+    pub(crate) fn end_before(&self, index: usize) -> usize {
         let text = self.source[..self.blocks.get(index).map_or(self.end, |block| block.start)].trim_end();
         let is_rule = |rest: &&str| rest.trim_end_matches('\r').ends_with('\n');
         let text = text.strip_suffix("\n---").filter(is_rule).map_or(text, str::trim_end);
@@ -89,7 +89,7 @@ impl<'a> Outline<'a> {
     }
 
     /// Where `block` ends, with all that is indented under it.
-    pub fn end_of(&self, block: &Block) -> usize {
+    pub(crate) fn end_of(&self, block: &Block) -> usize {
         let mut end = self.line_end(block.start);
         let mut at = end;
         for line in self.source[end..self.end.max(end)].split_inclusive('\n') {
@@ -105,7 +105,7 @@ impl<'a> Outline<'a> {
     }
 
     /// Where the line of `block` ends, or the line under it if that is a heading's underline or a header's rule.
-    pub fn head_end(&self, block: &Block) -> usize {
+    pub(crate) fn head_end(&self, block: &Block) -> usize {
         let end = self.line_end(block.start);
         let is_underlined = matches!(block.kind, Kind::Heading(_))
             && !before(&self.source[block.start..], block.text).contains('#');
@@ -118,19 +118,19 @@ impl<'a> Outline<'a> {
     }
 
     /// The offset of the line ending at or after `offset`.
-    pub fn line_end(&self, offset: usize) -> usize {
+    pub(crate) fn line_end(&self, offset: usize) -> usize {
         memchr::memchr2(b'\n', b'\r', &self.source.as_bytes()[offset..])
             .map_or(self.source.len(), |n| offset + n)
     }
 
     /// Where `part`, a slice of the source, lies in it.
-    pub fn range_of(&self, part: &str) -> Range<usize> {
+    pub(crate) fn range_of(&self, part: &str) -> Range<usize> {
         let start = offset_in(self.source, part);
         start..start + part.len()
     }
 
     /// The block that holds `part`, a slice of some block's text.
-    pub fn block_of(&self, part: &str) -> &Block<'a> {
+    pub(crate) fn block_of(&self, part: &str) -> &Block<'a> {
         let offset = offset_in(self.source, part);
         &self.blocks[self.blocks.partition_point(|block| block.start <= offset).saturating_sub(1)]
     }
@@ -141,7 +141,7 @@ impl<'a> Outline<'a> {
     }
 
     /// The change that [`Self::insert`] makes, for [`splice`].
-    pub fn insertion(&self, offset: usize, lines: &str) -> (Range<usize>, String) {
+    pub(crate) fn insertion(&self, offset: usize, lines: &str) -> (Range<usize>, String) {
         let text = if offset == 0 { format!("{}\n", lines.trim_start()) } else { format!("\n{lines}") };
         (offset..offset, text.replace('\n', newline_of(self.source)))
     }

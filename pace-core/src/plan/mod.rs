@@ -67,7 +67,7 @@ impl Status {
     }
 
     /// The mark of a task with this status.
-    pub fn checkbox(self) -> &'static str {
+    pub(crate) fn checkbox(self) -> &'static str {
         match self {
             Self::Pending | Self::Unknown => "[ ]",
             Self::InProgress => "[/]",
