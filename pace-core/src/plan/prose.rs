@@ -27,9 +27,14 @@ impl<'b, 'a> Lead<'b, 'a> {
     fn at(blocks: &'b [Block<'a>], index: usize, is_wanted: impl Fn(&str) -> bool) -> Option<Self> {
         let block = &blocks[index];
         let (head, rest) = block.text.split_once([':', '：']).unwrap_or((block.text, ""));
+        // A heading may give two names, as in "Known gaps / Not yet done".
+        let is_heading = matches!(block.kind, Kind::Heading(_));
+        let names = || head.split(|c| is_heading && matches!(c, '/' | '&')).map(name_of);
         let end = match block.kind {
             Kind::Heading(1) => return None,
-            _ if !is_wanted(name_of(head).trim_end_matches('。')) || LATER.within(head) => return None,
+            _ if !names().any(|name| is_wanted(name.trim_end_matches('。'))) || LATER.within(head) => {
+                return None;
+            }
             Kind::Heading(_) => {
                 // Its subsections are its own as long as they only group its entries.
                 let stands_alone = |inner: &Block| {

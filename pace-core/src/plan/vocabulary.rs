@@ -225,15 +225,16 @@ pub(super) static REMAINING: Words = Words::new(
 pub(super) static LEFT: Words = Words::new(
     "todos|to dos|todo list|still to do|still todo|left to do|what's left|what’s left|what is left|what's left to do|what’s left to do|what remains
      outstanding|unfinished|incomplete|not done|not done yet|not yet done|not yet implemented|not yet started|work in progress|wip|blocked|open tasks|open work
-     work remaining|work left|尚未完成|待实现|待处理|待辦|剩餘|残タスク|残作業|未完了|남은 작업|tareas pendientes|trabajo restante|reste à faire|offene aufgaben",
+     work remaining|work left|still to fix|to fix|尚未完成|待实现|待处理|待修复|待解决|待开发|待实施|待辦|剩餘|残タスク|残作業|未完了|남은 작업|tareas pendientes|trabajo restante|reste à faire|offene aufgaben",
 );
 
 /// What makes a heading the name of such a list, whatever follows.
 pub(super) static REST: Words = Words::new("remaining|剩余|剩餘");
 
 /// What may end the name of such a list.
-pub(super) static CHORES: Words =
-    Words::new("work|tasks|steps|items|actions|fixes|changes|工作|任务|任務|事项|事項|步骤|项");
+pub(super) static CHORES: Words = Words::new(
+    "work|tasks|steps|items|actions|fixes|changes|bugs|问题|問題|功能|工作|任务|任務|事项|事項|步骤|项",
+);
 
 /// What says in a sentence that something has yet to be done.
 pub(super) static UNDONE: Words = Words::new(
@@ -243,7 +244,7 @@ pub(super) static UNDONE: Words = Words::new(
 
 /// The name of a section that suggests what to do, which is no list of phases.
 pub(super) static NEXT_STEPS: Words = Words::new(
-    "next steps|next|up next|next up|next action|next actions|next phase|下一步工作|下一步行动|下一阶段|下一階段|下一步计划|próximos pasos|próximos passos|prochaines étapes|nächste schritte|следующие шаги",
+    "next steps|next|up next|next up|next action|next actions|next task|next tasks|next phase|下一步工作|下一步行动|下一阶段|下一階段|下一步计划|próximos pasos|próximos passos|prochaines étapes|nächste schritte|следующие шаги",
 );
 
 /// What a next step starts with when it goes on with work that was begun. "Implement" alone as often starts the next job.
