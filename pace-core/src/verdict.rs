@@ -346,6 +346,10 @@ impl<'a> Trial<'a> {
             (_, None) => None,
             (_, Some(standing)) if standing.suffices() => None,
             (Some(_), _) => Some(format!("leaving {name} unchecked is not approved; run `pace approve`")),
+            // A closed plan takes no new evidence.
+            (None, Some(standing)) if self.work.is_closed() => {
+                Some(format!("the check of {name} {standing}; with `--run`, it is judged on this tree"))
+            }
             (None, Some(standing)) => Some(format!("the check of {name} {standing}; run `pace verify`")),
         }
     }

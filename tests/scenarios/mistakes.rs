@@ -63,7 +63,7 @@ fn a_new_plan_takes_over_from_an_open_fix() {
     for file in ["a", "b", "c"] {
         agent.write(file, "").allowed();
     }
-    agent.run("pace new Large --phase One").says("Next: Run `pace approve`");
+    agent.run("pace new Large --phase One").says("from the fix \"Small\"").says("Next: Run `pace approve`");
     agent.run("pace fix Again");
     agent.write("d", "").refused_by("fix-too-large");
 }

@@ -57,6 +57,9 @@ fn a_closed_plan_counts_unless_it_was_abandoned() {
     let rig = branch();
     rig.sh("pace done 2 && pace close").ok();
     rig.pace(RECIPE).ok().says("(2/2)");
+    rig.write("notes.txt", "added afterwards");
+    rig.pace("check-complete --since main").exits(1).says("`--run`");
+    rig.pace(RECIPE).ok();
     rig.write("src/app.txt", "broken afterwards");
     rig.pace(RECIPE).exits(1);
 

@@ -14,7 +14,7 @@ use crate::plan::{NewPhase, Status, Template, Verdict};
 use crate::proof::{Channel, Closing, Proof};
 use crate::pwf::{Mode, attestation};
 use crate::scene::{Actor, Scene};
-use crate::text::{counted, one_line, with_lines};
+use crate::text::{counted, one_line, quoted, with_lines};
 use crate::verdict::Standing;
 use crate::work::{Work, named};
 use crate::{Error, Result, artifacts};
@@ -70,6 +70,7 @@ fn announce(scene: &mut Scene, Begun { work, phase }: Begun, new: &NewPlan) -> R
     }
     // Left open, it would go on taking the session's edits.
     if let Some(index) = scene.own_fix() {
+        message += &format!(" It takes over from the fix {}.", quoted(&scene.board.fixes[index].title));
         super::close_fix(scene, index, "unchecked");
     }
     scene.embark(work, phase.as_deref(), message)
