@@ -175,7 +175,7 @@ fn tasks(change: &str, items: &[&Item]) -> Vec<Task> {
         if !item.is_nested {
             parent.clone_from(&id);
         }
-        Task { id, text: unescape(item.text), status: item.status, line: item.block.line }
+        Task { id: id.into(), text: unescape(item.text), status: item.status, line: item.block.line }
     };
     items.iter().map(task).collect()
 }

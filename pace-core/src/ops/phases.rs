@@ -24,7 +24,10 @@ impl Target {
     pub(super) fn of(work: &Work, id: &str) -> Result<Self> {
         if let (None, Some(task)) = (work.plan.phase(id), work.plan.task(id)) {
             let owner = work.plan.phases.iter().find(|phase| phase.tasks.iter().any(|own| own.id == task.id));
-            return Ok(Target::Task { phase: owner.map(|phase| phase.id.clone()), task: task.id.clone() });
+            return Ok(Target::Task {
+                phase: owner.map(|phase| phase.id.clone()),
+                task: task.id.to_string(),
+            });
         }
         Ok(Target::Phase(work.phase(id)?.id.clone()))
     }

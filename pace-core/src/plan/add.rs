@@ -123,7 +123,7 @@ pub fn add_task(source: &str, phase_id: &str, text: &str) -> Result<(String, Str
     let tasks = index.and_then(|index| new.phases.get(index)).map_or(&new.tasks, |phase| &phase.tasks);
     let grew = keeps(old, &new, index) && new.all_tasks().count() == old.all_tasks().count() + 1;
     match tasks.iter().rfind(|task| grew && task.text == one_line(text) && task.status == Status::Pending) {
-        Some(task) => Ok((result, task.id.clone())),
+        Some(task) => Ok((result, task.id.to_string())),
         None => Err(unwritable(index.map_or(1, |index| old.phases[index].line), "add a task")),
     }
 }

@@ -33,6 +33,7 @@ mod words;
 use std::fmt;
 
 use borsh::{BorshDeserialize, BorshSerialize};
+use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
 pub use add::NewPhase;
@@ -101,7 +102,9 @@ impl fmt::Display for Status {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Task {
     /// Its position: `2.1` in phase 2, `3` in a flat checklist, `2.1.1` when nested under `2.1`.
-    pub id: String,
+    // Kept inline, since a hook loads thousands of them for a long plan.
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
+    pub id: CompactString,
     /// What is to be done.
     pub text: String,
     /// How far it has come.

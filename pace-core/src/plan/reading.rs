@@ -244,7 +244,7 @@ fn tasks<'i, 'a: 'i>(
         }
         let block = &outline.blocks[item.block];
         let text = cell_text(block.kind, literal::read(item.text));
-        Task { id, text, status: item.status(), line: block.line }
+        Task { id: id.into(), text, status: item.status(), line: block.line }
     };
     items.into_iter().map(task).collect()
 }
