@@ -55,7 +55,7 @@ def pattern(file: str, section: str) -> str:
     name = re.sub(r"^\.text\.(unlikely\.)?", "", section)
     name = re.sub(r"17h[0-9a-f]{16}E.*", "17h*", name)
     name = re.sub(r"Cs\w+?_", "Cs*_", re.sub(r"\.\d+$", "*", name))
-    name = re.sub(r"B([0-9A-Za-z]{1,2})_", lambda reference: f"B{'?' * len(reference[1])}_", name)
+    name = re.sub(r"B[0-9A-Za-z]{1,2}_", "B*_", name)
     return f"*(.[rt]*.{name})"
 
 
