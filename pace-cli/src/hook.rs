@@ -5,16 +5,9 @@ use std::io::{IsTerminal, Read, Write};
 const USAGE: &str = "pace hook [--host NAME] answers one hook payload on standard input.\n\
     Hosts run it; `pace init` registers it with them.\n";
 
-/// Rust's own start-up reads `/proc/self/maps`, which is a tenth of a hook's time. glibc calls this before that.
-#[cfg(all(target_os = "linux", target_env = "gnu", not(test)))]
-#[expect(unsafe_code, reason = "it needs only the arguments, which the standard library has by then")]
-#[unsafe(link_section = ".init_array")]
-#[used]
-static BEFORE_MAIN: extern "C" fn() = intercept;
-
 /// Answers and exits, if this process is a hook. Hosts read clap's exit code 2 as "block", so a hook never reaches
 /// clap, and arguments that it does not know are ignored.
-pub extern "C" fn intercept() {
+pub fn intercept() {
     let mut words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     if words.next().is_none_or(|word| word != "hook") {
         return;
@@ -41,10 +34,6 @@ pub fn answer(host: Option<&str>, help: bool) {
         let _ = stdin.lock().take(pace_runtime::PAYLOAD_LIMIT as u64 + 1).read_to_end(&mut payload);
         pace_runtime::hook(&payload, host)
     };
-    if !reply.is_empty() {
-        // A host that has stopped listening is no reason to die of a signal.
-        #[cfg(unix)]
-        let _ = signal_hook::flag::register(signal_hook::consts::SIGPIPE, std::sync::Arc::default());
-        let _ = std::io::stdout().write_all(reply.as_bytes());
-    }
+    // A host that has stopped listening is no failure.
+    let _ = std::io::stdout().write_all(reply.as_bytes());
 }

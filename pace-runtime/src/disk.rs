@@ -28,8 +28,7 @@ pub(crate) struct Disk {
     /// Caches may be brought up to date. Commands that only read leave even those alone.
     pub writable: bool,
     pub plan_cache: PlanCache,
-    /// The process exits after this decision.
-    pub ends_process: bool,
+
     checkout: OnceLock<Option<Checkout>>,
     git_is_busy: OnceLock<bool>,
     /// The directory last found to lie in the project. A decision reads several files of one plan.
@@ -75,7 +74,7 @@ impl Disk {
             config: Config::default(),
             writable,
             plan_cache: PlanCache::Bypass,
-            ends_process: false,
+
             checkout: OnceLock::new(),
             git_is_busy: OnceLock::new(),
             held: Mutex::default(),

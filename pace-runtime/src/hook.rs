@@ -23,8 +23,6 @@ pub const PAYLOAD_LIMIT: usize = 256 << 20;
 
 /// Answers a host's raw payload with the text that the host expects. It never fails: when pace cannot do its
 /// job, the agent goes on, the person is told, and the log has the cause.
-///
-/// This is for a process that then exits, and leaves memory unfreed. Others call [`Project::hook`].
 pub fn hook(payload: &[u8], host: Option<&str>) -> String {
     if env::is_in_harness() { String::new() } else { answer_payload(payload, host, None) }
 }
@@ -46,14 +44,7 @@ fn answer_payload(payload: &[u8], host: Option<&str>, project: Option<&Project>)
     let event = &*project.map_or(Cow::Borrowed(event), |project| project.rebase(event));
     let plan = project.map_or_else(|| env::var("PLAN_ID"), |project| project.caller.plan.clone());
     let agent = project.map_or_else(env::agent, |project| project.caller.agent.clone());
-    let visit = Visit {
-        event,
-        host: delivery.traits,
-        delivery: Some(arrival),
-        plan,
-        agent,
-        ends_process: project.is_none(),
-    };
+    let visit = Visit { event, host: delivery.traits, delivery: Some(arrival), plan, agent };
     match guarded(|| visit.answer()) {
         Ok(outcome) => delivery.reply(&outcome),
         Err(error) => {
@@ -96,7 +87,6 @@ impl Project {
             delivery: None,
             plan: self.caller.plan.clone(),
             agent: self.caller.agent.clone(),
-            ends_process: false,
         }
         .answer()
     }

@@ -50,10 +50,7 @@ pub(crate) fn write<T>(
     board.save(&scene.board)?;
     session.map(|stored| stored.save(&scene.session)).transpose()?;
     batch.commit()?;
-    if disk.ends_process {
-        // Freeing a long plan piece by piece takes a tenth of a hook's time.
-        std::mem::forget(scene);
-    }
+
     Ok(answer)
 }
 

@@ -27,8 +27,6 @@ pub(crate) struct Visit<'a> {
     pub delivery: Option<Delivery>,
     pub plan: Option<String>,
     pub agent: Option<String>,
-    /// The process exits once it has answered.
-    pub ends_process: bool,
 }
 
 /// What an event does in one project.
@@ -167,7 +165,7 @@ impl Visit<'_> {
         let incident =
             Incident { event, host, delivery, shell, writes, commands, remote, redelivered: false };
         let mut disk = Disk::open(site, true)?;
-        (disk.plan_cache, disk.ends_process) = (PlanCache::at(&event.kind), self.ends_process);
+        disk.plan_cache = PlanCache::at(&event.kind);
         let answer = transaction::write(&disk, &caller, PATIENCE, |scene| {
             if let Standing::Own(others) = standing {
                 scene.session.elsewhere.extend(others);
