@@ -6,12 +6,14 @@ use std::fs;
 use std::sync::LazyLock;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use pace_core::decision::Decision;
+use pace_core::config;
+use pace_core::decisions::Decision;
+use pace_core::decisions::recall::{Index, Lookup, Source};
 use pace_core::event::Outcome;
 use pace_core::plan::{NewPhase, Plan, Status, Verdict, edit, import};
-use pace_core::proof::Proofs;
-use pace_core::recall::{Index, Lookup, Source};
-use pace_core::{config, ledger, patch, shell};
+use pace_core::records::ledger;
+use pace_core::records::proof::Proofs;
+use pace_core::shell::{self, patch};
 use pace_runtime::host_names;
 use pace_runtime::internals::{Tree, is_ignored, receive};
 

@@ -6,7 +6,7 @@ use camino::Utf8Path;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Command, CommandFactory, Subcommand};
 use clap_complete::Shell;
-use pace_core::text::one_line;
+use pace_core::base::text::one_line;
 use pace_core::{Error, Result};
 
 use crate::args::Cli;

@@ -4,9 +4,9 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
-use pace_core::ops::Receipt;
+use pace_core::base::text::one_line;
+use pace_core::commands::Receipt;
 use pace_core::plan::Verdict;
-use pace_core::text::one_line;
 use pace_core::{Error, ErrorKind};
 use serde::Serialize;
 

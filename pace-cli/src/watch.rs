@@ -4,10 +4,9 @@ use std::io::{IsTerminal, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use pace_core::scene::Actor;
-use pace_core::text::excerpt;
-use pace_runtime::Project;
-use pace_runtime::Watcher;
+use pace_core::base::text::excerpt;
+use pace_core::txn::Actor;
+use pace_runtime::{Project, Watcher};
 
 use crate::output::{DIM, paint, remark};
 

@@ -1,58 +1,37 @@
 //! The model and the rules of pace. Nothing here touches a file, a clock, the environment or a process.
+//!
+//! Each module uses only those above it in this list.
 
 #![deny(clippy::disallowed_methods, clippy::disallowed_types, clippy::print_stdout, clippy::print_stderr)]
 
-mod active;
-pub mod approval;
-pub mod artifacts;
-pub mod board;
-pub mod branch;
-mod brief;
-pub mod config;
-pub mod context;
-pub mod decision;
-pub mod doctrine;
-pub mod engine;
-pub mod error;
-pub mod event;
-mod format;
-pub mod guide;
-mod handover;
-pub mod import;
-mod journal;
-pub mod layout;
-pub mod ledger;
-pub mod log;
-pub mod manifest;
-pub mod markdown;
-pub mod notes;
-pub mod ops;
-mod order;
-pub mod overview;
-pub mod patch;
-pub mod plan;
-pub mod proof;
-mod pulse;
-pub mod pwf;
-mod queue;
-pub mod recall;
-pub mod recap;
-pub mod report;
-pub mod resolve;
-pub mod roster;
-pub mod rounds;
-pub mod rules;
-pub mod scene;
-#[cfg(feature = "schema")]
-pub mod schema;
-pub mod session;
-pub mod shell;
-pub mod site;
-pub mod skills;
-pub mod text;
-pub mod vault;
-pub mod verdict;
-pub mod work;
-pub mod world;
+pub mod base;
 
-pub use error::{Error, ErrorKind, Result};
+pub mod event;
+
+pub mod shell;
+
+pub mod plan;
+
+pub mod config;
+
+pub mod decisions;
+
+pub mod records;
+
+pub mod project;
+
+pub mod verdict;
+
+pub mod state;
+
+pub mod layouts;
+
+pub mod txn;
+
+pub mod briefing;
+
+pub mod commands;
+
+pub mod hooks;
+
+pub use base::error::{Error, ErrorKind, Result};

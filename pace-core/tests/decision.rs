@@ -1,6 +1,6 @@
 //! Decision files as pace writes them and as people do.
 
-use pace_core::decision::Decision;
+use pace_core::decisions::Decision;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

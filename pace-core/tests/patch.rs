@@ -1,5 +1,5 @@
 use pace_core::event::{Change, FileWrite};
-use pace_core::patch;
+use pace_core::shell::patch;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

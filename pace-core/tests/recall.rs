@@ -4,8 +4,8 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use pace_core::decision::{Decision, file_of};
-use pace_core::recall::{Answer, Damaged, Index, Lookup, Source, Stored, Updated};
+use pace_core::decisions::recall::{Answer, Damaged, Index, Lookup, Source, Stored, Updated};
+use pace_core::decisions::{Decision, file_of};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -14,7 +14,7 @@ type Files = BTreeMap<String, String>;
 
 /// Indexes `files`, and counts how many it read.
 fn update(files: &Files, base: Option<Rc<Vec<u8>>>) -> (Updated, usize) {
-    let stamp = |text: &str| u64::from_str_radix(&pace_core::text::digest([text]), 16).unwrap();
+    let stamp = |text: &str| u64::from_str_radix(&pace_core::base::text::digest([text]), 16).unwrap();
     let sources: Vec<_> =
         files.iter().map(|(path, text)| Source { path: path.clone(), stamp: stamp(text) }).collect();
     let reads = Cell::new(0);

@@ -409,7 +409,7 @@ proptest! {
 
     #[test]
     fn quoted_text_is_only_content(text in r#"[a é\n;|&<>(){}'"`$\\#~*]{0,30}"#) {
-        let command = format!("printf %s {} > a", pace_core::text::shell_word(&text));
+        let command = format!("printf %s {} > a", pace_core::base::text::shell_word(&text));
         prop_assert_eq!(summary(&run(&command)), format!("=a[{text}]"));
     }
 }

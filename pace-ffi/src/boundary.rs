@@ -39,13 +39,16 @@ impl From<ErrorKind> for Status {
     }
 }
 
-/// Runs `work`, and stores its text or its error in `out`, unless that is null.
-pub(crate) unsafe fn answer(out: *mut *mut c_char, work: impl FnOnce() -> Result<Option<String>>) -> Status {
+/// Runs `loaded`, and stores its text or its error in `out`, unless that is null.
+pub(crate) unsafe fn answer(
+    out: *mut *mut c_char,
+    loaded: impl FnOnce() -> Result<Option<String>>,
+) -> Status {
     // Rust never frees the main thread's handle. With no plain pointer to it, Valgrind reports it as lost.
     static FIRST_CALLER: OnceLock<Thread> = OnceLock::new();
     FIRST_CALLER.get_or_init(thread::current);
     let failure = |status, error: Error| (status, Some(serde_json::json!({ "error": error }).to_string()));
-    let (status, text) = match catch_unwind(AssertUnwindSafe(work)) {
+    let (status, text) = match catch_unwind(AssertUnwindSafe(loaded)) {
         Ok(Ok(text)) => (Status::PaceOk, text),
         Ok(Err(error)) => failure(error.kind.into(), error),
         Err(_) => failure(Status::PacePanic, Error::invalid("pace crashed", "Please report this call.")),

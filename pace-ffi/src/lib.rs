@@ -7,8 +7,7 @@ mod boundary;
 
 use std::ffi::{CString, c_char, c_void};
 
-use pace_runtime::Request;
-use pace_runtime::Watcher;
+use pace_runtime::{Request, Watcher};
 
 pub use boundary::Status;
 use boundary::{answer, bytes, optional_text, text};

@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use pace_runtime::Request;
-use pace_runtime::Watcher;
+use pace_runtime::{Request, Watcher};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 

@@ -6,14 +6,15 @@ use std::time::Duration;
 use camino::{Utf8Path, Utf8PathBuf};
 use pace_core::Result;
 use pace_core::event::ApprovalChannel;
-use pace_core::resolve::Plans;
-use pace_core::scene::{Actor, Caller, Scene};
-use pace_core::site::{Activation, Site};
-use pace_core::work::Work;
+use pace_core::layouts::resolve::Plans;
+use pace_core::project::loaded_plan::LoadedPlan;
+use pace_core::project::root::{Activation, ProjectRoot};
+use pace_core::txn::{Actor, Caller, Txn};
 
-use crate::disk::Disk;
-use crate::locate::locate_pinned;
-use crate::{env, files, transaction};
+use crate::store::locate::locate_pinned;
+use crate::sys::{env, files};
+use crate::txn;
+use crate::txn::open_project::OpenProject;
 
 /// How long a command waits for another to finish.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(10);
@@ -87,7 +88,7 @@ impl Project {
     }
 
     /// The project's root, and how far pace acts there.
-    pub fn site(&self) -> Site {
+    pub fn site(&self) -> ProjectRoot {
         locate_pinned(&self.dir, self.pin.as_deref())
     }
 
@@ -98,49 +99,49 @@ impl Project {
         top.and_then(|top| root.strip_prefix(top).ok().map(Into::into)).unwrap_or_default()
     }
 
-    pub(crate) fn disk(&self, writable: bool) -> Result<Disk> {
-        Disk::open(self.site(), writable)
+    pub(crate) fn opened(&self, writable: bool) -> Result<OpenProject> {
+        OpenProject::open(self.site(), writable)
     }
 
     /// Decides on the project as it is, and changes nothing.
-    pub(crate) fn read<T>(&self, decide: impl FnOnce(&mut Scene) -> Result<T>) -> Result<T> {
-        transaction::read(&self.disk(false)?, &self.caller, decide)
+    pub(crate) fn read<T>(&self, decide: impl FnOnce(&mut Txn) -> Result<T>) -> Result<T> {
+        txn::read(&self.opened(false)?, &self.caller, decide)
     }
 
     /// Decides under the lock and makes the changes. A directory without pace is left untouched.
-    pub(crate) fn write<T>(&self, decide: impl FnOnce(&mut Scene) -> Result<T>) -> Result<T> {
-        transaction::write(&self.existing()?, &self.caller, PATIENCE, decide)
+    pub(crate) fn write<T>(&self, decide: impl FnOnce(&mut Txn) -> Result<T>) -> Result<T> {
+        txn::write(&self.existing()?, &self.caller, PATIENCE, decide)
     }
 
     /// As [`write`](Self::write), for what may be the first thing that pace makes in a directory.
-    pub(crate) fn create<T>(&self, decide: impl Fn(&mut Scene) -> Result<T>) -> Result<T> {
-        let disk = self.disk(true)?;
-        if disk.site.activation == Activation::Absent || is_untouched(&disk) {
-            transaction::read(&disk, &self.caller, &decide)?;
+    pub(crate) fn create<T>(&self, decide: impl Fn(&mut Txn) -> Result<T>) -> Result<T> {
+        let opened = self.opened(true)?;
+        if opened.project.activation == Activation::Absent || is_untouched(&opened) {
+            txn::read(&opened, &self.caller, &decide)?;
         }
-        transaction::write(&disk, &self.caller, PATIENCE, decide)
+        txn::write(&opened, &self.caller, PATIENCE, decide)
     }
 
     /// The project's files, for writing, if there is a project.
-    pub(crate) fn existing(&self) -> Result<Disk> {
-        let disk = self.disk(true)?;
-        if disk.site.activation == Activation::Absent {
-            return Err(disk.site.absence());
+    pub(crate) fn existing(&self) -> Result<OpenProject> {
+        let opened = self.opened(true)?;
+        if opened.project.activation == Activation::Absent {
+            return Err(opened.project.absence());
         }
-        self.require_sound_artifacts(&disk)?;
-        Ok(disk)
+        self.require_sound_artifacts(&opened)?;
+        Ok(opened)
     }
 
     /// Artifacts that cannot be read get their message before pace has made so much as its lock beside them.
-    pub(crate) fn require_sound_artifacts(&self, disk: &Disk) -> Result<()> {
-        let plans = Plans { world: disk, site: &disk.site };
-        let Some(place) = is_untouched(disk).then(|| plans.artifacts()).flatten() else { return Ok(()) };
-        transaction::read(disk, &self.caller, |scene| {
-            scene.damage(&Work::load(disk, place)?).map_or(Ok(()), Err)
+    pub(crate) fn require_sound_artifacts(&self, opened: &OpenProject) -> Result<()> {
+        let plans = Plans { io: opened, project: &opened.project };
+        let Some(location) = is_untouched(opened).then(|| plans.artifacts()).flatten() else { return Ok(()) };
+        txn::read(opened, &self.caller, |txn| {
+            txn.damage(&LoadedPlan::load(opened, location)?).map_or(Ok(()), Err)
         })
     }
 }
 
-fn is_untouched(disk: &Disk) -> bool {
-    !crate::local::dir(&disk.site).exists()
+fn is_untouched(opened: &OpenProject) -> bool {
+    !crate::store::local::dir(&opened.project).exists()
 }

@@ -6,35 +6,35 @@
 
 use jiff::SignedDuration;
 use pace_adapter::{Object, tools};
+use pace_core::base::text::{Text, excerpt};
+use pace_core::briefing::doctrine::Doctrine;
+use pace_core::briefing::recap::Recap;
+use pace_core::briefing::vault::Related;
+use pace_core::commands::decide::{Decided, NewDecision};
+use pace_core::commands::import::{Import, Imported};
+use pace_core::commands::notes::{Note, NoteKind};
+use pace_core::commands::overview::{Overview, PlanLine};
+use pace_core::commands::report::{Report, ReportFormat};
+use pace_core::commands::roster::Holding;
+use pace_core::commands::{Asked, Finish, NewPlan, Queue, Receipt, Swept};
 use pace_core::config::Config;
-use pace_core::decision::{Decided, NewDecision};
-use pace_core::doctrine::Doctrine;
+use pace_core::decisions::recall::Answer;
 use pace_core::event::{Event, Outcome, Tool};
-use pace_core::import::{Import, Imported};
-use pace_core::ledger::{Entry, Record, Summary};
-use pace_core::log::LogEntry;
-use pace_core::notes::{Note, NoteKind};
-use pace_core::ops::{Asked, Finish, NewPlan, Queue, Receipt, Swept};
-use pace_core::overview::{Overview, PlanLine};
+use pace_core::hooks::gate::GateAnswer;
+use pace_core::hooks::rules::{RULES, Rule};
+use pace_core::layouts::native::attestation::Attestation;
 use pace_core::plan::{NewPhase, Plan, Template};
-use pace_core::pwf::attestation::Attestation;
-use pace_core::pwf::gate::Passage;
-use pace_core::recall::Answer;
-use pace_core::recap::Recap;
-use pace_core::report::{Report, ReportFormat};
-use pace_core::roster::Holding;
-use pace_core::rules::{RULES, Rule};
-use pace_core::text::{Text, excerpt};
-use pace_core::vault::Related;
-use pace_core::verdict::Judgement;
-use pace_core::{Error, Result, approval};
+use pace_core::records::ledger::{Entry, Record, Summary};
+use pace_core::records::log::LogEntry;
+use pace_core::verdict::{Judgement, approval};
+use pace_core::{Error, Result};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::check::Watcher;
+use crate::sys::env;
+use crate::sys::process::Watcher;
 use crate::{
-    Appended, CheckOptions, Completion, Initialized, PAYLOAD_LIMIT, Project, Resolved, SweepOptions, env,
-    hosts,
+    Appended, CheckOptions, Completion, Initialized, PAYLOAD_LIMIT, Project, Resolved, SweepOptions, hosts,
 };
 
 /// Makes the enum, its dispatch and the list of result schemas from one table, so that they cannot disagree.
@@ -104,7 +104,7 @@ requests! { |project, watcher|
         /// Where new work is written.
         layout: Option<pace_core::config::NewLayout>,
         /// The language of new artifacts.
-        language: Option<pace_core::artifacts::Language>,
+        language: Option<pace_core::layouts::paceflow::Language>,
     } -> Initialized = project?.init(&crate::Setup { verify, layout, language, dry_run })?;
     /// Imports the project's pm store, and takes the hooks of pace's predecessors out of the project's settings.
     Migrate { #[serde(default)] dry_run: bool } -> crate::install::Migrated =
@@ -119,7 +119,7 @@ requests! { |project, watcher|
     /// Attests the plan, or shows or clears its attestation.
     Attest { #[serde(default)] action: crate::Attest } -> Attestation = project?.attest(action)?;
     /// Puts a stop to the gate of a gated plan. One that is `repeated` follows a held stop, and passes.
-    Gate { #[serde(default)] repeated: bool } -> Passage = project?.gate(repeated)?;
+    Gate { #[serde(default)] repeated: bool } -> GateAnswer = project?.gate(repeated)?;
 
     /// Makes a plan, for work that is more than a small fix.
     New {
@@ -130,7 +130,7 @@ requests! { |project, watcher|
         #[serde(default)] phases: Vec<NewPhase>,
         #[serde(default)] template: Template,
         /// How far it runs by itself. The project's own mode is a floor.
-        #[serde(default)] mode: pace_core::pwf::Mode,
+        #[serde(default)] mode: pace_core::layouts::native::mode::Mode,
     } -> Receipt = project?.new_plan(&NewPlan { title, goal, phases, template, mode })?;
     /// Opens a fix: small work that needs no plan and no approval.
     Fix { title: String } -> Receipt = project?.fix(&title)?;

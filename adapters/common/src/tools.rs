@@ -40,7 +40,7 @@ pub fn edit(input: &Object) -> Result<Tool> {
 
 /// A patch, which may name many files.
 pub fn patch(text: &str) -> Tool {
-    Tool::Write { files: pace_core::patch::writes(text) }
+    Tool::Write { files: pace_core::shell::patch::writes(text) }
 }
 
 /// The command that `input` names.

@@ -3,8 +3,8 @@
 use camino::Utf8PathBuf;
 use clap::{Subcommand, ValueEnum};
 use pace_core::Result;
-use pace_core::ledger::Entry;
-use pace_core::text::one_line;
+use pace_core::base::text::one_line;
+use pace_core::records::ledger::Entry;
 use pace_runtime::{Attest, CheckOptions, Project};
 
 use super::{pwf, verdict};
@@ -144,7 +144,9 @@ pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
             if resolved.is_none() {
                 remark("There is no open plan.");
             }
-            out.show(&resolved, |resolved| resolved.iter().map(|found| found.place.dir.as_str()).collect());
+            out.show(&resolved, |resolved| {
+                resolved.iter().map(|found| found.location.dir.as_str()).collect()
+            });
             Ok(if resolved.is_some() { Exit::Success } else { Exit::NoPhases })
         }
         Command::Ledger(command) => ledger(command, project, out),
@@ -180,7 +182,7 @@ fn ledger(command: Ledger, project: &Project, out: Out) -> Result<Exit> {
             out.show(&summary?, ToString::to_string)
         }
         Ledger::Show { count } => out.show(&project.ledger(count)?, |records| {
-            let row = |record: &pace_core::ledger::Record| {
+            let row = |record: &pace_core::records::ledger::Record| {
                 let Entry { agent, event, summary, .. } = &record.entry;
                 format!(
                     "{:>4} {} {}\n",

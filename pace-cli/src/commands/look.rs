@@ -2,11 +2,11 @@
 
 use clap::Subcommand;
 use pace_core::Result;
-use pace_core::log::LogEntry;
-use pace_core::overview::PlanLine;
-use pace_core::report::ReportFormat;
-use pace_core::rules::{RULES, Rule};
-use pace_core::text::one_line;
+use pace_core::base::text::one_line;
+use pace_core::commands::overview::PlanLine;
+use pace_core::commands::report::ReportFormat;
+use pace_core::hooks::rules::{RULES, Rule};
+use pace_core::records::log::LogEntry;
 use pace_runtime::Project;
 use unicode_width::UnicodeWidthStr;
 

@@ -3,8 +3,8 @@
 use clap::Subcommand;
 use jiff::SignedDuration;
 use pace_core::Result;
-use pace_core::ops::{Queue, Queued, Swept, Tidying};
-use pace_core::text::{excerpt, one_line};
+use pace_core::base::text::{excerpt, one_line};
+use pace_core::commands::{Queue, Queued, Swept, Tidying};
 use pace_runtime::{Project, SweepOptions};
 
 use super::rounds;

@@ -2,7 +2,7 @@
 
 use clap::Subcommand;
 use pace_core::Result;
-use pace_core::ops::{NewPlan, Receipt};
+use pace_core::commands::{NewPlan, Receipt};
 use pace_core::plan::{NewPhase, Template};
 use pace_runtime::Project;
 

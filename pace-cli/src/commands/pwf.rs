@@ -3,10 +3,10 @@
 use std::io::IsTerminal;
 
 use pace_core::Result;
+use pace_core::base::text::one_line;
+use pace_core::hooks::gate::GateAnswer;
+use pace_core::layouts::native::attestation::Attested;
 use pace_core::plan::{Status, Verdict};
-use pace_core::pwf::attestation::Attested;
-use pace_core::pwf::gate::Passage;
-use pace_core::text::one_line;
 use pace_core::verdict::Judgement;
 use pace_runtime::{Attest, CheckOptions, Project};
 
@@ -69,17 +69,17 @@ pub fn gate(options: &CheckOptions, project: &Project, out: Out) -> Exit {
             .map(|file| file.parent().filter(|_| file.extension().is_some()).unwrap_or(file));
         let owner = dir.map_or_else(|| Ok(project.clone()), |dir| project.at_plan(dir))?;
         let passage = owner.gate(payload.is_some_and(|payload| payload["stop_hook_active"] == true))?;
-        if out.json || matches!(passage, Passage::Block { .. }) {
+        if out.json || matches!(passage, GateAnswer::Block { .. }) {
             Out { json: true }.show(&passage, |_| String::new());
             return Ok(());
         }
         let judgement = project.check_complete(options, &mut ())?;
         if judgement.verdict == Verdict::Incomplete
-            && project.site().activation != pace_core::site::Activation::Disabled
+            && project.site().activation != pace_core::project::root::Activation::Disabled
         {
             print(&report(&judgement));
         }
-        if let Passage::Release { reason } = passage {
+        if let GateAnswer::Release { reason } = passage {
             print(&format!("{reason} — allowing stop."));
         }
         Ok(())

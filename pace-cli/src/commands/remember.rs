@@ -2,14 +2,15 @@
 
 use clap::{Args, Subcommand};
 use pace_core::Result;
-use pace_core::context::data;
-use pace_core::decision::{Decision, NewDecision};
-use pace_core::doctrine::{Doctrine, Need};
-use pace_core::notes::{Note, NoteKind};
-use pace_core::recall::Answer;
-use pace_core::recap::Recap;
-use pace_core::scene::Actor;
-use pace_core::text::one_line;
+use pace_core::base::text::one_line;
+use pace_core::briefing::doctrine::{Doctrine, Need};
+use pace_core::briefing::recap::Recap;
+use pace_core::commands::decide::NewDecision;
+use pace_core::commands::notes::{Note, NoteKind};
+use pace_core::decisions::Decision;
+use pace_core::decisions::recall::Answer;
+use pace_core::txn::Actor;
+use pace_core::txn::outbox::data;
 use pace_runtime::Project;
 
 use crate::output::{BOLD, BUSY, DIM, Exit, Out, next, paint, remark};
@@ -128,7 +129,11 @@ pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
         Command::Why { words, limit } => {
             let answer = project.why(&words.join(" "), limit)?;
             for problem in &answer.problems {
-                remark(&format!("{} {}", paint(BUSY, "warning:"), pace_core::text::inert(problem, 500)));
+                remark(&format!(
+                    "{} {}",
+                    paint(BUSY, "warning:"),
+                    pace_core::base::text::escape_for_model(problem, 500)
+                ));
             }
             out.show(&answer, |answer| found(answer, reader))
         }

@@ -6,9 +6,9 @@ use std::io::{Stderr, Write};
 use anstream::StripStream;
 use jiff::SignedDuration;
 use pace_core::Result;
+use pace_core::base::text::{counted, excerpt};
+use pace_core::commands::rounds::{Halt, TICK};
 use pace_core::plan::Phase;
-use pace_core::rounds::{Halt, TICK};
-use pace_core::text::{counted, excerpt};
 use pace_core::verdict::Judgement;
 use pace_runtime::{LoopOptions, LoopSummary, LoopWatcher, Project, Watcher};
 

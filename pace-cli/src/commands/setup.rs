@@ -8,7 +8,7 @@ pub mod upkeep;
 use camino::Utf8PathBuf;
 use clap::Subcommand;
 use pace_core::config::Config;
-use pace_core::rules::RULES;
+use pace_core::hooks::rules::RULES;
 use pace_core::{Error, Result};
 use pace_runtime::Project;
 
@@ -112,9 +112,10 @@ pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
             let (_, value) = settings(&config).find(|(name, _)| *name == key).ok_or_else(unknown)?;
             out.show(&value, |value| format!("{key} = {value}"))
         }
-        Command::Import { file, spec, dry_run } => {
-            out.show(&project.import(&pace_core::import::Import { file, spec, dry_run })?, import::text)
-        }
+        Command::Import { file, spec, dry_run } => out.show(
+            &project.import(&pace_core::commands::import::Import { file, spec, dry_run })?,
+            import::text,
+        ),
         Command::Demo => super::demo::play()?,
         Command::Completions { shell } => out.show(&manual::completions(shell), String::clone),
         Command::Man { into } => out.show(&manual::write_man_pages(&project.dir().join(&into))?, |count| {

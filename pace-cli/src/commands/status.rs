@@ -1,10 +1,10 @@
 //! `pace status` in words.
 
-use pace_core::overview::{Overview, PhaseView, PlanView};
+use pace_core::base::text::{counted, excerpt, one_line};
+use pace_core::commands::overview::{Overview, PhaseView, PlanView};
 use pace_core::plan::{Status, Task, Verdict};
-use pace_core::site::Activation;
-use pace_core::text::{counted, excerpt, one_line};
-use pace_core::verdict::Standing;
+use pace_core::project::root::Activation;
+use pace_core::verdict::CheckState;
 
 use crate::output::{BAD, BOLD, BUSY, DIM, GOOD, next, paint, word};
 
@@ -78,9 +78,9 @@ fn phase(view: &PhaseView) -> String {
     }
     notes.extend((view.approved == Some(false)).then(|| paint(BUSY, "not approved")));
     notes.extend(view.evidence.map(|standing| match standing {
-        Standing::Fresh => paint(GOOD, evidence(standing)),
-        Standing::Unchecked | Standing::Stale => paint(BUSY, evidence(standing)),
-        Standing::Failed | Standing::NotRun => paint(BAD, evidence(standing)),
+        CheckState::Fresh => paint(GOOD, evidence(standing)),
+        CheckState::Unchecked | CheckState::Stale => paint(BUSY, evidence(standing)),
+        CheckState::Failed | CheckState::NotRun => paint(BAD, evidence(standing)),
     }));
     let notes = if notes.is_empty() { String::new() } else { format!("  ({})", notes.join(", ")) };
     format!("{} {} {}{notes}", mark(phase.status), phase.id, one_line(&phase.title))
@@ -107,13 +107,13 @@ fn progress(plan: &PlanView) -> String {
 }
 
 /// What stands behind a complete phase, here and in the terminal UI.
-pub fn evidence(standing: Standing) -> &'static str {
+pub fn evidence(standing: CheckState) -> &'static str {
     match standing {
-        Standing::Fresh => "check passed",
-        Standing::Stale => "check stale",
-        Standing::Failed => "check failed",
-        Standing::NotRun => "check not run",
-        Standing::Unchecked => "unchecked",
+        CheckState::Fresh => "check passed",
+        CheckState::Stale => "check stale",
+        CheckState::Failed => "check failed",
+        CheckState::NotRun => "check not run",
+        CheckState::Unchecked => "unchecked",
     }
 }
 

@@ -1,9 +1,9 @@
 //! A verdict in words, and as GitHub's annotations.
 
 use camino::Utf8Path;
+use pace_core::base::text::one_line;
 use pace_core::plan::Verdict;
-use pace_core::text::one_line;
-use pace_core::verdict::{Judgement, Standing};
+use pace_core::verdict::{CheckState, Judgement};
 
 use crate::output::{BUSY, GOOD, paint};
 
@@ -28,7 +28,7 @@ fn basis(judgement: &Judgement) -> Option<String> {
 }
 
 fn unchecked(judgement: &Judgement) -> impl Iterator<Item = String> {
-    let phases = judgement.phases.iter().filter(|phase| phase.evidence == Some(Standing::Unchecked));
+    let phases = judgement.phases.iter().filter(|phase| phase.evidence == Some(CheckState::Unchecked));
     phases.map(|phase| format!("phase {} \"{}\" is unchecked", phase.id, one_line(&phase.title)))
 }
 

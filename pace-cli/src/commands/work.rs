@@ -2,11 +2,11 @@
 
 use clap::Subcommand;
 use pace_core::Result;
-use pace_core::ops::{Finish, NewPlan, Receipt};
+use pace_core::base::text::split_list;
+use pace_core::commands::{Finish, NewPlan, Receipt};
+use pace_core::layouts::native::mode::Mode;
 use pace_core::plan::{NewPhase, Template};
-use pace_core::pwf::Mode;
-use pace_core::site::Activation;
-use pace_core::text::split_list;
+use pace_core::project::root::Activation;
 use pace_runtime::{Completion, Project};
 
 use super::verdict;

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use jiff::tz::TimeZone;
-use pace_core::overview::{PhaseView, PlanLine, PlanView};
+use pace_core::base::text::one_line;
+use pace_core::commands::overview::{PhaseView, PlanLine, PlanView};
+use pace_core::commands::roster::Holding;
+use pace_core::decisions::recall::Answer;
 use pace_core::plan::Task;
-use pace_core::recall::Answer;
-use pace_core::roster::Holding;
-use pace_core::site::{Activation, Site};
-use pace_core::text::one_line;
+use pace_core::project::root::{Activation, ProjectRoot};
 use pace_core::{Error, Result};
 use pace_runtime::Project;
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
@@ -76,7 +76,7 @@ impl<'a> Step<'a> {
 
 pub struct App {
     pub project: Project,
-    pub site: Site,
+    pub site: ProjectRoot,
     pub zone: TimeZone,
     pub screen: Screen,
     pub leave: Option<Leave>,

@@ -1,6 +1,6 @@
 //! A question in front of the screen.
 
-use pace_core::approval::Request;
+use pace_core::verdict::approval::Request;
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 const HELP: &str = "\

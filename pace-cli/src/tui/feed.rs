@@ -7,13 +7,13 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, TryRecvError};
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
+use pace_core::commands::overview::{PlanLine, PlanView};
+use pace_core::commands::roster::Holding;
 use pace_core::config::Config;
-use pace_core::ledger::Record;
-use pace_core::log::{LogEntry, LogKind};
-use pace_core::overview::{PlanLine, PlanView};
-use pace_core::proof::Proof;
-use pace_core::recall::Answer;
-use pace_core::roster::Holding;
+use pace_core::decisions::recall::Answer;
+use pace_core::records::ledger::Record;
+use pace_core::records::log::{LogEntry, LogKind};
+use pace_core::records::proof::Proof;
 use pace_core::{Error, Result};
 use pace_runtime::Project;
 

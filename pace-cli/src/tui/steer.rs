@@ -1,10 +1,10 @@
 //! The keys that change the project.
 
-use pace_core::ops::Receipt;
-use pace_core::overview::PlanView;
+use pace_core::base::text::one_line;
+use pace_core::commands::Receipt;
+use pace_core::commands::overview::PlanView;
 use pace_core::plan::{Status, Verdict};
-use pace_core::site::Activation;
-use pace_core::text::one_line;
+use pace_core::project::root::Activation;
 use pace_core::{Error, Result, config};
 use pace_runtime::Project;
 use ratatui::crossterm::event::{KeyCode, KeyEvent};

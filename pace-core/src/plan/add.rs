@@ -10,8 +10,8 @@ use super::reading::Reading;
 use super::survey::Listing;
 use super::topic::Topic;
 use super::{Phase, Plan, Status, body, literal};
-use crate::markdown::{self, Block, Kind, after, before, splice};
-use crate::text::one_line;
+use crate::base::markdown::{self, Block, Kind, after, before, splice};
+use crate::base::text::one_line;
 use crate::{Error, Result};
 
 const STATUS_KEY: &str = "- **Status:** ";

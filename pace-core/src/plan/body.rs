@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use super::claim::{Claim, Form, deciding};
+use super::claim::{Form, StatusMark, deciding};
 use super::entry::{self, Entry};
 use super::field::{self, Field, Key};
 use super::table::{Columns, is_date};
 use super::topic::Topic;
 use super::vocabulary::FINISHED_ON;
 use super::{Status, literal};
-use crate::markdown::{Block, Kind};
+use crate::base::markdown::{Block, Kind};
 
 /// A task, as it is written.
 #[derive(Debug, Clone)]
@@ -18,7 +18,7 @@ pub(super) struct Item<'a> {
     pub block: usize,
     pub text: &'a str,
     /// Its box or other mark, and a status line of its own.
-    pub claims: [Option<Claim<'a>>; 2],
+    pub claims: [Option<StatusMark<'a>>; 2],
     pub is_nested: bool,
     /// Whether it may be no task at all, as a ✅ bullet may be a goal. These alone never complete a phase.
     pub is_doubtful: bool,
@@ -30,7 +30,7 @@ impl<'a> Item<'a> {
         let (claim, text) = match block.kind {
             // Bold or code at the start of an item is a key, unless it is a box.
             Kind::Item if !block.text.starts_with(['*', '`']) => entry::mark(block.text)?,
-            _ => Claim::checkbox(block.text)?,
+            _ => StatusMark::checkbox(block.text)?,
         };
         let is_doubtful = claim.form != Form::Box && !block.text.starts_with(['[', '【']);
         // These bullets list what not to do.
@@ -66,7 +66,7 @@ pub(super) fn is_struck(text: &str) -> bool {
 #[derive(Debug, Clone, Default)]
 pub(super) struct Body<'a> {
     /// The phase's own status lines.
-    pub claims: Vec<Claim<'a>>,
+    pub claims: Vec<StatusMark<'a>>,
     pub items: Vec<Item<'a>>,
     pub files: Vec<String>,
     pub verify: Option<String>,
@@ -100,7 +100,7 @@ impl<'a> Body<'a> {
                             blocks[..range.end].get(index + 1).filter(|below| below.kind == Kind::Line);
                         let value = field::status_value(block.text).filter(|value| !value.is_empty());
                         let below = below.map(|below| below.text).filter(|text| Field::read(text).is_none());
-                        body.claims.extend(value.or(below).map(Claim::value));
+                        body.claims.extend(value.or(below).map(StatusMark::value));
                     } else if let Some(outer) = subheading(block, index).and_then(|next| part.replace(next)) {
                         body.close_outer(outer);
                     }
@@ -113,7 +113,7 @@ impl<'a> Body<'a> {
                         let owner = parent.and(body.items.len().checked_sub(1));
                         match (field.key, owner.map(|owner| &mut body.items[owner]).or(part.as_mut())) {
                             (Key::Status, Some(item)) => {
-                                let claim = Claim::value(field.value);
+                                let claim = StatusMark::value(field.value);
                                 item.claims[1] = deciding(item.claims[1].iter().chain([&claim])).copied();
                             }
                             // A task's own check or dependency is not the phase's.
@@ -145,7 +145,7 @@ impl<'a> Body<'a> {
     /// Takes a field, which is the first of `blocks`.
     fn field(&mut self, field: Field<'a>, blocks: &[Block<'a>]) {
         match field.key {
-            Key::Status => self.claims.push(Claim::value(field.value)),
+            Key::Status => self.claims.push(StatusMark::value(field.value)),
             Key::Files if field.value.is_empty() => {
                 self.files.extend(listed_under(blocks).iter().flat_map(|item| field::paths(item.text)));
             }
@@ -190,11 +190,11 @@ fn dates_completion(text: &str) -> bool {
 }
 
 /// The status that the first of `blocks` is with no key, as `**Complete**` is, unless it heads a list.
-fn bare_status<'a>(blocks: &[Block<'a>]) -> Option<Claim<'a>> {
-    let claim = (blocks[0].kind == Kind::Line).then(|| Claim::apart(blocks[0].text))??;
+fn bare_status<'a>(blocks: &[Block<'a>]) -> Option<StatusMark<'a>> {
+    let claim = (blocks[0].kind == Kind::Line).then(|| StatusMark::apart(blocks[0].text))??;
     let heads_list = claim.tail.is_empty() && blocks.get(1).is_some_and(|next| next.kind == Kind::Item);
     let is_whole = matches!(claim.tail, "" | "." | "。") && claim.form == Form::Word && !claim.is_pointer();
-    (is_whole && !heads_list).then_some(Claim { tail: &claim.tail[..0], ..claim })
+    (is_whole && !heads_list).then_some(StatusMark { tail: &claim.tail[..0], ..claim })
 }
 
 fn subheading<'a>(block: &Block<'a>, index: usize) -> Option<Item<'a>> {

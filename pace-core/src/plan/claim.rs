@@ -6,7 +6,7 @@ use super::vocabulary::{
     PARTLY, PENDING, REMAINING, SKIPPED, WHOLLY,
 };
 use super::words::{Found, Words, word_starts};
-use crate::markdown::before;
+use crate::base::markdown::before;
 
 /// What a note starts with when it would otherwise change the meaning of the status before it.
 pub(super) const NOTE: &str = "note: ";
@@ -40,7 +40,7 @@ pub(super) enum Form {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Claim<'a> {
+pub(super) struct StatusMark<'a> {
     pub status: Status,
     pub form: Form,
     /// The word with the emoji beside it, or the inside of the box.
@@ -51,7 +51,7 @@ pub(super) struct Claim<'a> {
     pub tail: &'a str,
 }
 
-impl<'a> Claim<'a> {
+impl<'a> StatusMark<'a> {
     /// The box at the start of `text`, bare or as `` `[ ]` ``, `**[ ]**`, `\[ \]` or `-[ ]`, and the text after it.
     pub fn checkbox(text: &'a str) -> Option<(Self, &'a str)> {
         let start = text.trim_start_matches(['`', '*', '\\', '-']);
@@ -196,12 +196,14 @@ impl<'a> Claim<'a> {
             text.chars().filter(starts_run).filter_map(swapped).collect::<String>()
         };
         let word = if self.word.is_empty() { String::new() } else { spelled_like(self.word, status) };
-        swap(before(self.span, self.word)) + &word + &swap(crate::markdown::after(self.span, self.word))
+        swap(before(self.span, self.word)) + &word + &swap(crate::base::markdown::after(self.span, self.word))
     }
 }
 
 /// The claim that decides among several: one that leaves work open beats any that settles it.
-pub(super) fn deciding<'c, 'a>(claims: impl IntoIterator<Item = &'c Claim<'a>>) -> Option<&'c Claim<'a>> {
+pub(super) fn deciding<'c, 'a>(
+    claims: impl IntoIterator<Item = &'c StatusMark<'a>>,
+) -> Option<&'c StatusMark<'a>> {
     claims.into_iter().filter(|claim| !claim.is_blank()).min_by_key(|claim| {
         let says_less = (claim.status == Status::Unknown, std::cmp::Reverse(claim.form));
         (claim.status.is_settled(), says_less, claim.status == Status::Pending)

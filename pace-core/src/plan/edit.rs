@@ -5,13 +5,13 @@
 use std::ops::Range;
 
 pub use super::add::{add_phase, add_task};
-use super::claim::{Claim, Form, NOTE};
+use super::claim::{Form, NOTE, StatusMark};
 use super::reading::Reading;
 pub use super::refresh::refresh_pointers;
 use super::survey::Listing;
 use super::{Phase, Plan, Status, Task, literal};
-use crate::markdown::{Block, Kind, escape, splice};
-use crate::text::{excerpt, one_line};
+use crate::base::markdown::{Block, Kind, escape, splice};
+use crate::base::text::{excerpt, one_line};
 use crate::{Error, Result};
 
 pub(super) type Change = (Range<usize>, String);
@@ -136,7 +136,7 @@ impl<'a> Reading<'a> {
     /// What a block's line starts with, before any list marker.
     pub(super) fn margin(&self, block: &Block) -> &'a str {
         let line = &self.outline.source[block.start..];
-        crate::markdown::before(line, line.trim_start_matches([' ', '\t', '>']))
+        crate::base::markdown::before(line, line.trim_start_matches([' ', '\t', '>']))
     }
 
     /// The margin of what is nested in a list item.
@@ -147,7 +147,7 @@ impl<'a> Reading<'a> {
     }
 
     /// Makes `claim` say `status`, with `tail` in place of what follows it.
-    fn restate(&self, claim: &Claim, status: Status, tail: Option<String>, changes: &mut Vec<Change>) {
+    fn restate(&self, claim: &StatusMark, status: Status, tail: Option<String>, changes: &mut Vec<Change>) {
         let is_unread = claim.form == Form::Value && claim.span.is_empty();
         if claim.status != status || claim.is_pointer() || is_unread {
             let span = self.outline.range_of(claim.span);
@@ -188,7 +188,7 @@ impl<'a> Reading<'a> {
 fn written_note(status: Status, note: &str) -> String {
     let plain = format!(" — {}", escape(note));
     let value = format!("{status}{plain}");
-    let claim = Claim::value(&value);
+    let claim = StatusMark::value(&value);
     if claim.status == status && claim.note() == escape(note) && !note.starts_with(NOTE) {
         return plain;
     }

@@ -1,9 +1,9 @@
 //! The line that names a phase, taken apart into label, title and statuses.
 
-use super::claim::{Claim, Form, is_icon, is_separator};
+use super::claim::{Form, StatusMark, is_icon, is_separator};
 use super::label::{Label, Rank};
 use super::literal::{self, CLOSE, OPEN};
-use crate::markdown::{after, before};
+use crate::base::markdown::{after, before};
 
 /// A status is looked for within this many bytes of where it could start, which keeps long lines linear.
 const REACH: usize = 240;
@@ -13,7 +13,7 @@ pub(super) struct Entry<'a> {
     pub label: Option<Label<'a>>,
     /// The source of the title.
     pub title: &'a str,
-    pub claims: Vec<Claim<'a>>,
+    pub claims: Vec<StatusMark<'a>>,
     /// Whether the label is set off from the title, as in `Phase 2: Bake` but not `Phase 2 notes`.
     pub is_set_off: bool,
     /// Whether it is struck through.
@@ -55,13 +55,13 @@ impl<'a> Entry<'a> {
 
     /// This entry, or if it has no status, the one that `text` is when read as "Done: Bake".
     pub fn or_led_by_status(self, text: &'a str) -> Self {
-        let is_set_off = |claim: &Claim| {
+        let is_set_off = |claim: &StatusMark| {
             claim.tail.starts_with([':', '：'])
                 || claim.tail.starts_with(' ') && claim.tail.trim_start().starts_with(is_separator)
         };
-        match self.claims.is_empty().then(|| Claim::read(near(text))).flatten().filter(is_set_off) {
+        match self.claims.is_empty().then(|| StatusMark::read(near(text))).flatten().filter(is_set_off) {
             Some(claim) => {
-                let claim = Claim { tail: &claim.tail[..0], ..claim };
+                let claim = StatusMark { tail: &claim.tail[..0], ..claim };
                 let rest = after(text, claim.tail).trim_start_matches(is_separator);
                 Self { claims: vec![claim], ..Self::read(rest, false) }
             }
@@ -116,7 +116,7 @@ pub(super) fn names_phase(text: &str) -> bool {
 }
 
 /// Reads the statuses before the label, and returns the text from there on with the label that it starts with.
-fn labelled<'a>(text: &'a str, claims: &mut Vec<Claim<'a>>) -> (&'a str, Option<Label<'a>>) {
+fn labelled<'a>(text: &'a str, claims: &mut Vec<StatusMark<'a>>) -> (&'a str, Option<Label<'a>>) {
     let mut start = leading(text, claims);
     let mut label = Label::read(start);
     if let Some(number) = label.as_ref().filter(|label| label.rank == Rank::Number) {
@@ -132,7 +132,7 @@ fn labelled<'a>(text: &'a str, claims: &mut Vec<Claim<'a>>) -> (&'a str, Option<
 }
 
 /// Reads the statuses that `text` starts with, and returns what follows them and any decoration.
-fn leading<'a>(mut text: &'a str, claims: &mut Vec<Claim<'a>>) -> &'a str {
+fn leading<'a>(mut text: &'a str, claims: &mut Vec<StatusMark<'a>>) -> &'a str {
     loop {
         text = text.trim_start();
         let rest = if let Some((claim, rest)) = mark(text) {
@@ -153,41 +153,41 @@ fn leading<'a>(mut text: &'a str, claims: &mut Vec<Claim<'a>>) -> &'a str {
 }
 
 /// The status that all of `text` is, when an icon leads it: "📋 Planned", "☐ not started (needs a key)".
-fn whole_status(text: &str) -> Option<Claim<'_>> {
-    let claim = (text.len() <= REACH && text.starts_with(is_icon)).then(|| Claim::read(text))??;
+fn whole_status(text: &str) -> Option<StatusMark<'_>> {
+    let claim = (text.len() <= REACH && text.starts_with(is_icon)).then(|| StatusMark::read(text))??;
     let remark = claim.tail.trim_start();
     let is_whole = remark.is_empty() || remark.starts_with(['(', '（']) && remark.ends_with([')', '）']);
     (claim.form == Form::Word && is_whole).then_some(claim)
 }
 
 /// The box, emoji or bracketed status that `text` starts with, and the text after it.
-pub(super) fn mark(text: &str) -> Option<(Claim<'_>, &str)> {
+pub(super) fn mark(text: &str) -> Option<(StatusMark<'_>, &str)> {
     let whole = || whole_status(text).map(|claim| (claim, after(text, claim.tail)));
     let brackets = || bracketed(text).filter(|(claim, rest)| claim.tail.is_empty() && !rest.starts_with('('));
     let emoji = || {
-        let alone = Claim::emoji(text)?;
+        let alone = StatusMark::emoji(text)?;
         // With a status word beside it, as in "✅ DONE: Bake", the two are one status.
-        let both = Claim::read(near(text))
+        let both = StatusMark::read(near(text))
             .filter(|claim| claim.form == Form::Word && claim.tail.trim_start().starts_with(is_separator));
         Some(both.map_or(alone, |claim| {
-            (Claim { tail: &claim.tail[..0], ..claim }, after(text, &claim.tail[..0]))
+            (StatusMark { tail: &claim.tail[..0], ..claim }, after(text, &claim.tail[..0]))
         }))
     };
-    Claim::checkbox(text).or_else(brackets).or_else(whole).or_else(emoji)
+    StatusMark::checkbox(text).or_else(brackets).or_else(whole).or_else(emoji)
 }
 
 /// The status in the brackets, backticks or bold that `text` starts with, and the text after them.
-fn bracketed(text: &str) -> Option<(Claim<'_>, &str)> {
+fn bracketed(text: &str) -> Option<(StatusMark<'_>, &str)> {
     const PAIRS: [(&str, &str); 7] =
         [("[", "]"), ("(", ")"), ("（", "）"), ("【", "】"), ("`", "`"), ("**", "**"), ("*", "*")];
     let (open, close) = PAIRS.iter().find(|(open, _)| text.starts_with(open))?;
     let (inside, _) = near(&text[open.len()..]).split_once(close)?;
-    let claim = Claim::apart(super::field::status_value(inside).unwrap_or(inside))?;
+    let claim = StatusMark::apart(super::field::status_value(inside).unwrap_or(inside))?;
     Some((claim, &after(text, inside)[close.len()..]))
 }
 
 /// Reads the statuses that end `text`, and returns the title before them.
-fn trailing<'a>(text: &'a str, may_be_status: bool, claims: &mut Vec<Claim<'a>>) -> &'a str {
+fn trailing<'a>(text: &'a str, may_be_status: bool, claims: &mut Vec<StatusMark<'a>>) -> &'a str {
     let quoted =
         if text.starts_with(OPEN) { text.rfind(CLOSE).map_or(0, |at| at + CLOSE.len_utf8()) } else { 0 };
     // Capitals stand out as a status only among other letters, and only where no box gives one.
@@ -201,10 +201,12 @@ fn trailing<'a>(text: &'a str, may_be_status: bool, claims: &mut Vec<Claim<'a>>)
             previous = c;
             continue;
         }
-        let plain = |text| Claim::apart(text).map(|claim| (claim, &rest[before(rest, claim.tail).len()..]));
+        let plain =
+            |text| StatusMark::apart(text).map(|claim| (claim, &rest[before(rest, claim.tail).len()..]));
         let found = if matches!(c, '[' | '(' | '（' | '【' | '`' | '*') {
-            let checkbox = || Claim::checkbox(rest).filter(|(_, rest)| previous == ' ' && rest.is_empty());
-            let ends = |(_, rest): &(Claim, &str)| !rest.trim_start().starts_with(char::is_alphanumeric);
+            let checkbox =
+                || StatusMark::checkbox(rest).filter(|(_, rest)| previous == ' ' && rest.is_empty());
+            let ends = |(_, rest): &(StatusMark, &str)| !rest.trim_start().starts_with(char::is_alphanumeric);
             bracketed(rest)
                 .filter(|_| !(c.is_ascii() && previous.is_ascii_alphanumeric()))
                 .filter(ends)

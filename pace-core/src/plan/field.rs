@@ -1,6 +1,6 @@
 //! Lines of the form `**Key:** value`, and the values of `Files` and `Depends on`.
 
-use super::claim::{Claim, is_icon, is_separator};
+use super::claim::{StatusMark, is_icon, is_separator};
 use super::vocabulary::{CURRENT_PHASE, DEPENDS, FILES, GOAL, NEXT_STEP, PHASES, PROGRESS, STATUS, VERIFY};
 use super::words::Words;
 use super::{label, literal};
@@ -38,7 +38,8 @@ impl<'a> Field<'a> {
         let field =
             KEYS.iter().find_map(|&(key, words)| Some(Self { key, value: value_after(text, name, words)? }));
         field.or_else(|| {
-            let progress = value_after(text, name, &PROGRESS).filter(|value| Claim::apart(value).is_some());
+            let progress =
+                value_after(text, name, &PROGRESS).filter(|value| StatusMark::apart(value).is_some());
             // As in "**Owner:** Backend | **Status:** done".
             let mut others = text.split('|').skip(1).filter(|_| !text.starts_with(literal::OPEN));
             Some(Self {
@@ -63,8 +64,8 @@ fn odd_status<'a>(text: &'a str, name: &'a str) -> Option<&'a str> {
     let remark = key.trim_start().strip_prefix(['(', '（']).and_then(|rest| rest.split_once([')', '）']));
     let rest = remark.map_or(key, |(_, rest)| rest);
     let value = rest.trim_start_matches(|c| c == '*' || is_separator(c));
-    let is_set_off = !crate::markdown::before(rest, value).trim().is_empty();
-    (is_set_off && Claim::apart(value).is_some()).then_some(value)
+    let is_set_off = !crate::base::markdown::before(rest, value).trim().is_empty();
+    (is_set_off && StatusMark::apart(value).is_some()).then_some(value)
 }
 
 fn undecorated(text: &str) -> &str {
@@ -77,7 +78,7 @@ fn value_after<'a>(text: &'a str, key: &'a str, keys: &Words) -> Option<&'a str>
     let colon = after_key.trim_start_matches(['*', '_', ' ', '\u{a0}', '\u{202f}']);
     let value = colon.strip_prefix([':', '：'])?;
     let opening =
-        crate::markdown::before(text, key).trim_start_matches(|c| c == ' ' || is_icon(c)).trim_end();
+        crate::base::markdown::before(text, key).trim_start_matches(|c| c == ' ' || is_icon(c)).trim_end();
     if opening.is_empty() || after_key.starts_with(['*', '_']) {
         return Some(value.trim());
     }

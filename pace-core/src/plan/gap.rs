@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::body::{Body, Item};
-use super::claim::{Claim, is_separator};
+use super::claim::{StatusMark, is_separator};
 use super::topic::Topic;
-use crate::markdown::{Block, Kind};
+use crate::base::markdown::{Block, Kind};
 
 /// A run of blocks outside every phase.
 #[derive(Debug, Clone)]
@@ -21,7 +21,7 @@ impl Gap {
             self.blocks.start + usize::from(matches!(blocks[self.blocks.start].kind, Kind::Heading(_)));
         let mut items = Body::read(blocks, start..self.blocks.end).items;
         let explains = |item: &Item| {
-            let meaning = Claim::apart(item.text.trim_start_matches(|c| is_separator(c) || c == '='));
+            let meaning = StatusMark::apart(item.text.trim_start_matches(|c| is_separator(c) || c == '='));
             meaning.is_some_and(|meaning| meaning.status == item.status())
         };
         if items.len() > 1 && items.iter().all(explains) {

@@ -11,8 +11,8 @@ use super::label::Rank;
 use super::topic::{Topic, name_of};
 use super::vocabulary::{BACKGROUND, CHANGES, PHASES, WORK};
 use super::{NewPhase, Plan};
-use crate::markdown::{Block, Kind, Outline};
-use crate::text::excerpt;
+use crate::base::markdown::{Block, Kind, Outline};
+use crate::base::text::excerpt;
 use crate::{Error, Result};
 
 /// A goal that is taken from a Context section is cut to this many bytes.
@@ -31,7 +31,7 @@ pub struct Draft {
 
 /// Makes phases of any Markdown plan. Statuses are not carried over, and text with no steps becomes one phase.
 pub fn from_markdown(text: &str, fallback_title: &str) -> Result<Draft> {
-    crate::text::within_limit(text)?;
+    crate::base::text::within_limit(text)?;
     let plan = Plan::parse(text);
     if let Some(damage) = plan.damage.first() {
         return Err(Error::invalid(damage.to_string(), "Repair the file, then import it again."));

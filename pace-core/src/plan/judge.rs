@@ -6,7 +6,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use serde::{Deserialize, Serialize};
 
 use super::{Phase, Plan, Status, Task};
-use crate::text::quoted;
+use crate::base::text::quoted;
 
 /// Whether a plan is finished.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::vocabulary::{NUMBER, PHASE, STEP};
 use super::words::is_spaced_letter;
-use crate::markdown::before;
+use crate::base::markdown::before;
 
 /// How surely a label names a phase.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -38,7 +38,7 @@ impl<'a> Label<'a> {
     pub fn with_id(&self, id: &str) -> String {
         match self.id_text {
             "" => format!("{} {id}", self.text),
-            old => format!("{}{id}{}", before(self.text, old), crate::markdown::after(self.text, old)),
+            old => format!("{}{id}{}", before(self.text, old), crate::base::markdown::after(self.text, old)),
         }
     }
 

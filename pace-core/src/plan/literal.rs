@@ -1,8 +1,8 @@
 //! Users' text on its way into a plan and back out, so that it is never taken for structure or a status.
 
-use super::claim::Claim;
+use super::claim::StatusMark;
 use super::field::Field;
-use crate::markdown::{escape, unescape};
+use crate::base::markdown::{escape, unescape};
 
 pub(super) const OPEN: char = '“';
 pub(super) const CLOSE: char = '”';
@@ -21,7 +21,7 @@ pub(super) fn paragraph(text: &str) -> String {
     write(text, |text| {
         let plain_start =
             text.starts_with(char::is_alphabetic) || text.starts_with('`') && !text.starts_with("```");
-        plain_start && Field::read(text).is_none() && Claim::checkbox(text).is_none()
+        plain_start && Field::read(text).is_none() && StatusMark::checkbox(text).is_none()
     })
 }
 

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::body::Item;
-use super::claim::Claim;
+use super::claim::StatusMark;
 use super::entry::{Entry, names_phase};
 use super::field::{Field, Key};
 use super::gap::Gap;
@@ -18,8 +18,8 @@ use super::survey::{Listing, Survey};
 use super::topic::{Topic, name_of};
 use super::vocabulary::{ASIDE, BACKGROUND, LATER, NEXT_STEPS, PHASE};
 use super::{Plan, Reason, Status, prose};
-use crate::markdown::{Block, Kind, Outline, cells};
-use crate::text::excerpt;
+use crate::base::markdown::{Block, Kind, Outline, cells};
+use crate::base::text::excerpt;
 
 const MISSING: &str = "names a phase that has no status anywhere; give it one, or remove that line";
 const UNFINISHED: &str = "says that the plan is unfinished; update or remove that line";
@@ -33,7 +33,7 @@ pub(super) fn loose_ends(
     pointers: &Pointers,
     plan: &Plan,
 ) -> Vec<Reason> {
-    let is_complete = |claim: &Claim| claim.status == Status::Complete;
+    let is_complete = |claim: &StatusMark| claim.status == Status::Complete;
     let current = pointers.current_text().and_then(status_in);
     let heeds_hints = !pointers.statements.iter().any(is_complete);
     let mut search = Search {
@@ -196,7 +196,7 @@ fn is_under_way(blocks: &[Block], items: &[Item]) -> bool {
 fn stated(block: &Block) -> Option<Status> {
     let field =
         Field::read(block.text).filter(|field| field.key == Key::Status && block.kind != Kind::Row)?;
-    Claim::read(field.value).map(|claim| claim.status)
+    StatusMark::read(field.value).map(|claim| claim.status)
 }
 
 /// Whether a line outside every phase has a status, though no box, that leaves it open.

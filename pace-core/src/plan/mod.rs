@@ -18,6 +18,7 @@ mod judge;
 mod label;
 mod literal;
 mod loose;
+pub(crate) mod order;
 mod outside;
 mod pointers;
 mod prose;

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::claim::{Claim, Form, deciding};
+use super::claim::{Form, StatusMark, deciding};
 use super::entry::{self, Entry};
 use super::field::{Field, Key};
 use super::gap::Gap;
@@ -11,7 +11,7 @@ use super::topic::Topic;
 use super::vocabulary::HERE;
 use super::words::word_starts;
 use super::{Status, literal};
-use crate::markdown::{Block, Kind, Outline};
+use crate::base::markdown::{Block, Kind, Outline};
 
 /// Where a pointer is written.
 #[derive(Debug, Clone, Copy)]
@@ -31,7 +31,7 @@ pub(super) struct Pointers<'a> {
     /// A line such as "Currently in Phase 3" in a Status section.
     here: Option<&'a str>,
     /// Statuses of the whole plan.
-    pub statements: Vec<Claim<'a>>,
+    pub statements: Vec<StatusMark<'a>>,
 }
 
 impl<'a> Pointers<'a> {
@@ -63,8 +63,9 @@ impl<'a> Pointers<'a> {
                 self.goal = text_of(below.iter().filter(is_text).map(|block| block.text));
             }
             Topic::CurrentPhase if self.current.is_none() => {
-                let lines =
-                    || below.iter().filter(is_text).filter(|block| Claim::checkbox(block.text).is_none());
+                let lines = || {
+                    below.iter().filter(is_text).filter(|block| StatusMark::checkbox(block.text).is_none())
+                };
                 let pointer = lines().find(|block| named_phase(block.text).is_some()).or(lines().next());
                 self.current = Some(pointer.map_or(under, |block| Slot::Text(block.text)));
             }
@@ -109,7 +110,7 @@ impl<'a> Pointers<'a> {
             self.here = Some(text);
         } else {
             // "Done: the parser" heads a list, and "Phase 1 complete" says nothing of the rest.
-            let is_whole = |claim: &Claim| Claim::read(text).is_some() && claim.form == Form::Word;
+            let is_whole = |claim: &StatusMark| StatusMark::read(text).is_some() && claim.form == Form::Word;
             let claim = status_in(text).filter(|claim| !claim.tail.starts_with([':', '：']));
             self.statements.extend(claim.filter(|claim| !claim.status.is_settled() || is_whole(claim)));
         }
@@ -152,8 +153,8 @@ pub(super) fn named_phase(text: &str) -> Option<Cow<'_, str>> {
 }
 
 /// The status that `text` starts with, or that it gives to the phase that it names.
-pub(super) fn status_in(text: &str) -> Option<Claim<'_>> {
-    Claim::read(text)
+pub(super) fn status_in(text: &str) -> Option<StatusMark<'_>> {
+    StatusMark::read(text)
         .or_else(|| deciding(&Some(Entry::read(text, false)).filter(Entry::is_named)?.claims).copied())
 }
 

@@ -4,7 +4,7 @@
 //! was missing. Neither is work left, so each sign counts only in the parts of a plan where it can mean nothing else.
 
 use super::Status;
-use super::claim::{Claim, Form, is_icon};
+use super::claim::{Form, StatusMark, is_icon};
 use super::entry::{self, Entry};
 use super::field::{self, Field};
 use super::topic::{Topic, is_left, name_of};
@@ -13,7 +13,7 @@ use super::vocabulary::{
     REMAINING, REST, SKIPPED, STATUS, SUMMARY, UNDONE,
 };
 use super::words::word_starts;
-use crate::markdown::{Block, Kind, after, cells};
+use crate::base::markdown::{Block, Kind, after, cells};
 
 /// A heading such as "Remaining work" or a line such as "TODO: tests", with what it introduces.
 struct Lead<'b, 'a> {
@@ -106,13 +106,13 @@ pub(super) fn says_undone(block: &Block, topic: Option<Topic>) -> bool {
     let admits = |clause: &str| UNDONE.within(clause) && !NOTHING.within(clause) && !LATER.within(clause);
     match block.kind {
         Kind::Item | Kind::Line if reports => text.split(['.', ';', '。', '；']).any(admits),
-        Kind::Item | Kind::Line => UNDONE.starts(text) && !Claim::read(text).is_some_and(is_plain_word),
+        Kind::Item | Kind::Line => UNDONE.starts(text) && !StatusMark::read(text).is_some_and(is_plain_word),
         _ => false,
     }
 }
 
 /// "Blocked requests are logged" starts as a status does.
-fn is_plain_word(claim: Claim) -> bool {
+fn is_plain_word(claim: StatusMark) -> bool {
     !claim.word.contains(' ')
 }
 
@@ -120,7 +120,7 @@ fn is_plain_word(claim: Claim) -> bool {
 pub(super) fn counts_a_part(block: &Block) -> bool {
     block.text.split_once([':', '：']).is_some_and(|(key, value)| {
         [&PROGRESS, &SUMMARY, &STATUS].iter().any(|words| words.ends(name_of(key)))
-            && Claim::read(value.trim_start_matches('*')).is_some_and(|claim| {
+            && StatusMark::read(value.trim_start_matches('*')).is_some_and(|claim| {
                 !claim.status.is_settled() && claim.word.contains(|c: char| c.is_ascii_digit())
             })
     })
@@ -136,7 +136,7 @@ pub(super) fn ends_open(block: &Block, topic: Option<Topic>) -> bool {
     }
     let entry = Entry::read(block.text, block.kind != Kind::Item);
     // ❌ and ⛔ as often mark what not to do.
-    let is_plain = |claim: &Claim| match claim.form {
+    let is_plain = |claim: &StatusMark| match claim.form {
         Form::Emoji => {
             claim.status != Status::Blocked
                 && !claim.span.starts_with(['❌', '✗', '✘'])
@@ -145,13 +145,13 @@ pub(super) fn ends_open(block: &Block, topic: Option<Topic>) -> bool {
         _ => is_heading && claim.form == Form::Word || is_plainly_open(claim),
     };
     // That the next steps have not been taken goes without saying.
-    let is_news = |claim: &Claim| claim.status != Status::Pending || !NEXT_STEPS.is(name_of(block.text));
-    entry.claims.iter().all(Claim::is_open)
+    let is_news = |claim: &StatusMark| claim.status != Status::Pending || !NEXT_STEPS.is(name_of(block.text));
+    entry.claims.iter().all(StatusMark::is_open)
         && entry.claims.iter().any(|claim| is_plain(claim) && is_news(claim))
 }
 
 /// Whether a status is in words that are said only of work, unlike "running", "open" and "failed".
-pub(super) fn is_plainly_open(claim: &Claim) -> bool {
+pub(super) fn is_plainly_open(claim: &StatusMark) -> bool {
     REMAINING.is(claim.word) || UNDONE.is(claim.word)
 }
 
@@ -159,7 +159,8 @@ pub(super) fn is_plainly_open(claim: &Claim) -> bool {
 pub(super) fn is_partial(task: &str) -> bool {
     let remark = task.strip_suffix([')', '）']).and_then(|text| text.rsplit_once(['(', '（']));
     remark.is_some_and(|(_, remark)| {
-        PARTLY.is(remark) || PARTLY.starts(remark) && Claim::read(remark).is_some_and(|c| c.word == remark)
+        PARTLY.is(remark)
+            || PARTLY.starts(remark) && StatusMark::read(remark).is_some_and(|c| c.word == remark)
     })
 }
 
@@ -190,7 +191,7 @@ fn says_none(text: &str) -> bool {
 }
 
 fn is_settled(text: &str) -> bool {
-    let claims = Claim::apart(text).into_iter().chain(Entry::read(text, false).claims);
+    let claims = StatusMark::apart(text).into_iter().chain(Entry::read(text, false).claims);
     claims.map(|claim| claim.status.is_settled()).min().unwrap_or(false)
 }
 

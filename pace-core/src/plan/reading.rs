@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::body::Item;
-use super::claim::{Claim, Form, NOTE, deciding};
+use super::claim::{Form, NOTE, StatusMark, deciding};
 use super::label::Rank;
 use super::loose::loose_ends;
 use super::pointers::Pointers;
@@ -11,8 +11,8 @@ use super::survey::{Listing, Survey};
 use super::topic::Topic;
 use super::vocabulary::{ASIDE, PLAN};
 use super::{Phase, Plan, Reason, Status, Task, literal};
-use crate::markdown::{Kind, Outline, unescape};
-use crate::text::excerpt;
+use crate::base::markdown::{Kind, Outline, unescape};
+use crate::base::text::excerpt;
 
 pub(super) struct Reading<'a> {
     pub outline: Outline<'a>,
@@ -154,7 +154,7 @@ fn ids(phases: &[Vec<Listing>]) -> Vec<String> {
     ids
 }
 
-fn stated<'c, 'a>(copies: &'c [Listing<'a>]) -> impl Iterator<Item = &'c Claim<'a>> {
+fn stated<'c, 'a>(copies: &'c [Listing<'a>]) -> impl Iterator<Item = &'c StatusMark<'a>> {
     copies.iter().flat_map(Listing::claims).filter(|claim| !claim.is_pointer() && !claim.is_blank())
 }
 
@@ -182,7 +182,7 @@ fn phase(outline: &Outline, id: String, copies: &mut [Listing], is_current: bool
 /// A stated status wins. Without one the tasks decide, and then whether the plan points at the phase.
 pub(super) fn status(copies: &[Listing], is_current: bool) -> Status {
     let claim = deciding(stated(copies));
-    let says_little = |claim: &Claim| {
+    let says_little = |claim: &StatusMark| {
         claim.status == Status::Unknown || claim.form == Form::Box && claim.status == Status::Pending
     };
     if let Some(claim) = claim.filter(|claim| !says_little(claim)) {
@@ -196,7 +196,7 @@ pub(super) fn status(copies: &[Listing], is_current: bool) -> Status {
         |status| items().any(|item| item.status() == status && !(item.is_doubtful && status.is_settled()));
     let is_settled = items().all(|item| item.status().is_settled());
     let is_whole = is_settled && claim.is_none() && !copies.iter().any(|listing| listing.body.has_gaps);
-    let is_current = is_current || copies.iter().flat_map(Listing::claims).any(Claim::is_pointer);
+    let is_current = is_current || copies.iter().flat_map(Listing::claims).any(StatusMark::is_pointer);
     match claim.map(|claim| claim.status) {
         None if is_whole && (any(Status::Complete) || copies.iter().any(|copy| copy.body.is_dated)) => {
             Status::Complete
@@ -214,7 +214,7 @@ pub(super) fn status(copies: &[Listing], is_current: bool) -> Status {
 /// The line that keeps a phase open although another settles it, or that cannot be read.
 fn conflict(outline: &Outline, id: &str, copies: &[Listing]) -> Option<Reason> {
     let open = deciding(stated(copies)).filter(|claim| !claim.status.is_settled())?;
-    let line = |claim: &Claim| outline.block_of(claim.span).line;
+    let line = |claim: &StatusMark| outline.block_of(claim.span).line;
     let message = if open.status == Status::Unknown {
         let value = excerpt(if open.span.is_empty() { open.tail } else { open.span }, 60);
         format!("\"{value}\" is not a status; use pending, in_progress, complete, blocked or skipped")

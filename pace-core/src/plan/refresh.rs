@@ -4,7 +4,7 @@ use super::label::Rank;
 use super::pointers::{Slot, named_phase, status_in};
 use super::reading::{self, Reading};
 use super::{Plan, Status, literal};
-use crate::markdown::splice;
+use crate::base::markdown::splice;
 
 const FINISHED: &str = "All phases complete";
 const NOTHING_LEFT: &str = "Nothing is left to do.";

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{NewPhase, edit, literal};
-use crate::text::one_line;
+use crate::base::text::one_line;
 
 /// The kind of work that a new plan is laid out for.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::body::Body;
-use super::claim::{Claim, Form, is_icon};
+use super::claim::{Form, StatusMark, is_icon};
 use super::entry::{Entry, names_phase};
 use super::field::{Field, status_value};
 use super::gap::Gap;
@@ -11,7 +11,7 @@ use super::label::Rank;
 use super::table::Columns;
 use super::topic::{Topic, name_of};
 use super::vocabulary::{BACKGROUND, SUMMARY, TOTAL};
-use crate::markdown::{Block, Kind};
+use crate::base::markdown::{Block, Kind};
 
 /// One place that lists a phase: a section, a list item, a table row, or a line in place of a heading.
 #[derive(Debug, Clone)]
@@ -28,7 +28,7 @@ pub(super) struct Listing<'a> {
 }
 
 impl<'a> Listing<'a> {
-    pub fn claims(&self) -> impl Iterator<Item = &Claim<'a>> {
+    pub fn claims(&self) -> impl Iterator<Item = &StatusMark<'a>> {
         self.entry.claims.iter().chain(&self.body.claims)
     }
 
@@ -52,7 +52,7 @@ impl<'a> Listing<'a> {
 
 /// How much it takes for something to count as a phase.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Standing {
+enum Confidence {
     /// It counts.
     Sure,
     /// It counts, and so do its siblings that lack a mark: finished phases must not hide unmarked ones.
@@ -82,7 +82,8 @@ pub(super) struct Survey<'s, 'a> {
 impl<'s, 'a> Survey<'s, 'a> {
     pub fn of(blocks: &'s [Block<'a>]) -> Self {
         let walk = |is_lenient| {
-            let has_boxes = is_lenient && blocks.iter().any(|block| Claim::checkbox(block.text).is_some());
+            let has_boxes =
+                is_lenient && blocks.iter().any(|block| StatusMark::checkbox(block.text).is_some());
             let mut survey = Self {
                 blocks,
                 is_lenient,
@@ -120,7 +121,7 @@ impl<'s, 'a> Survey<'s, 'a> {
                 Kind::Row => columns.and_then(|columns| self.row(index, columns, topic)),
                 Kind::Header => None,
             };
-            if Claim::checkbox(block.text).is_some() {
+            if StatusMark::checkbox(block.text).is_some() {
                 box_end = box_end.max(block.next);
             }
             // Phases may be nested in a plain item, so only a heading's section is stepped over.
@@ -132,9 +133,9 @@ impl<'s, 'a> Survey<'s, 'a> {
         let mut kinds: Vec<((Kind, bool), usize)> = Vec::new();
         for (standing, listing) in children.iter().flat_map(|child| &child.1) {
             let weight = match standing {
-                Standing::Marked => 2,
-                Standing::Alike => 1,
-                Standing::Sure | Standing::Follows => continue,
+                Confidence::Marked => 2,
+                Confidence::Alike => 1,
+                Confidence::Sure | Confidence::Follows => continue,
             };
             match kinds.iter_mut().find(|(kind, _)| *kind == listing.sibling_kind()) {
                 Some((_, total)) => *total += weight,
@@ -146,7 +147,7 @@ impl<'s, 'a> Survey<'s, 'a> {
         };
         for (blocks, found) in children {
             match found {
-                Some((standing, listing)) if standing == Standing::Sure || is_backed(&listing) => {
+                Some((standing, listing)) if standing == Confidence::Sure || is_backed(&listing) => {
                     self.listings.push(Listing { round: self.round, ..listing });
                 }
                 _ => self.pass_over(blocks, topic),
@@ -182,7 +183,7 @@ impl<'s, 'a> Survey<'s, 'a> {
         Listing { kind: self.blocks[blocks.start].kind, blocks, entry, body, topic, round: 0 }
     }
 
-    fn heading(&self, index: usize, topic: Topic) -> Option<(Standing, Listing<'a>)> {
+    fn heading(&self, index: usize, topic: Topic) -> Option<(Confidence, Listing<'a>)> {
         let block = &self.blocks[index];
         if self.title == Some(index) {
             return None;
@@ -198,7 +199,7 @@ impl<'s, 'a> Survey<'s, 'a> {
             let end = inside.find(|&at| {
                 matches!(self.blocks[at].kind, Kind::Heading(_)) && self.phase_at(at).is_some_and(is_own)
             });
-            return Some((Standing::Sure, self.listing(index..end.unwrap_or(block.next), entry, topic)));
+            return Some((Confidence::Sure, self.listing(index..end.unwrap_or(block.next), entry, topic)));
         }
         // Among the phases, "P1 Goal" is one of them.
         let is_counted = entry.is_named() || topic == Topic::Phases && entry.label.is_some();
@@ -222,27 +223,27 @@ impl<'s, 'a> Survey<'s, 'a> {
         let has_subheadings =
             || self.blocks[index + 1..block.next].iter().any(|b| matches!(b.kind, Kind::Heading(_)));
         let standing = match listing.entry.rank() {
-            Some(Rank::Step) if listing.has_marks() => Standing::Marked,
-            Some(Rank::Step) if self.is_lenient => Standing::Sure,
-            Some(Rank::Step) => Standing::Follows,
+            Some(Rank::Step) if listing.has_marks() => Confidence::Marked,
+            Some(Rank::Step) if self.is_lenient => Confidence::Sure,
+            Some(Rank::Step) => Confidence::Follows,
             _ if own_topic == Topic::Aside && listing.body.claims.is_empty() => return None,
-            _ if topic == Topic::Phases && listing.has_marks() => Standing::Marked,
+            _ if topic == Topic::Phases && listing.has_marks() => Confidence::Marked,
             None if SUMMARY.is(name_of(block.text)) => return None,
-            _ if topic == Topic::Phases && self.is_lenient => Standing::Sure,
-            Some(_) if listing.is_stated() => Standing::Marked,
-            Some(_) => Standing::Follows,
-            None if topic == Topic::Phases => Standing::Follows,
+            _ if topic == Topic::Phases && self.is_lenient => Confidence::Sure,
+            Some(_) if listing.is_stated() => Confidence::Marked,
+            Some(_) => Confidence::Follows,
+            None if topic == Topic::Phases => Confidence::Follows,
             None if listing.entry.title.is_empty() || BACKGROUND.is(name_of(block.text)) => return None,
             None if has_subheadings() && (own_topic == Topic::Work || listing.body.claims.len() != 1) => {
                 return None;
             }
-            None if topic == Topic::Work && listing.is_stated() => Standing::Marked,
-            None if topic == Topic::Work => Standing::Follows,
+            None if topic == Topic::Work && listing.is_stated() => Confidence::Marked,
+            None if topic == Topic::Work => Confidence::Follows,
             None if own_topic != Topic::Other => return None,
             None if listing.claims().any(|claim| claim.span.as_ptr() > listing.entry.title.as_ptr()) => {
-                Standing::Alike
+                Confidence::Alike
             }
-            None => Standing::Follows,
+            None => Confidence::Follows,
         };
         Some((standing, listing))
     }
@@ -253,7 +254,7 @@ impl<'s, 'a> Survey<'s, 'a> {
         limit: usize,
         topic: Topic,
         is_in_box: bool,
-    ) -> Option<(Standing, Listing<'a>)> {
+    ) -> Option<(Confidence, Listing<'a>)> {
         let block = &self.blocks[index];
         let needs_label = is_in_box || !self.is_lenient && topic != Topic::Phases;
         if matches!(topic, Topic::Aside | Topic::Goal | Topic::NextStep | Topic::CurrentPhase)
@@ -264,7 +265,7 @@ impl<'s, 'a> Survey<'s, 'a> {
         }
         let entry = Entry::read(block.text, false);
         let entry = if topic == Topic::Phases { entry.or_led_by_status(block.text) } else { entry };
-        let is_boxed = Claim::checkbox(block.text).is_some();
+        let is_boxed = StatusMark::checkbox(block.text).is_some();
         let is_bracketed = !is_boxed && block.text.starts_with('[') && !entry.claims.is_empty();
         let is_labelled = entry.rank() == Some(Rank::Phase)
             && !entry.id().is_empty()
@@ -292,18 +293,18 @@ impl<'s, 'a> Survey<'s, 'a> {
         let standing = match topic {
             // One `Name: status` may be the state of anything.
             Topic::Status if listing.is_stated() && !(is_labelled || is_bracketed || is_step) => {
-                Standing::Alike
+                Confidence::Alike
             }
-            _ if listing.is_stated() => Standing::Marked,
-            _ if listing.has_marks() && (is_labelled || topic == Topic::Phases) => Standing::Marked,
-            Topic::Phases if is_labelled && self.is_lenient => Standing::Sure,
-            _ => Standing::Follows,
+            _ if listing.is_stated() => Confidence::Marked,
+            _ if listing.has_marks() && (is_labelled || topic == Topic::Phases) => Confidence::Marked,
+            Topic::Phases if is_labelled && self.is_lenient => Confidence::Sure,
+            _ => Confidence::Follows,
         };
         Some((standing, listing))
     }
 
     /// A line such as `**Phase 2: Bake**`, which owns what follows it as a heading would.
-    fn line(&self, index: usize, limit: usize, topic: Topic) -> Option<(Standing, Listing<'a>)> {
+    fn line(&self, index: usize, limit: usize, topic: Topic) -> Option<(Confidence, Listing<'a>)> {
         let names = |at: usize| {
             let block = &self.blocks[at];
             let entry =
@@ -324,14 +325,14 @@ impl<'s, 'a> Survey<'s, 'a> {
         };
         let listing = self.listing(index..(index + 1..limit).find(ends).unwrap_or(limit), entry, topic);
         let standing = match topic {
-            _ if listing.has_marks() => Standing::Marked,
-            Topic::Phases if self.is_lenient => Standing::Sure,
-            _ => Standing::Follows,
+            _ if listing.has_marks() => Confidence::Marked,
+            Topic::Phases if self.is_lenient => Confidence::Sure,
+            _ => Confidence::Follows,
         };
         Some((standing, listing))
     }
 
-    fn row(&self, index: usize, columns: Columns, topic: Topic) -> Option<(Standing, Listing<'a>)> {
+    fn row(&self, index: usize, columns: Columns, topic: Topic) -> Option<(Confidence, Listing<'a>)> {
         // A table of phases among the results may be all that a report has.
         let is_last_resort = self.is_lenient && !self.has_boxes && columns.unit == Some(Rank::Phase);
         let row = columns.row(self.blocks[index].text).filter(|_| topic != Topic::Aside || is_last_resort)?;
@@ -347,7 +348,7 @@ impl<'s, 'a> Survey<'s, 'a> {
         let is_read = row.claim.form == Form::Box || !row.claim.span.is_empty();
         let mut listing = self.listing(index..index + 1, row.entry, topic);
         listing.body.claims.push(row.claim);
-        Some((if is_read { Standing::Marked } else { Standing::Follows }, listing))
+        Some((if is_read { Confidence::Marked } else { Confidence::Follows }, listing))
     }
 
     /// The entry at `index`, if it is labelled as a phase.

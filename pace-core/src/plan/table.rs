@@ -1,11 +1,11 @@
 //! Tables with a status column, whose rows are phases or tasks.
 
-use super::claim::Claim;
+use super::claim::StatusMark;
 use super::entry::Entry;
 use super::label::{self, Rank};
 use super::topic::name_of;
 use super::vocabulary::{COMPLETE, PROGRESS, STATUS, WORK};
-use crate::markdown::cells;
+use crate::base::markdown::cells;
 
 /// What a table's header says about its columns.
 #[derive(Debug, Clone, Copy)]
@@ -18,7 +18,7 @@ pub(super) struct Columns {
 /// One row: what it names, and its status cell.
 pub(super) struct Row<'a> {
     pub entry: Entry<'a>,
-    pub claim: Claim<'a>,
+    pub claim: StatusMark<'a>,
 }
 
 impl Columns {
@@ -56,7 +56,7 @@ impl Columns {
             }
         }
         // A row that is too short has no status, and no cell to write one in.
-        let claim = Claim::value(cells(text).nth(self.status).unwrap_or(&text[text.len()..]));
+        let claim = StatusMark::value(cells(text).nth(self.status).unwrap_or(&text[text.len()..]));
         (entry.label.is_some() || !entry.title.is_empty()).then_some(Row { entry, claim })
     }
 }

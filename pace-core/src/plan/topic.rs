@@ -6,7 +6,7 @@ use super::vocabulary::{
     ASIDE, CHORES, CURRENT_PHASE, GOAL, LATER, LEFT, NEXT_STEP, NEXT_STEPS, PHASES, REMAINING, REST, STATUS,
     WORK,
 };
-use crate::markdown::after;
+use crate::base::markdown::after;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Topic {

@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use super::grammar::{Script, Tokens};
-use crate::patch::unescape;
+use crate::shell::patch::unescape;
 
 /// How deep `$(…)`, `${…}` and arithmetic may nest.
 const MAX_NESTING: usize = 16;

@@ -6,6 +6,7 @@
 mod expand;
 mod grammar;
 mod lexer;
+pub mod patch;
 mod programs;
 mod state;
 mod walk;

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use pace_core::base::text::Text;
 use pace_core::plan::{NewPhase, Plan, Status, Verdict, edit};
-use pace_core::text::Text;
 use serde::Deserialize;
 
 #[derive(Deserialize)]

@@ -1,5 +1,5 @@
 use pace_core::ErrorKind;
-use pace_core::markdown::{append_item, append_row};
+use pace_core::base::markdown::{append_item, append_row};
 use pace_core::plan::Status::{Blocked, Complete, InProgress, Pending};
 use pace_core::plan::{NewPhase, Plan, edit};
 

@@ -1,5 +1,5 @@
+use pace_core::base::text::one_line;
 use pace_core::plan::{NewPhase, Plan, Status, Template, edit, import, render};
-use pace_core::text::one_line;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;

@@ -1,6 +1,6 @@
+use pace_core::base::text::Text;
 use pace_core::plan::Status::{self, Blocked, Complete, InProgress, Pending, Skipped, Unknown};
 use pace_core::plan::{Plan, Verdict};
-use pace_core::text::Text;
 
 use super::{FORMS, summary};
 

@@ -1,30 +1,31 @@
 //! Asking for approval, and giving it.
 
-use pace_core::approval::Request;
-use pace_core::ops::{self, Asked, Receipt};
-use pace_core::proof::Channel;
-use pace_core::scene::Actor;
+use pace_core::commands::{self, Asked, Receipt};
+use pace_core::records::proof::Channel;
+use pace_core::txn::Actor;
+use pace_core::verdict::approval::Request;
 use pace_core::{Error, Result};
 
-use crate::local;
-use crate::{Project, env};
+use crate::Project;
+use crate::store::local;
+use crate::sys::env;
 
 impl Project {
     /// What waits for a person's approval.
     pub fn pending_approval(&self) -> Result<Request> {
-        self.read(|scene| scene.work().and_then(|work| ops::request(scene, &work)))
+        self.read(|txn| txn.required_plan().and_then(|loaded| commands::request(txn, &loaded)))
     }
 
     /// Asks for approval, as an agent does. This records none.
     pub fn request_approval(&self) -> Result<Asked> {
-        self.write(ops::ask)
+        self.write(commands::ask)
     }
 
     /// Records that a person, having seen `request`, agreed to it. Only code that has asked them may call this.
     pub fn approve(&self, request: &Request) -> Result<Receipt> {
         self.require_no_agent("approve")?;
         let by = if self.caller.actor == Actor::Person { Channel::Terminal } else { Channel::Harness };
-        self.write(|scene| ops::grant(scene, request, by))
+        self.write(|txn| commands::grant(txn, request, by))
     }
 
     /// Refuses in the shell of an agent that this project's hooks are watching.

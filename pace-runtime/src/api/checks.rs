@@ -4,21 +4,21 @@ use std::time::Duration;
 
 use camino::Utf8PathBuf;
 use jiff::Timestamp;
-use pace_core::ops::{self, Check, Finish, Receipt};
+use pace_core::base::text::{digest, excerpt};
+use pace_core::commands::{self, Check, Finish, Receipt};
+use pace_core::hooks::rules::listed;
 use pace_core::plan::Verdict;
-use pace_core::proof::Evidence;
-use pace_core::rules::listed;
-use pace_core::text::{digest, excerpt};
+use pace_core::records::proof::Evidence;
 use pace_core::verdict::Judgement;
 use pace_core::{Error, Result};
 use serde::Serialize;
 
 use super::parallel::Keeper;
 use crate::Project;
-use crate::check::{self, Ending, Watcher};
-use crate::disk::Disk;
-use crate::local::{self, Local};
 use crate::project::PATIENCE;
+use crate::store::local::{self, Local};
+use crate::sys::process::{self, Ending, Watcher};
+use crate::txn::open_project::OpenProject;
 
 /// One check, run.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -34,7 +34,7 @@ pub struct CheckRun {
     /// The end of its output.
     pub tail: String,
     /// The file with its output, in local state.
-    #[cfg_attr(feature = "schema", schemars(with = "Option<pace_core::schema::Path>"))]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<pace_core::base::schema::Path>"))]
     pub log: Option<Utf8PathBuf>,
 }
 
@@ -57,7 +57,7 @@ impl Project {
     /// Runs the check of a fix or phase, and completes it only if that passes. After a plan's last phase,
     /// runs its other stale checks too.
     pub fn done(&self, finish: &Finish, watcher: &mut dyn Watcher) -> Result<Completion> {
-        let due = self.read(|scene| ops::due_before(scene, finish))?;
+        let due = self.read(|txn| commands::due_before(txn, finish))?;
         // Whatever happens to the pointer meanwhile, the result goes to the plan that the check was for.
         let plan = due.as_ref().and_then(|check| check.plan.clone()).filter(|_| finish.id.is_some());
         let project = plan.map_or_else(|| self.clone(), |plan| self.clone().with_plan(plan));
@@ -73,9 +73,9 @@ impl Project {
                 });
             }
         }
-        let receipt = project.write(|scene| ops::done(scene, finish, due.as_ref()))?;
+        let receipt = project.write(|txn| commands::done(txn, finish, due.as_ref()))?;
         let finished =
-            receipt.plan.is_some() && project.read(|scene| Ok(scene.work()?.plan.is_finished()))?;
+            receipt.plan.is_some() && project.read(|txn| Ok(txn.required_plan()?.plan.is_finished()))?;
         if !finished {
             return Ok(Completion { passed: true, receipt, checks, judgement: None });
         }
@@ -93,7 +93,7 @@ impl Project {
     /// Runs each distinct check that has not passed on this tree: those of the complete phases, and that
     /// of the work in hand.
     pub fn verify(&self, watcher: &mut dyn Watcher) -> Result<Completion> {
-        let runs = run_stale(self.read(ops::standing_checks)?, |check| self.measure(check, watcher))?;
+        let runs = run_stale(self.read(commands::standing_checks)?, |check| self.measure(check, watcher))?;
         let failed = runs.iter().find(|(_, run)| !run.passed).map(|(check, run)| failure(check, run, true));
         let checks: Vec<_> = runs.into_iter().map(|(_, run)| run).collect();
         let overview = self.status()?;
@@ -117,11 +117,11 @@ impl Project {
 
     /// Runs `check` with no lock held, and records the result.
     fn measure(&self, check: &Check, watcher: &mut dyn Watcher) -> Result<CheckRun> {
-        let disk = self.existing()?;
-        drop(Local::exclusive(&disk.site, PATIENCE)?);
-        let log = local::dir(&disk.site).join(format!("check-{}.log", digest([check.command.as_str()])));
-        let run = run_steady(&disk, &check.command, Some(log), &mut Keeper::new(self, watcher))?;
-        self.write(|scene| ops::record_evidence(scene, check, &run.evidence, &run.result))?;
+        let opened = self.existing()?;
+        drop(Local::exclusive(&opened.project, PATIENCE)?);
+        let log = local::dir(&opened.project).join(format!("check-{}.log", digest([check.command.as_str()])));
+        let run = run_steady(&opened, &check.command, Some(log), &mut Keeper::new(self, watcher))?;
+        self.write(|txn| commands::record_evidence(txn, check, &run.evidence, &run.result))?;
         Ok(run)
     }
 }
@@ -150,16 +150,16 @@ pub(super) fn run_stale(
 /// Runs `command` between two fingerprints. If it passes but changes the tree, as a formatter does, it gets
 /// one more try.
 pub(super) fn run_steady(
-    disk: &Disk,
+    opened: &OpenProject,
     command: &str,
     log: Option<Utf8PathBuf>,
     watcher: &mut dyn Watcher,
 ) -> Result<CheckRun> {
-    let (tree, limit) = (disk.tree(), Duration::from_secs(disk.config.verify_timeout));
-    let (mut before, mut retried) = (tree.fingerprint(disk.writable)?, false);
+    let (tree, limit) = (opened.tree(), Duration::from_secs(opened.config.verify_timeout));
+    let (mut before, mut retried) = (tree.fingerprint(opened.writable)?, false);
     loop {
         let began = Timestamp::now();
-        let run = check::run(command, &disk.site.root, limit, log.as_deref(), watcher)?;
+        let run = process::run(command, &opened.project.root, limit, log.as_deref(), watcher)?;
         let exit = match run.ending {
             Ending::Cancelled => {
                 return Err(Error::refused(
@@ -170,7 +170,7 @@ pub(super) fn run_steady(
             Ending::Exited(code) => Some(code),
             _ => None,
         };
-        let after = tree.fingerprint(disk.writable)?;
+        let after = tree.fingerprint(opened.writable)?;
         let steady = before == after;
         let result = match (exit, steady) {
             (Some(0), true) => "passed".to_owned(),

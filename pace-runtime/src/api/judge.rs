@@ -3,24 +3,26 @@
 use std::collections::BTreeSet;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use pace_core::branch::Branch;
-use pace_core::layout::{Layout, Place, Role};
-use pace_core::ops::Check;
+use pace_core::commands::Check;
+use pace_core::commands::branch::Branch;
+use pace_core::layouts::paceflow;
+use pace_core::layouts::resolve::Why;
 use pace_core::plan::Verdict;
-use pace_core::resolve::Why;
-use pace_core::scene::Scene;
-use pace_core::site::Activation;
-use pace_core::verdict::{Case, Judgement};
-use pace_core::work::Work;
-use pace_core::world::World;
-use pace_core::{Error, Result, artifacts};
+use pace_core::project::io::ProjectIo;
+use pace_core::project::loaded_plan::LoadedPlan;
+use pace_core::project::paths::{Layout, PlanLocation, Role};
+use pace_core::project::root::Activation;
+use pace_core::txn::Txn;
+use pace_core::verdict::{Judgement, PlanToJudge};
+use pace_core::{Error, Result};
 use serde::Deserialize;
 
 use super::checks::{run_stale, run_steady};
-use crate::check::Watcher;
-use crate::disk::Disk;
-use crate::locate::Bare;
-use crate::{Project, files, transaction};
+use crate::store::locate::RealFs;
+use crate::sys::files;
+use crate::sys::process::Watcher;
+use crate::txn::open_project::OpenProject;
+use crate::{Project, txn};
 
 /// How to judge.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
@@ -42,19 +44,20 @@ impl Project {
         if let Some(file) = &options.file {
             return self.check_file(file, options, watcher);
         }
-        let disk = self.disk(false)?;
-        transaction::read(&disk, &self.caller, |scene| {
+        let opened = self.opened(false)?;
+        txn::read(&opened, &self.caller, |txn| {
             let Some(base) = &options.since else {
-                let cases = chosen(scene, options.all)?.into_iter().map(|work| Case { work, only: None });
-                let judgement = judge(&disk, scene, cases.collect(), options.run, watcher)?;
+                let cases =
+                    chosen(txn, options.all)?.into_iter().map(|loaded| PlanToJudge { loaded, only: None });
+                let judgement = judge(&opened, txn, cases.collect(), options.run, watcher)?;
                 return Ok(judgement.unwrap_or_else(Judgement::of_no_plan));
             };
-            let checkout = disk.repository_for_since()?;
+            let checkout = opened.repository_for_since()?;
             let commit = checkout.merge_base(base)?;
-            let changed = checkout.changed_since(&commit, &disk.site.root)?.into_iter().collect();
+            let changed = checkout.changed_since(&commit, &opened.project.root)?.into_iter().collect();
             let (cases, lost) =
-                Branch { changed, file_at_base: &|file| checkout.file_at(&commit, file) }.cases(scene)?;
-            let judgement = judge(&disk, scene, cases, options.run, watcher)?;
+                Branch { changed, file_at_base: &|file| checkout.file_at(&commit, file) }.cases(txn)?;
+            let judgement = judge(&opened, txn, cases, options.run, watcher)?;
             Ok(judgement.into_iter().fold(Judgement::of_reasons(lost), Judgement::and))
         })
     }
@@ -93,52 +96,53 @@ impl Project {
     fn at_plan_file(&self, file: &Utf8Path, always: bool) -> Option<Project> {
         let site = self.site();
         let (root, id) = (&site.root, file.parent()?.file_name().unwrap_or_default());
-        let own = [Place::named(root, id), Place::archived(root, id), Place::root(root)];
+        let own = [PlanLocation::named(root, id), PlanLocation::archived(root, id), PlanLocation::root(root)];
         let own = own.into_iter().filter(|_| always || site.activation == Activation::Enforced);
-        let mut places = own.chain(artifacts::find(&Bare, &site));
-        places
-            .find(|place| place.plan_files().any(|own| own == file))
-            .map(|place| self.clone().with_plan(place.id))
+        let mut locations = own.chain(paceflow::find(&RealFs, &site));
+        locations
+            .find(|location| location.plan_files().any(|own| own == file))
+            .map(|location| self.clone().with_plan(location.id))
     }
 }
 
 /// The plans to judge. With nothing to choose by, that is all of them: a verdict never rests on a guess.
-fn chosen(scene: &mut Scene, all: bool) -> Result<Vec<Work>> {
-    let plans = scene.plans();
-    match scene.chosen()? {
-        Some((work, why)) if why != Why::Newest && !all => Ok(vec![std::rc::Rc::unwrap_or_clone(work)]),
+fn chosen(txn: &mut Txn, all: bool) -> Result<Vec<LoadedPlan>> {
+    let plans = txn.plans();
+    match txn.chosen()? {
+        Some((loaded, why)) if why != Why::Newest && !all => Ok(vec![std::rc::Rc::unwrap_or_clone(loaded)]),
         Some(_) => {
-            let works: Result<Vec<_>> = plans.open().map(|place| Work::load(scene.world, place)).collect();
-            Ok(works?.into_iter().filter(|work| !work.is_closed()).collect())
+            let all_loaded: Result<Vec<_>> =
+                plans.open().map(|location| LoadedPlan::load(txn.io, location)).collect();
+            Ok(all_loaded?.into_iter().filter(|loaded| !loaded.is_closed()).collect())
         }
-        None => Ok(scene.last_closed()?.into_iter().collect()),
+        None => Ok(txn.last_closed()?.into_iter().collect()),
     }
 }
 
 /// The judgement of `cases` together, if there are any.
 fn judge(
-    disk: &Disk,
-    scene: &Scene,
-    mut cases: Vec<Case>,
+    opened: &OpenProject,
+    txn: &Txn,
+    mut cases: Vec<PlanToJudge>,
     run: bool,
     watcher: &mut dyn Watcher,
 ) -> Result<Option<Judgement>> {
-    let mut policy = scene.policy();
+    let mut policy = txn.policy();
     if run {
         // Asking for the checks to be run makes them count, even where the rules are off.
         policy.enforced = true;
-        let due = cases.iter().flat_map(|case| case.trial(None, policy).checks().into_keys());
+        let due = cases.iter().flat_map(|case| case.judging(None, policy).checks().into_keys());
         let checks = due.collect::<BTreeSet<_>>().into_iter().map(Check::of).collect();
-        let runs = run_stale(checks, |check| run_steady(disk, &check.command, None, watcher))?;
+        let runs = run_stale(checks, |check| run_steady(opened, &check.command, None, watcher))?;
         for case in &mut cases {
-            case.work.proofs.replace_runs(runs.iter().map(|(_, run)| run.evidence.clone()));
+            case.loaded.proofs.replace_runs(runs.iter().map(|(_, run)| run.evidence.clone()));
         }
     }
     let mut judged = Vec::new();
     for case in &cases {
-        let file = case.work.place.file(Role::Plan);
-        let file = scene.site.shown(&file);
-        let judgement = case.trial(Some(file), policy).judge(&|| disk.fingerprint())?;
+        let file = case.loaded.location.file(Role::Plan);
+        let file = txn.project.shown(&file);
+        let judgement = case.judging(Some(file), policy).judge(&|| opened.fingerprint())?;
         let is_empty = judgement.verdict == Verdict::NoPhases && cases.len() > 1;
         judged.push(if is_empty { Judgement::of_empty_plan(file) } else { judgement });
     }

@@ -3,6 +3,7 @@
 mod approval;
 mod checks;
 mod judge;
+mod memory;
 mod parallel;
 mod pwf;
 mod records;

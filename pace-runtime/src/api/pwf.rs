@@ -1,15 +1,16 @@
 //! The jobs of planning-with-files' scripts that have no other counterpart: attesting, its gate, and its selectors.
 
 use camino::Utf8Path;
-use pace_core::layout::Place;
-use pace_core::pwf::attestation::{self, Attestation};
-use pace_core::pwf::gate::{self, Passage, Patience};
-use pace_core::resolve::Why;
-use pace_core::site::Activation;
+use pace_core::hooks::gate::{self, GateAnswer, Patience};
+use pace_core::layouts::native::attestation::{self, Attestation};
+use pace_core::layouts::resolve::Why;
+use pace_core::project::paths::PlanLocation;
+use pace_core::project::root::Activation;
 use pace_core::{Error, Result};
 use serde::Deserialize;
 
-use crate::{Project, env, files};
+use crate::Project;
+use crate::sys::{env, files};
 
 /// What to do with a plan's attestation.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
@@ -30,29 +31,29 @@ impl Project {
     pub fn attest(&self, action: Attest) -> Result<Attestation> {
         if action != Attest::Show {
             self.require_no_agent("attest a plan")?;
-            self.write(|scene| {
-                let work = scene.draft()?;
+            self.write(|txn| {
+                let loaded = txn.plan_for_edit()?;
                 let act = if action == Attest::Lock { attestation::attest } else { attestation::clear };
-                act(scene, &work);
+                act(txn, &loaded);
                 Ok(())
             })?;
         }
-        self.read(|scene| scene.work().map(|work| attestation::show(scene, &work)))
+        self.read(|txn| txn.required_plan().map(|loaded| attestation::show(txn, &loaded)))
     }
 
     /// Puts a stop to the plan's gate, for a stop hook of your own. One that is `repeated` follows a held stop, and passes.
-    pub fn gate(&self, repeated: bool) -> Result<Passage> {
+    pub fn gate(&self, repeated: bool) -> Result<GateAnswer> {
         if matches!(self.site().activation, Activation::Absent | Activation::Disabled) {
-            return Ok(Passage::Open);
+            return Ok(GateAnswer::Open);
         }
         match repeated {
-            true => self.write(|scene| {
-                gate::reset(scene);
-                Ok(Passage::Open)
+            true => self.write(|txn| {
+                gate::reset(txn);
+                Ok(GateAnswer::Open)
             }),
             // Only a block is counted, so nothing else needs the lock.
-            false => match self.read(|scene| gate::approach(scene, Patience::OneHold))? {
-                Passage::Block { .. } => self.write(|scene| gate::approach(scene, Patience::OneHold)),
+            false => match self.read(|txn| gate::approach(txn, Patience::OneHold))? {
+                GateAnswer::Block { .. } => self.write(|txn| gate::approach(txn, Patience::OneHold)),
                 passage => Ok(passage),
             },
         }
@@ -60,8 +61,8 @@ impl Project {
 
     /// Whether several plans are open and nothing chooses between them.
     pub fn is_ambiguous(&self) -> Result<bool> {
-        self.read(|scene| {
-            Ok(matches!(scene.chosen()?, Some((_, Why::Newest))) && scene.plans().open().nth(1).is_some())
+        self.read(|txn| {
+            Ok(matches!(txn.chosen()?, Some((_, Why::Newest))) && txn.plans().open().nth(1).is_some())
         })
     }
 
@@ -78,11 +79,11 @@ impl Project {
     /// The same caller, bound to the plan whose files are in `dir`.
     pub fn at_plan(&self, dir: &Utf8Path) -> Result<Self> {
         let project = self.within(dir)?;
-        let is_there = |place: &Place| place.dir == project.dir;
-        let place =
-            project.read(|scene| Ok(scene.plans().open().chain(scene.plans().closed()).find(is_there)))?;
+        let is_there = |location: &PlanLocation| location.dir == project.dir;
+        let location =
+            project.read(|txn| Ok(txn.plans().open().chain(txn.plans().closed()).find(is_there)))?;
         let none =
             || Error::not_found(format!("there is no plan in {dir}"), "`pace list --all` shows the plans.");
-        Ok(project.with_plan(place.ok_or_else(none)?.id))
+        Ok(project.with_plan(location.ok_or_else(none)?.id))
     }
 }

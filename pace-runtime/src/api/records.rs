@@ -2,17 +2,18 @@
 
 use camino::Utf8PathBuf;
 use pace_core::Result;
-use pace_core::layout::Place;
-use pace_core::ledger::{Entry, Record, Summary};
-use pace_core::log::LogEntry;
-use pace_core::resolve::Why;
+use pace_core::layouts::resolve::Why;
+use pace_core::project::paths::PlanLocation;
+use pace_core::records::ledger::{Entry, Record, Summary};
+use pace_core::records::log::LogEntry;
 use serde::Serialize;
 
-use crate::batch::Batch;
-use crate::local::Local;
-use crate::plan_cache::PlanCache;
 use crate::project::PATIENCE;
-use crate::{Project, ledger, transaction};
+use crate::store::ledger;
+use crate::store::local::Local;
+use crate::store::plan_cache::PlanCache;
+use crate::sys::batch::Batch;
+use crate::{Project, txn};
 
 /// The chosen plan.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -20,7 +21,7 @@ use crate::{Project, ledger, transaction};
 pub struct Resolved {
     /// Where it is.
     #[serde(flatten)]
-    pub place: Place,
+    pub location: PlanLocation,
     /// Why it was chosen.
     pub why: Why,
 }
@@ -30,7 +31,7 @@ pub struct Resolved {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Appended {
     /// The ledger that it went to.
-    #[cfg_attr(feature = "schema", schemars(with = "pace_core::schema::Path"))]
+    #[cfg_attr(feature = "schema", schemars(with = "pace_core::base::schema::Path"))]
     pub file: Utf8PathBuf,
     /// The event.
     #[serde(flatten)]
@@ -40,7 +41,9 @@ pub struct Appended {
 impl Project {
     /// The plan that commands here act on, if there is one.
     pub fn resolve_plan_dir(&self) -> Result<Option<Resolved>> {
-        self.read(|scene| Ok(scene.chosen()?.map(|(work, why)| Resolved { place: work.place.clone(), why })))
+        self.read(|txn| {
+            Ok(txn.chosen()?.map(|(loaded, why)| Resolved { location: loaded.location.clone(), why }))
+        })
     }
 
     /// Appends an event to the plan's ledger. Approvals and evidence cannot be appended.
@@ -48,13 +51,14 @@ impl Project {
         if entry.agent.is_empty() {
             entry.agent = self.caller.agent.clone().unwrap_or_default();
         }
-        let (entry, mut disk) = (entry.admitted()?, self.existing()?);
-        disk.plan_cache = PlanCache::Use;
-        transaction::write(&disk, &self.caller, PATIENCE, |scene| {
-            let work = scene.work()?;
-            let file = work.place.ledger(&entry.agent);
+        let (entry, mut opened) = (entry.admitted()?, self.existing()?);
+        opened.plan_cache = PlanCache::Use;
+        txn::write(&opened, &self.caller, PATIENCE, |txn| {
+            let loaded = txn.required_plan()?;
+            let file = loaded.location.ledger(&entry.agent);
             let mut batch = Batch::default();
-            let record = ledger::append(&disk, &mut batch, &work.place, vec![(entry, scene.now)])?.remove(0);
+            let record =
+                ledger::append(&opened, &mut batch, &loaded.location, vec![(entry, txn.now)])?.remove(0);
             batch.commit()?;
             Ok(Appended { file, record })
         })
@@ -62,14 +66,14 @@ impl Project {
 
     /// The state of the plan's run.
     pub fn ledger_summary(&self) -> Result<Summary> {
-        let disk = self.disk(false)?;
-        transaction::read(&disk, &self.caller, |scene| ledger::summary(&disk, &*scene.work()?))
+        let opened = self.opened(false)?;
+        txn::read(&opened, &self.caller, |txn| ledger::summary(&opened, &*txn.required_plan()?))
     }
 
     /// The plan's latest events, at most `count`, oldest first.
     pub fn ledger(&self, count: usize) -> Result<Vec<Record>> {
-        let disk = self.disk(false)?;
-        transaction::read(&disk, &self.caller, |scene| ledger::latest(&disk, &scene.work()?.place, count))
+        let opened = self.opened(false)?;
+        txn::read(&opened, &self.caller, |txn| ledger::latest(&opened, &txn.required_plan()?.location, count))
     }
 
     /// The latest refusals, holds, warnings, fixes and failures, at most `count`, oldest first.

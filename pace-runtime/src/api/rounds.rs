@@ -6,20 +6,20 @@ use std::io::{self, Write};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use pace_core::ops::Queue;
+use pace_core::base::text::{counted, digest, excerpt};
+use pace_core::commands::Queue;
+use pace_core::commands::rounds::{self, Halt, Stall};
 use pace_core::plan::{Phase, Verdict};
-use pace_core::rounds::{self, Halt, Stall};
-use pace_core::text::{counted, digest, excerpt};
 use pace_core::verdict::Judgement;
 use pace_core::{Error, ErrorKind, Result};
 use serde::Serialize;
 
 use super::parallel::Keeper;
 use crate::Project;
-use crate::check::{self, Ending, Watcher};
-use crate::files::failed;
-use crate::local::Local;
 use crate::project::PATIENCE;
+use crate::store::local::Local;
+use crate::sys::files::failed;
+use crate::sys::process::{self, Ending, Watcher};
 
 /// The argument that stands for the prompt. Without one, the prompt goes to standard input.
 const PLACEHOLDER: &str = "{prompt}";
@@ -73,7 +73,7 @@ impl Project {
             return Err(Error::usage(format!("{PLACEHOLDER} is part of a longer argument"), hint));
         }
         let name = self.caller.agent.clone().unwrap_or_else(|| "loop".into());
-        let plan = self.read(|scene| Ok(scene.work()?.place.id.clone()))?;
+        let plan = self.read(|txn| Ok(txn.required_plan()?.location.id.clone()))?;
         let project = self.clone().with_plan(plan).with_agent(&name)?;
         let _alone = project.sole_loop(&name)?;
         let mut run = Loop { project: &project, options, watcher, began: Instant::now(), rounds: 0 };
@@ -94,7 +94,7 @@ impl Project {
 
     /// Two loops under one name would both be given its phase.
     fn sole_loop(&self, name: &str) -> Result<File> {
-        let path = Local::exclusive(&self.existing()?.site, PATIENCE)?
+        let path = Local::exclusive(&self.existing()?.project, PATIENCE)?
             .dir
             .join(format!("loop-{}.lock", digest([name])));
         let file = File::options().append(true).create(true).open(&path).map_err(failed("write", &path))?;
@@ -144,8 +144,7 @@ impl Loop<'_> {
             }
             self.rounds += 1;
             self.watcher.round(self.rounds, phase.as_ref(), &judgement);
-            let prompt =
-                project.read(|scene| rounds::prompt(scene, phase.as_ref().map(|phase| &*phase.id)))?;
+            let prompt = project.read(|txn| rounds::prompt(txn, phase.as_ref().map(|phase| &*phase.id)))?;
             match self.run_agent(&prompt)? {
                 // The next turn of the loop finds out why it was ended, unless it got to the end after all.
                 Ending::Exited(0) | Ending::TimedOut | Ending::Cancelled => {}
@@ -211,7 +210,7 @@ impl Loop<'_> {
             }
             drop(writer);
             agent.stdin(input);
-            check::supervise(agent, limit, None, &mut keeper)
+            process::supervise(agent, limit, None, &mut keeper)
         };
         run().map(|run| run.ending).map_err(|cause| {
             let cause = format!("cannot run {}: {cause}", excerpt(&program.to_string_lossy(), 200));

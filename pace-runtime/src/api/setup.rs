@@ -1,17 +1,19 @@
 //! Turning pace on in a project, and its settings.
 
 use camino::Utf8PathBuf;
-use pace_core::artifacts::Language;
+use pace_core::commands::{self, manifest};
 use pace_core::config::{self, Config, NewLayout};
-use pace_core::layout::CONFIG;
-use pace_core::scene::{Effect, Scene};
-use pace_core::site::{Activation, Site};
-use pace_core::{Error, Result, manifest, ops};
+use pace_core::layouts::paceflow::Language;
+use pace_core::project::paths::CONFIG;
+use pace_core::project::root::{Activation, ProjectRoot};
+use pace_core::txn::{Effect, Txn};
+use pace_core::{Error, Result};
 use serde::Serialize;
 
-use crate::disk::Disk;
 use crate::project::PATIENCE;
-use crate::{Project, env, files, transaction};
+use crate::sys::{env, files};
+use crate::txn::open_project::OpenProject;
+use crate::{Project, txn};
 
 /// How to set a project up.
 #[derive(Debug, Clone, Default, PartialEq, Eq, serde::Deserialize)]
@@ -32,14 +34,14 @@ pub struct Setup {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Initialized {
     /// The project's root.
-    #[cfg_attr(feature = "schema", schemars(with = "pace_core::schema::Path"))]
+    #[cfg_attr(feature = "schema", schemars(with = "pace_core::base::schema::Path"))]
     pub root: Utf8PathBuf,
     /// The project's check.
     pub verify: Option<String>,
     /// The manifest that suggested it, if it was not given or set already.
     pub proposed_from: Option<&'static str>,
     /// The files written, from the root.
-    #[cfg_attr(feature = "schema", schemars(with = "Vec<pace_core::schema::Path>"))]
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<pace_core::base::schema::Path>"))]
     pub written: Vec<Utf8PathBuf>,
 }
 
@@ -52,24 +54,25 @@ impl Project {
         if around.activation == Activation::Enforced && verify.is_some() {
             self.require_no_agent("change the project's check")?;
         }
-        let own = around.root == self.dir || self.dir.iter().any(|part| part == pace_core::layout::PLANS);
+        let own =
+            around.root == self.dir || self.dir.iter().any(|part| part == pace_core::project::paths::PLANS);
         let site = if own {
             around
         } else {
-            Site { root: self.dir.clone(), home: None, activation: Activation::Absent }
+            ProjectRoot { root: self.dir.clone(), main_checkout: None, activation: Activation::Absent }
         };
-        let disk = Disk::open(site, !dry_run)?;
-        self.require_sound_artifacts(&disk)?;
-        let initialize = |scene: &mut Scene| initialize(scene, setup);
+        let opened = OpenProject::open(site, !dry_run)?;
+        self.require_sound_artifacts(&opened)?;
+        let initialize = |txn: &mut Txn| initialize(txn, setup);
         match dry_run {
-            true => transaction::read(&disk, &self.caller, initialize),
-            false => transaction::write(&disk, &self.caller, PATIENCE, initialize),
+            true => txn::read(&opened, &self.caller, initialize),
+            false => txn::write(&opened, &self.caller, PATIENCE, initialize),
         }
     }
 
     /// Every setting as it applies here.
     pub fn settings(&self) -> Result<Config> {
-        Ok(self.disk(false)?.config)
+        Ok(self.opened(false)?.config)
     }
 
     /// Sets one setting in the project's config file, or in the user's for `vault` and `activation`. A rule's level is
@@ -84,22 +87,22 @@ impl Project {
             files::write_atomic(&file, &old.encode(&new))?;
             return self.settings();
         }
-        self.write(|scene| {
-            let mut files = scene.site.checkouts().map(|root| root.join(CONFIG));
+        self.write(|txn| {
+            let mut files = txn.project.checkouts().map(|root| root.join(CONFIG));
             let none = || Error::not_found("this project has no settings yet", "Run `pace init` first.");
-            let file = files.find(|file| scene.world.node(file).is_some()).ok_or_else(none)?;
-            scene.edit(file, |text| config::with_setting(text, key, value))
+            let file = files.find(|file| txn.io.node(file).is_some()).ok_or_else(none)?;
+            txn.edit(file, |text| config::with_setting(text, key, value))
         })?;
         self.settings()
     }
 }
 
-fn initialize(scene: &mut Scene, setup: &Setup) -> Result<Initialized> {
+fn initialize(txn: &mut Txn, setup: &Setup) -> Result<Initialized> {
     let verify = setup.verify.as_deref();
-    let (root, file) = (&scene.site.root, scene.site.root.join(CONFIG));
-    let exists = scene.site.checkouts().any(|root| scene.world.node(&root.join(CONFIG)).is_some());
-    let proposal = (!exists && verify.is_none() && scene.config.check().is_none())
-        .then(|| manifest::proposed_check(scene.world, root))
+    let (root, file) = (&txn.project.root, txn.project.root.join(CONFIG));
+    let exists = txn.project.checkouts().any(|root| txn.io.node(&root.join(CONFIG)).is_some());
+    let proposal = (!exists && verify.is_none() && txn.config.check().is_none())
+        .then(|| manifest::proposed_check(txn.io, root))
         .flatten();
     let check = verify.or(proposal.map(|(check, _)| check));
     let wanted = serde_json::json!({ "verify": check, "layout": setup.layout, "language": setup.language });
@@ -108,24 +111,23 @@ fn initialize(scene: &mut Scene, setup: &Setup) -> Result<Initialized> {
         .filter_map(|key| Some((key, wanted[key].as_str()?)))
         .collect();
     if !exists || !wanted.is_empty() {
-        scene.edit(file, |text| {
+        txn.edit(file, |text| {
             let text = if text.is_empty() { config::TEMPLATE } else { text };
             wanted
                 .iter()
                 .try_fold(text.to_owned(), |text, (key, value)| config::with_setting(&text, key, value))
         })?;
     }
-    if setup.layout.unwrap_or(scene.config.layout) == NewLayout::Plans && scene.plans().artifacts().is_none()
-    {
-        ops::housekeeping(scene)?;
+    if setup.layout.unwrap_or(txn.config.layout) == NewLayout::Plans && txn.plans().artifacts().is_none() {
+        commands::housekeeping(txn)?;
     }
-    let written = scene.effects.iter().filter_map(|effect| match effect {
-        Effect::Write { path, .. } => Some(scene.site.shown(path).into()),
+    let written = txn.effects.iter().filter_map(|effect| match effect {
+        Effect::Write { path, .. } => Some(txn.project.shown(path).into()),
         _ => None,
     });
     Ok(Initialized {
         root: root.clone(),
-        verify: check.or(scene.config.check()).filter(|check| !check.is_empty()).map(Into::into),
+        verify: check.or(txn.config.check()).filter(|check| !check.is_empty()).map(Into::into),
         proposed_from: proposal.map(|(_, manifest)| manifest),
         written: written.collect(),
     })

@@ -5,18 +5,19 @@ use std::fs;
 use camino::Utf8Path;
 use jiff::{SignedDuration, Timestamp};
 use pace_core::Result;
-use pace_core::layout::{Place, Role};
-use pace_core::ops::{self, Swept, Tidying};
-use pace_core::scene::Scene;
-use pace_core::text::counted;
-use pace_core::work::Work;
-use pace_core::world::Directory;
+use pace_core::base::text::counted;
+use pace_core::commands::{self, Swept, Tidying};
+use pace_core::project::io::FileProbe;
+use pace_core::project::loaded_plan::LoadedPlan;
+use pace_core::project::paths::{PlanLocation, Role};
+use pace_core::txn::Txn;
 use serde::Deserialize;
 
-use crate::disk::Disk;
-use crate::files::failed;
 use crate::project::PATIENCE;
-use crate::{Project, local, transaction};
+use crate::store::local;
+use crate::sys::files::failed;
+use crate::txn::open_project::OpenProject;
+use crate::{Project, txn};
 
 /// How long an unused session, check log or cache is kept.
 const KEPT: SignedDuration = SignedDuration::from_hours(7 * 24);
@@ -41,66 +42,67 @@ impl Project {
         if force && !dry_run {
             self.require_no_agent("park work that is not idle")?;
         }
-        let mut disk = self.existing()?;
-        disk.writable = !dry_run;
-        // The slow part, with the fingerprint that `disk` then keeps, is done before any hook has to wait.
-        let (mut swept, due) = transaction::read(&disk, &self.caller, |scene| {
+        let mut opened = self.existing()?;
+        opened.writable = !dry_run;
+        // The slow part, with the fingerprint that `opened` then keeps, is done before any hook has to wait.
+        let (mut swept, due) = txn::read(&opened, &self.caller, |txn| {
             let (mut swept, mut due) = (Vec::new(), Vec::new());
-            for place in self.places_to_sweep(scene)? {
-                match sweep_plan(scene, &place, force) {
+            for location in self.plans_to_sweep(txn)? {
+                match sweep_plan(txn, &location, force) {
                     Ok(done) if dry_run || done.iter().all(|one| one.action == Tidying::Left) => {
                         swept.extend(done)
                     }
-                    Ok(_) => due.push(place),
-                    Err(error) => swept.push(Swept::new(Tidying::Left, Some(&place.id), error.message)),
+                    Ok(_) => due.push(location),
+                    Err(error) => swept.push(Swept::new(Tidying::Left, Some(&location.id), error.message)),
                 }
-                scene.effects.clear();
+                txn.effects.clear();
             }
-            swept.extend(dry_run.then(|| ops::sweep_board(scene, force)).into_iter().flatten());
+            swept.extend(dry_run.then(|| commands::sweep_board(txn, force)).into_iter().flatten());
             Ok((swept, due))
         })?;
-        for place in due {
-            swept.extend(transaction::write(&disk, &self.caller, PATIENCE, |scene| {
-                sweep_plan(scene, &place, force)
+        for location in due {
+            swept.extend(txn::write(&opened, &self.caller, PATIENCE, |txn| {
+                sweep_plan(txn, &location, force)
             })?);
         }
         if dry_run {
-            swept.extend(drop_old_state(&disk, |_| Ok(()))?);
+            swept.extend(drop_old_state(&opened, |_| Ok(()))?);
             return Ok(swept);
         }
-        transaction::write(&disk, &self.caller, PATIENCE, |scene| {
-            swept.extend(ops::sweep_board(scene, force));
-            swept
-                .extend(drop_old_state(&disk, |file| fs::remove_file(file).map_err(failed("remove", file)))?);
+        txn::write(&opened, &self.caller, PATIENCE, |txn| {
+            swept.extend(commands::sweep_board(txn, force));
+            swept.extend(drop_old_state(&opened, |file| {
+                fs::remove_file(file).map_err(failed("remove", file))
+            })?);
             Ok(swept)
         })
     }
 
-    fn places_to_sweep(&self, scene: &Scene) -> Result<Vec<Place>> {
+    fn plans_to_sweep(&self, txn: &Txn) -> Result<Vec<PlanLocation>> {
         Ok(match &self.caller.plan {
-            Some(id) => vec![scene.plans().named(id)?],
-            None => scene.plans().open().collect(),
+            Some(id) => vec![txn.plans().named(id)?],
+            None => txn.plans().open().collect(),
         })
     }
 }
 
-fn sweep_plan(scene: &mut Scene, place: &Place, force: bool) -> Result<Vec<Swept>> {
-    let work = Work::load(scene.world, place.clone())?;
-    if work.is_closed() {
+fn sweep_plan(txn: &mut Txn, location: &PlanLocation, force: bool) -> Result<Vec<Swept>> {
+    let loaded = LoadedPlan::load(txn.io, location.clone())?;
+    if loaded.is_closed() {
         return Ok(Vec::new());
     }
-    let written = Role::ALL.into_iter().filter_map(|role| modified(&place.file(role))).max();
-    ops::sweep_plan(scene, work, written.unwrap_or(scene.now), force)
+    let written = Role::ALL.into_iter().filter_map(|role| modified(&location.file(role))).max();
+    commands::sweep_plan(txn, loaded, written.unwrap_or(txn.now), force)
 }
 
 fn modified(file: &Utf8Path) -> Option<Timestamp> {
     fs::symlink_metadata(file).ok().filter(fs::Metadata::is_file)?.modified().ok()?.try_into().ok()
 }
 
-fn drop_old_state(disk: &Disk, remove: impl Fn(&Utf8Path) -> Result<()>) -> Result<Option<Swept>> {
-    let (dir, now) = (local::dir(&disk.site), Timestamp::now());
+fn drop_old_state(opened: &OpenProject, remove: impl Fn(&Utf8Path) -> Result<()>) -> Result<Option<Swept>> {
+    let (dir, now) = (local::dir(&opened.project), Timestamp::now());
     let names =
-        disk.names(&dir).into_iter().filter(|name| PERISHABLE.iter().any(|start| name.starts_with(start)));
+        opened.names(&dir).into_iter().filter(|name| PERISHABLE.iter().any(|start| name.starts_with(start)));
     let is_old = |file: &_| modified(file).is_some_and(|time| now.duration_since(time) > KEPT);
     let old: Vec<_> = names.map(|name| dir.join(name)).filter(|file| is_old(file.as_path())).collect();
     old.iter().try_for_each(|file| remove(file))?;

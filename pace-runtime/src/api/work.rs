@@ -2,78 +2,79 @@
 
 use camino::Utf8PathBuf;
 use pace_core::Result;
-use pace_core::import::{self, Import, Imported};
-use pace_core::ops::{self, NewPlan, Receipt};
-use pace_core::overview::{self, Overview, PlanLine};
+use pace_core::commands::import::{self, Import, Imported};
+use pace_core::commands::overview::{self, Overview, PlanLine};
+use pace_core::commands::{self, NewPlan, Receipt};
 use pace_core::plan::NewPhase;
-use pace_core::scene::Scene;
+use pace_core::txn::Txn;
 
-use crate::plan_cache::PlanCache;
-use crate::threads::in_parallel;
-use crate::{Project, files, transaction};
+use crate::store::plan_cache::PlanCache;
+use crate::sys::files;
+use crate::sys::threads::in_parallel;
+use crate::{Project, txn};
 
 impl Project {
     /// Makes a plan, and makes it this session's and this checkout's.
     pub fn new_plan(&self, plan: &NewPlan) -> Result<Receipt> {
-        self.create(|scene| ops::create(scene, plan))
+        self.create(|txn| commands::create(txn, plan))
     }
 
     /// Brings in a pm store or a Markdown plan, unapproved. What an earlier import brought is left as it is.
     pub fn import(&self, import: &Import) -> Result<Imported> {
         // A link in the project is left for the reader to judge.
         let root = self.site().root;
-        let place = |path: Utf8PathBuf| if path.starts_with(&root) { path } else { files::resolve(&path) };
+        let location = |path: Utf8PathBuf| if path.starts_with(&root) { path } else { files::resolve(&path) };
         let real = |path: &Option<Utf8PathBuf>| {
-            path.as_ref().map(|path| place(files::normalize(&self.dir.join(path))))
+            path.as_ref().map(|path| location(files::normalize(&self.dir.join(path))))
         };
         let import = Import { file: real(&import.file), spec: real(&import.spec), ..*import };
-        let bring = |scene: &mut Scene| import::import(scene, &import);
+        let bring = |txn: &mut Txn| import::import(txn, &import);
         if import.dry_run { self.read(bring) } else { self.create(bring) }
     }
 
     /// Opens a fix: small work that needs no plan and no approval.
     pub fn fix(&self, title: &str) -> Result<Receipt> {
-        self.write(|scene| ops::fix(scene, title))
+        self.write(|txn| commands::fix(txn, title))
     }
 
     /// Turns the open fix into a plan.
     pub fn upgrade(&self, title: Option<&str>) -> Result<Receipt> {
-        self.write(|scene| ops::upgrade(scene, title))
+        self.write(|txn| commands::upgrade(txn, title))
     }
 
     /// Adds a phase, which reopens a finished plan.
     pub fn add_phase(&self, phase: &NewPhase) -> Result<Receipt> {
-        self.write(|scene| ops::add_phase(scene, phase))
+        self.write(|txn| commands::add_phase(txn, phase))
     }
 
     /// Adds a task to a phase.
     pub fn add_task(&self, phase: &str, text: &str) -> Result<Receipt> {
-        self.write(|scene| ops::add_task(scene, phase, text))
+        self.write(|txn| commands::add_task(txn, phase, text))
     }
 
     /// Starts a phase or task; with no id, the next that is ready.
     pub fn start(&self, id: Option<&str>) -> Result<Receipt> {
-        self.write(|scene| ops::start(scene, id))
+        self.write(|txn| commands::start(txn, id))
     }
 
     /// Blocks a phase on a question; with no id, the one in hand.
     pub fn block(&self, question: &str, id: Option<&str>) -> Result<Receipt> {
-        self.write(|scene| ops::block(scene, question, id))
+        self.write(|txn| commands::block(txn, question, id))
     }
 
     /// Sets a phase or task aside. For a phase, that counts once a person has approved it.
     pub fn skip(&self, id: &str, reason: &str) -> Result<Receipt> {
-        self.write(|scene| ops::skip(scene, id, reason))
+        self.write(|txn| commands::skip(txn, id, reason))
     }
 
     /// Makes the plan `id` this session's and this checkout's.
     pub fn use_plan(&self, id: &str) -> Result<Receipt> {
-        self.write(|scene| ops::switch_to(scene, id))
+        self.write(|txn| commands::switch_to(txn, id))
     }
 
     /// Archives the plan. One that is not complete needs `abandon`, a reason, and a person's approval.
     pub fn close(&self, abandon: Option<&str>) -> Result<Receipt> {
-        self.write(|scene| ops::close(scene, abandon))
+        self.write(|txn| commands::close(txn, abandon))
     }
 
     /// Where the work stands.
@@ -83,16 +84,16 @@ impl Project {
 
     /// The open plans, newest first, and then the closed ones if `closed_too`.
     pub fn list(&self, closed_too: bool) -> Result<Vec<PlanLine>> {
-        let mut disk = self.disk(false)?;
-        disk.plan_cache = PlanCache::Read;
-        transaction::read(&disk, &self.caller, |scene| {
-            let chosen = scene.chosen().ok().flatten();
-            let chosen = chosen.map(|(work, _)| (work.place.clone(), PlanLine::new(&work, true)));
-            let plans = scene.plans();
-            let places = plans.open().chain(closed_too.then(|| plans.closed()).into_iter().flatten());
-            let mut lines = in_parallel(places.collect(), |place| match &chosen {
-                Some((own, line)) if *own == place => line.clone(),
-                _ => PlanLine::of(&disk, place),
+        let mut opened = self.opened(false)?;
+        opened.plan_cache = PlanCache::Read;
+        txn::read(&opened, &self.caller, |txn| {
+            let chosen = txn.chosen().ok().flatten();
+            let chosen = chosen.map(|(loaded, _)| (loaded.location.clone(), PlanLine::new(&loaded, true)));
+            let plans = txn.plans();
+            let locations = plans.open().chain(closed_too.then(|| plans.closed()).into_iter().flatten());
+            let mut lines = in_parallel(locations.collect(), |location| match &chosen {
+                Some((own, line)) if *own == location => line.clone(),
+                _ => PlanLine::of(&opened, location),
             });
             lines.retain(|line| closed_too || !line.closed);
             Ok(lines)

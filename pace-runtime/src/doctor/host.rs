@@ -4,14 +4,14 @@ use std::time::{Duration, SystemTime};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use pace_adapter::{Host, Registration};
-use pace_core::text::counted;
+use pace_core::base::text::counted;
 use serde_json::Value;
 
 use super::{Report, sample};
 use crate::hosts::settings::{is_settings_file, pace_call, pace_handlers, variables};
 use crate::install::program::{BARE_COMMAND, which};
 use crate::install::{Installer, Scope, missing_events};
-use crate::local;
+use crate::store::local;
 
 /// A hook that takes longer than this is felt on every tool call.
 const SLOW: Duration = Duration::from_millis(100);

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use camino::Utf8Path;
 use pace_adapter::Host;
 use pace_core::event::{Outcome, Ruling};
-use pace_core::layout::{CONFIG, PACE};
+use pace_core::project::paths::{CONFIG, PACE};
 use serde_json::Value;
 
 use crate::hosts;

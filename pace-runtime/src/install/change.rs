@@ -2,14 +2,14 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use pace_core::Result;
-use pace_core::text::Text;
+use pace_core::base::text::Text;
 use serde::Serialize;
 use similar::TextDiff;
 
 use super::part::{Part, content_digest};
 use super::receipt::{Mend, Trace};
-use crate::batch::Batch;
-use crate::files;
+use crate::sys::batch::Batch;
+use crate::sys::files;
 
 /// A file that an install or uninstall creates, changes or removes.
 #[derive(Debug, Clone, Serialize)]

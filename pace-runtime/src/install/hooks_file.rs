@@ -2,7 +2,7 @@
 
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use pace_adapter::Host;
-use pace_core::text::line_at;
+use pace_core::base::text::line_at;
 use pace_core::{Error, Result};
 use serde_json::Value;
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use pace_adapter::Host;
-use pace_core::skills::{SKILLS, Skill};
+use pace_core::commands::skills::{SKILLS, Skill};
 
 use super::part::Part;
 use super::{Installer, Scope};

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use pace_adapter::Host;
-use pace_core::text::{digest, line_at, newline_of};
+use pace_core::base::text::{digest, line_at, newline_of};
 use pace_core::{Error, Result};
 
 use super::hooks_file;

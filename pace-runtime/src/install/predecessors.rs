@@ -5,15 +5,16 @@ use std::collections::BTreeSet;
 use camino::Utf8PathBuf;
 use pace_adapter::Host;
 use pace_core::Result;
-use pace_core::import::{self, Import, Imported};
+use pace_core::commands::import::{self, Import, Imported};
 use serde::Serialize;
 use serde_json::Value;
 
 use super::{Installer, Options, Scope, hooks_file};
-use crate::batch::Batch;
+use crate::Project;
 use crate::hosts::HOSTS;
 use crate::hosts::settings::pace_call;
-use crate::{Project, files};
+use crate::sys::batch::Batch;
+use crate::sys::files;
 
 const PM: &str = "pm";
 const PACEFLOW: &str = "PACEflow";
@@ -26,7 +27,7 @@ pub struct Predecessor {
     /// Its name.
     pub tool: &'static str,
     /// The settings file that has its hooks or turns its plugin on.
-    #[cfg_attr(feature = "schema", schemars(with = "pace_core::schema::Path"))]
+    #[cfg_attr(feature = "schema", schemars(with = "pace_core::base::schema::Path"))]
     pub file: Utf8PathBuf,
     /// That file is the user's, and serves their other projects too.
     pub user: bool,

@@ -2,18 +2,18 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use pace_adapter::Host;
-use pace_core::world::Directory;
+use pace_core::project::io::FileProbe;
 use pace_core::{Error, Result};
 use serde_json::Value;
 
 use super::program::which;
 use super::receipt::Receipt;
 use super::{Changes, Installer, Options, Scope};
-use crate::files;
 use crate::git::Checkout;
 use crate::hosts::settings::{self, pace_handlers, plugin_enabled};
 use crate::hosts::{self, HOSTS};
-use crate::locate::Bare;
+use crate::store::locate::RealFs;
+use crate::sys::files;
 
 impl Installer<'_> {
     /// The hosts that this project shows signs of, or whose programs are on PATH.
@@ -153,7 +153,7 @@ impl Installer<'_> {
     }
 
     fn top(&self) -> Utf8PathBuf {
-        Bare.repository(&self.site.root).map_or_else(|| self.site.root.clone(), |repository| repository.top)
+        RealFs.repository(&self.site.root).map_or_else(|| self.site.root.clone(), |repository| repository.top)
     }
 
     pub(super) fn is_tracked(&self, file: &Utf8Path) -> bool {

@@ -1,7 +1,7 @@
 //! How a hook names the `pace` program so that the host finds it.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use pace_core::text::shell_word;
+use pace_core::base::text::shell_word;
 
 /// The command that needs `pace` on the host's PATH.
 pub(crate) const BARE_COMMAND: &str = "pace hook";

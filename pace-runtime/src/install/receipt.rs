@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use pace_core::text::digest;
+use pace_core::base::text::digest;
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 

@@ -6,7 +6,7 @@ use camino::Utf8Path;
 use jiff::Timestamp;
 use pace_core::Result;
 
-use crate::files::{self, Durability};
+use crate::sys::files::{self, Durability};
 
 /// Keys the checksum, so that another format's file reads as damaged.
 const FORMAT: &str = "pace tree cache 1";

@@ -12,7 +12,7 @@ use gix_glob::pattern::Case;
 use gix_glob::wildmatch::Mode;
 use pace_core::Result;
 
-use super::repository::Repository;
+use crate::git::repository::Repository;
 use crate::git::{Checkout, read_found};
 
 /// What tools leave behind. It never counts, even if it was committed by mistake.

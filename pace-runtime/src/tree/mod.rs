@@ -3,8 +3,6 @@
 mod cache;
 mod changes;
 mod dir;
-mod index;
-mod repository;
 mod walk;
 
 use std::fs;
@@ -19,7 +17,7 @@ use pace_core::Result;
 use self::cache::{Digests, Record};
 pub use self::dir::is_ignored;
 use self::walk::Entry;
-use crate::threads::in_parallel;
+use crate::sys::threads::in_parallel;
 
 /// A larger file is hashed as it is read, and its line endings are taken as they are.
 const MAX_TEXT_BYTES: u64 = 8 << 20;

@@ -10,7 +10,7 @@ use pace_core::{Error, ErrorKind, Result};
 
 use super::cache::Stamp;
 use super::dir::{Dir, is_litter};
-use crate::threads::in_parallel;
+use crate::sys::threads::in_parallel;
 
 type Skip<'a> = &'a (dyn Fn(&str) -> bool + Sync);
 

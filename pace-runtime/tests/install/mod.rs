@@ -5,7 +5,7 @@ use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use pace_core::Result;
-use pace_core::site::{Activation, Site};
+use pace_core::project::root::{Activation, ProjectRoot};
 use pace_runtime::install::{Changes, Installer, Options};
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
@@ -44,7 +44,7 @@ impl Checkout {
 
     fn with<T>(&self, program: &str, act: impl FnOnce(Installer) -> T) -> T {
         let env = |name: &str| (name == "HOME").then(|| self.path("home").into_string());
-        let site = Site { root: self.path(""), home: None, activation: Activation::Enforced };
+        let site = ProjectRoot { root: self.path(""), main_checkout: None, activation: Activation::Enforced };
         act(Installer::new(site, program.into(), &env).unwrap())
     }
 

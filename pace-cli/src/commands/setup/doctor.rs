@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use pace_core::Result;
-use pace_core::text::one_line;
+use pace_core::base::text::one_line;
 use pace_runtime::Project;
 use pace_runtime::doctor::{Finding, Health};
 use pace_runtime::install::Options;

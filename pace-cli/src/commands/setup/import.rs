@@ -1,7 +1,7 @@
 //! What `pace import` and `pace init --migrate` report.
 
-use pace_core::import::{Imported, ImportedPlan};
-use pace_core::text::{counted, one_line};
+use pace_core::base::text::{counted, one_line};
+use pace_core::commands::import::{Imported, ImportedPlan};
 
 use crate::output::{DIM, next, paint};
 

@@ -6,10 +6,10 @@ use camino::Utf8Path;
 use clap::builder::PossibleValuesParser;
 use clap::{Args, ValueEnum};
 
-use pace_core::artifacts::Language;
+use pace_core::base::text::{counted, one_line};
 use pace_core::config::NewLayout;
-use pace_core::site::{Activation, Site};
-use pace_core::text::{counted, one_line};
+use pace_core::layouts::paceflow::Language;
+use pace_core::project::root::{Activation, ProjectRoot};
 use pace_core::{Error, Result};
 use pace_runtime::install::{Action, Changes, FileChange, Migrated, Options, Predecessor, Scope};
 use pace_runtime::{Initialized, Project, Setup, host_names};
@@ -195,7 +195,7 @@ pub fn uninstall(target: &Target, project: &Project, out: Out) -> Result<Exit> {
 }
 
 /// `around` is the project that this directory belonged to before.
-fn initialized(done: &Initialized, around: &Site, dry_run: bool) -> Vec<String> {
+fn initialized(done: &Initialized, around: &ProjectRoot, dry_run: bool) -> Vec<String> {
     let check = match (&done.verify, done.proposed_from) {
         (Some(check), Some(manifest)) => format!("The project's check is `{check}`, going by {manifest}."),
         (Some(check), None) => format!("The project's check is `{}`.", one_line(check)),

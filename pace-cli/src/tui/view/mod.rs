@@ -5,7 +5,7 @@ mod plans;
 mod records;
 pub mod style;
 
-use pace_core::site::Activation;
+use pace_core::project::root::Activation;
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};

@@ -1,10 +1,10 @@
 //! One plan: its phases and tasks, and what stands behind them.
 
-use pace_core::overview::{PhaseView, PlanView};
+use pace_core::base::text::counted;
+use pace_core::commands::overview::{PhaseView, PlanView};
+use pace_core::commands::roster::Holding;
 use pace_core::plan::{Status, Verdict};
-use pace_core::roster::Holding;
-use pace_core::text::counted;
-use pace_core::verdict::Standing;
+use pace_core::verdict::CheckState;
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
@@ -120,8 +120,8 @@ fn standing(app: &App, view: &PhaseView) -> Span<'static> {
     let (tone, words) = match (view.phase.status, view.evidence) {
         (Status::Blocked, _) => (Tone::Bad, "blocked".into()),
         _ if view.approved == Some(false) => (Tone::Busy, "not approved".into()),
-        (_, Some(standing @ Standing::Fresh)) => (Tone::Good, evidence(standing).into()),
-        (_, Some(standing @ (Standing::Stale | Standing::Unchecked))) => {
+        (_, Some(standing @ CheckState::Fresh)) => (Tone::Good, evidence(standing).into()),
+        (_, Some(standing @ (CheckState::Stale | CheckState::Unchecked))) => {
             (Tone::Busy, evidence(standing).into())
         }
         (_, Some(standing)) => (Tone::Bad, evidence(standing).into()),

@@ -1,6 +1,6 @@
 //! The first screen: fixes and plans, and a look at the selected one.
 
-use pace_core::text::counted;
+use pace_core::base::text::counted;
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};

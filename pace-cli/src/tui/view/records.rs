@@ -1,10 +1,10 @@
 //! The screens that are a list with the selected row in full below it.
 
 use jiff::Timestamp;
+use pace_core::base::text::counted;
+use pace_core::commands::roster::Holding;
 use pace_core::config;
-use pace_core::roster::Holding;
-use pace_core::rules::Rule;
-use pace_core::text::counted;
+use pace_core::hooks::rules::Rule;
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};

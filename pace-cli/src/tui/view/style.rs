@@ -1,7 +1,7 @@
 //! The pieces that every screen is made of. A project's text reaches the terminal only through [`Tone::on`].
 
+use pace_core::base::text::one_line;
 use pace_core::plan::Status;
-use pace_core::text::one_line;
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::{Color, Style, Stylize};

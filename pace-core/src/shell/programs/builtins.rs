@@ -1,7 +1,7 @@
 //! The shell's own commands: directories, variables and printing.
 
 use super::args::Args;
-use crate::patch::unescape;
+use crate::shell::patch::unescape;
 use crate::shell::state::{BREAK, HOLES, SOME_FILE, Shell, UNKNOWN};
 
 pub fn cd(shell: &mut Shell, args: &Args) -> String {

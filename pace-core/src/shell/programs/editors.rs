@@ -4,7 +4,7 @@ use super::args::Args;
 use super::files::{change_all, write_outputs};
 use super::{harmless, readers, unknown};
 use crate::event::{Change, Splice};
-use crate::patch;
+use crate::shell::patch;
 use crate::shell::state::{Shell, UNKNOWN, shown};
 
 pub fn sed(shell: &mut Shell, args: &Args) -> String {

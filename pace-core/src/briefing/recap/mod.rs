@@ -1,0 +1,195 @@
+//! `pace recap`: the questions that an agent has after losing its context, answered from the files.
+
+pub(crate) mod opening;
+mod spec;
+
+use serde::Serialize;
+
+use crate::Result;
+use crate::base::markdown::{self, Kind, Outline};
+use crate::base::text::counted;
+use crate::briefing::brief::{first_of, heading, of_phase};
+use crate::decisions::Decision;
+use crate::plan::Status;
+use crate::project::loaded_plan::LoadedPlan;
+use crate::project::paths::{Layout, Role};
+use crate::records::{errors, findings};
+use crate::state::activity::Failure;
+use crate::txn::Txn;
+use crate::txn::active::Active;
+use crate::txn::guide::next_step;
+
+/// The most lines of one sort in an answer.
+const MOST: usize = 5;
+
+/// The answers, each as short lines.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Recap {
+    /// What is the goal?
+    pub goal: Vec<String>,
+    /// Where am I?
+    pub position: Vec<String>,
+    /// Where am I going? Blocked and skipped phases are here too.
+    pub ahead: Vec<String>,
+    /// What have I learned? Open findings, corrections, findings, errors and the newest decisions.
+    pub learned: Vec<String>,
+    /// What have I done? The latest first.
+    pub done: Vec<String>,
+    /// The files changed and the commands failing since the journal was last written.
+    pub unrecorded: Vec<String>,
+    /// What is next?
+    pub next: String,
+}
+
+impl Recap {
+    /// Each question before the last, with its answer.
+    pub fn answers(&self) -> [(&'static str, &[String]); 6] {
+        [
+            ("What is the goal?", &self.goal),
+            ("Where am I?", &self.position),
+            ("Where am I going?", &self.ahead),
+            ("What have I learned?", &self.learned),
+            ("What have I done?", &self.done),
+            ("What has happened since the journal was written?", &self.unrecorded),
+        ]
+    }
+}
+
+/// Where the caller's work stands, and how it got there.
+pub fn recap(txn: &mut Txn) -> Result<Recap> {
+    let mut recap = Recap { next: next_step(txn), ..Recap::default() };
+    if let Active::Fix(index) = txn.active() {
+        let fix = &txn.shared.fixes[index];
+        recap.position.push(format!("Fix: {}", fix.title));
+        recap.unrecorded.extend(changed(fix.spend.names()));
+        recap.unrecorded.extend(txn.session.activity.failing.iter().map(failing));
+    }
+    if let Some((loaded, _)) = txn.chosen()? {
+        of_plan(txn, &loaded, &mut recap);
+    }
+    let decisions = crate::commands::decide::why(txn, "", 3)?;
+    recap
+        .learned
+        .extend(decisions.decisions.iter().map(Decision::line).map(|line| format!("Decision {line}")));
+    recap.learned.extend(
+        (decisions.left_out > 0).then(|| format!("({} more decisions left out)", decisions.left_out)),
+    );
+    recap.learned.extend(first_of(decisions.problems.into_iter(), MOST, "unreadable decisions"));
+    Ok(recap)
+}
+
+fn of_plan(txn: &mut Txn, loaded: &LoadedPlan, recap: &mut Recap) {
+    let plan = &loaded.plan;
+    let phase = match txn.active_in_plan() {
+        Active::Phase(focus) => plan.phase(&focus.phase().id),
+        _ => plan.current(),
+    };
+    recap.goal.push(crate::base::text::excerpt(plan.goal.as_deref().unwrap_or(loaded.title()), 400));
+    let complete = plan.phases.iter().filter(|phase| phase.status == Status::Complete).count();
+    recap.position.push(format!(
+        "Plan {}: {complete}/{} phases complete",
+        loaded.location.id,
+        plan.phases.len()
+    ));
+    recap.position.extend(txn.damage(loaded).map(|error| error.message));
+    recap.position.extend(phase.map(of_phase).unwrap_or_default());
+    recap.position.extend(
+        plan.next_step.iter().map(|step| crate::base::text::excerpt(&format!("Next step: {step}"), 300)),
+    );
+
+    let others = plan.phases.iter().filter(|other| {
+        other.status != Status::Complete && phase.is_none_or(|phase| phase.line != other.line)
+    });
+    let (set_aside, waiting): (Vec<_>, Vec<_>) =
+        others.partition(|other| matches!(other.status, Status::Blocked | Status::Skipped));
+    let tasks = plan.tasks.iter().filter(|task| !task.status.is_settled());
+    recap.ahead.extend(first_of(
+        tasks.map(|task| format!("[ ] {} {}", task.id, task.text)),
+        MOST,
+        "open tasks",
+    ));
+    recap.ahead.extend(first_of(waiting.into_iter().map(heading), MOST, "phases"));
+    recap.ahead.extend(first_of(set_aside.into_iter().map(heading), MOST, "blocked or skipped"));
+
+    // A file that cannot be read is named where its lines would be.
+    let read = |role, lines: &mut Vec<String>| {
+        let text = txn.read_text(&loaded.location.file(role)).unwrap_or_else(|error| {
+            lines.push(error.message);
+            None
+        });
+        text.unwrap_or_default().content
+    };
+    let (noted, journal) = (read(Role::Findings, &mut recap.learned), read(Role::Journal, &mut recap.done));
+    let (noted, journal) = (Outline::parse(&noted), Outline::parse(&journal));
+    recap.learned.extend(pressing(&noted, MOST));
+    recap.learned.extend(latest(findings::items(&noted, &findings::LEARNED), MOST, "findings"));
+    let logged = errors::logged(&journal).into_iter().map(|(error, resolution)| match resolution.as_str() {
+        "" => format!("Error: {error}"),
+        _ => format!("Error: {error} → {resolution}"),
+    });
+    recap.learned.extend(latest(logged.collect(), 2, "errors"));
+    recap.done.extend(latest(actions(&journal, loaded.location.layout), MOST, "entries"));
+    recap.unrecorded.extend(unjournaled(txn, loaded));
+}
+
+fn latest(lines: Vec<String>, most: usize, what: &str) -> Vec<String> {
+    first_of(lines.into_iter().rev(), most, what)
+}
+
+/// What a findings file has that must not be forgotten: open problems and the user's corrections.
+fn pressing(noted: &Outline, most: usize) -> Vec<String> {
+    let corrections = findings::corrections(noted).into_iter().map(|text| format!("Correction: {text}"));
+    [latest(findings::open(noted), most, "open findings"), latest(corrections.collect(), most, "corrections")]
+        .concat()
+}
+
+/// The journal's items that tell of something done, oldest first: not its labels, nor the files listed under one.
+fn actions(journal: &Outline, layout: Layout) -> Vec<String> {
+    let (mut actions, mut resume, mut days) = (Vec::new(), 0, 0);
+    for (index, block) in journal.blocks.iter().enumerate() {
+        // A walkthrough has its newest day at the top.
+        days += usize::from(layout == Layout::Artifacts && crate::layouts::paceflow::is_dated(block));
+        if block.kind != Kind::Item {
+            continue;
+        }
+        let label = block.text.trim_matches('*');
+        if label.starts_with("Files ") && label.ends_with(':') {
+            resume = block.next;
+        }
+        let is_field = block.text.contains(":**") || label.ends_with([':', '：']) || label.is_empty();
+        if index >= resume && !is_field {
+            actions.push((std::cmp::Reverse(days), markdown::unescape(block.text)));
+        }
+    }
+    actions.sort_by_key(|(day, _)| *day);
+    actions.into_iter().map(|(_, action)| action).collect()
+}
+
+fn changed(files: Vec<String>) -> Option<String> {
+    let names = first_of(files.iter().cloned(), 6, "files").join(", ");
+    (!files.is_empty()).then(|| format!("Changed {}: {names}", counted(files.len(), "file")))
+}
+
+fn failing(failure: &Failure) -> String {
+    format!("Failed {}: {}", counted(failure.times as usize, "time"), failure.label)
+}
+
+/// What has happened in `loaded`, in any session, since its journal was last written.
+fn unjournaled(txn: &Txn, loaded: &LoadedPlan) -> Vec<String> {
+    let unjournaled = || {
+        txn.shared
+            .claims
+            .iter()
+            .filter(|claim| claim.plan == loaded.location.id)
+            .map(|claim| &claim.unjournaled)
+    };
+    let files: std::collections::BTreeSet<_> =
+        unjournaled().flat_map(|unjournaled| unjournaled.changed.names()).collect();
+    let failures = latest(
+        unjournaled().flat_map(|unjournaled| &unjournaled.failing).map(failing).collect(),
+        3,
+        "failing commands",
+    );
+    changed(files.into_iter().collect()).into_iter().chain(failures).collect()
+}

@@ -1,0 +1,92 @@
+//! Brings decisions back to a context that does not have them.
+
+use camino::Utf8Path;
+
+use crate::Result;
+use crate::base::text::excerpt;
+use crate::briefing::brief::first_of;
+use crate::decisions::Decision;
+use crate::decisions::recall::{Answer, Lookup};
+use crate::layouts::native::attestation;
+use crate::project::paths::Role;
+use crate::txn::Txn;
+use crate::txn::outbox::data;
+
+/// How the topics of decisions begin, among what a context has been told.
+const TOPIC: &str = "d:";
+const MOST_FOR_PROMPT: usize = 3;
+const MOST_FOR_EDIT: usize = 5;
+/// A call that writes more files than this is looked up by its first.
+const MOST_PATHS: usize = 16;
+
+impl Decision {
+    /// It on one short line, with room for each of its parts.
+    pub fn line(&self) -> String {
+        let mut line = excerpt(&format!("{}: {}", self.id, self.statement), 230);
+        for (label, text) in [("why", &self.reasoning), ("do", &self.action)] {
+            if !text.is_empty() {
+                line += &format!(" ({label}: {})", excerpt(text, 120));
+            }
+        }
+        line
+    }
+}
+
+impl Txn<'_> {
+    /// Notes that the context has `decision` as it now reads, and says whether that is new.
+    pub(crate) fn learns(&mut self, decision: &Decision) -> bool {
+        let Decision { id, statement, reasoning, action, .. } = decision;
+        self.is_news(&format!("{TOPIC}{id}"), &format!("{statement}\n{reasoning}\n{action}"))
+    }
+
+    /// The ids of the decisions that the context has had.
+    pub(crate) fn decisions_told(&mut self) -> Vec<String> {
+        self.told().known.keys().filter_map(|topic| topic.strip_prefix(TOPIC)).map(String::from).collect()
+    }
+
+    /// Looks for hand edits, and names the files that cannot be read.
+    pub(crate) fn rescan_decisions(&mut self) -> Result<()> {
+        let answer = self.io.decisions(Lookup::Nothing, 0)?;
+        self.remind(answer, "");
+        Ok(())
+    }
+
+    pub(crate) fn recall_for_prompt(&mut self, prompt: &str) -> Result<()> {
+        let answer = self.io.decisions(Lookup::Prompt(prompt), MOST_FOR_PROMPT)?;
+        self.remind(answer, "`pace why WORDS`");
+        Ok(())
+    }
+
+    pub(crate) fn recall_for_edit(&mut self, paths: &[&Utf8Path]) -> Result<()> {
+        let slashed = |path: &&Utf8Path| path.as_str().replace(std::path::MAIN_SEPARATOR, "/");
+        let paths: Vec<_> = paths.iter().take(MOST_PATHS).map(slashed).collect();
+        let answer = self.io.decisions(Lookup::Paths(&paths), MOST_FOR_EDIT)?;
+        self.remind(answer, "`pace why PATH`");
+        Ok(())
+    }
+
+    fn remind(&mut self, mut answer: Answer, search: &str) {
+        // A row of the plan is the plan's text.
+        if answer.decisions.iter().any(Decision::is_row)
+            && let Some(loaded) = self.open_plan().filter(|loaded| attestation::is_withheld(self, loaded))
+        {
+            let file = loaded.location.file(Role::Plan);
+            answer.decisions.retain(|decision| self.project.root.join(&decision.source) != file);
+        }
+        let new: Vec<_> =
+            answer.decisions.iter().filter(|decision| self.learns(decision)).map(Decision::line).collect();
+        if !new.is_empty() {
+            let more =
+                (answer.left_out > 0).then(|| format!("\n{} more left out: {search}.", answer.left_out));
+            let lead = "[pace] Decided earlier; raise any conflict with the user:";
+            self.say(format!("{lead}\n{}{}", data(new), more.unwrap_or_default()));
+        }
+        let problems = first_of(answer.problems.into_iter(), 3, "files");
+        if !problems.is_empty()
+            && self.subagent.is_empty()
+            && self.is_news("unread decisions", &problems.concat())
+        {
+            self.say(format!("[pace] These decisions cannot be read:\n{}", data(problems)));
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Asking for approval, and recording it.
+
+use serde::Serialize;
+
+use super::Receipt;
+use crate::Result;
+use crate::base::text::counted;
+use crate::event::ApprovalChannel;
+use crate::plan::Verdict;
+use crate::project::loaded_plan::LoadedPlan;
+use crate::records::proof::{ApprovalKind, Channel};
+use crate::state::shared::Pending;
+use crate::txn::guide::next_step;
+use crate::txn::{Actor, Txn};
+use crate::verdict::approval::Request;
+
+/// What waits for a person in `loaded`.
+pub fn request(txn: &Txn, loaded: &LoadedPlan) -> Result<Request> {
+    txn.damage(loaded).map_or(Ok(()), Err)?;
+    let abandon = txn.shared.abandon.as_ref().filter(|(plan, _)| *plan == loaded.location.id);
+    let mut request = Request::of(loaded, txn.policy(), abandon.map(|(_, reason)| reason.as_str()));
+    request.items.retain(|_| !loaded.is_closed());
+    Ok(request)
+}
+
+/// What came of asking.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Asked {
+    /// What was asked.
+    #[serde(flatten)]
+    pub request: Request,
+    /// A person has yet to answer.
+    pub waiting: bool,
+    /// What to do next.
+    pub next: String,
+}
+
+/// Asks for approval on behalf of a caller who cannot give it. This records none.
+pub fn ask(txn: &mut Txn) -> Result<Asked> {
+    let loaded = txn.required_plan()?;
+    let mut request = request(txn, &loaded)?;
+    request.items.retain(|_| txn.policy().approval);
+    if request.items.is_empty() {
+        return Ok(Asked { request, waiting: false, next: next_step(txn) });
+    }
+    // A dialog shows only as many items as fit.
+    let shows_it = |shown: &Request| shown.plan == request.plan && request.items.starts_with(&shown.items);
+    if let Some(dialog) = txn.session.asked.as_mut().filter(|dialog| shows_it(&dialog.request)) {
+        dialog.ran = true;
+        let next = "The host's dialog put this to the user, and pace records their yes as this command ends.";
+        return Ok(Asked { request: dialog.request.clone(), waiting: false, next: next.into() });
+    }
+    let (plan, session) = (request.plan.clone(), txn.caller.session.clone());
+    txn.shared.pending = Some(Pending { plan, seal: request.seal(), session, overtaken: false });
+    let next = match txn.caller.actor {
+        Actor::Agent(ApprovalChannel::Reply) => {
+            "Show this to the user, ask them to reply \"approve\", and stop."
+        }
+        Actor::Agent(_) => {
+            "Show this to the user, ask them to run `pace approve` in their own terminal, and stop."
+        }
+        Actor::Person | Actor::Script => "Only a person can approve: run `pace approve` in a terminal.",
+    };
+    Ok(Asked { request, waiting: true, next: next.into() })
+}
+
+/// Records a person's yes to `request`, exactly as they were shown it.
+pub fn grant(txn: &mut Txn, request: &Request, by: Channel) -> Result<Receipt> {
+    let mut loaded = LoadedPlan::load(txn.io, txn.plans().named(&request.plan)?)?;
+    grant_in(txn, &mut loaded, request, by)?;
+    if request.items.iter().any(|item| item.matter == ApprovalKind::Abandon) && !loaded.is_closed() {
+        return super::plans::archive(txn, loaded, Verdict::Incomplete);
+    }
+    Ok(txn.receipt(loaded, None, format!("Approved {}.", counted(request.items.len(), "item"))))
+}
+
+pub(crate) fn grant_in(txn: &mut Txn, loaded: &mut LoadedPlan, request: &Request, by: Channel) -> Result<()> {
+    // A harness asks its own users, who need not be the checkout's.
+    let who = (by != Channel::Harness).then(|| txn.io.person()).flatten();
+    for item in &request.items {
+        let entry = item.granted(loaded, by, who.clone());
+        txn.record(loaded, entry);
+    }
+    txn.shared.pending.take_if(|pending| pending.plan == request.plan);
+    let headlines: Vec<_> = request.items.iter().take(12).map(|item| item.headline()).collect();
+    let rest = if request.items.len() > headlines.len() { "; …" } else { "" };
+    txn.journal(loaded, "", &format!("Approved: {}{rest}", headlines.join("; ")), &[])
+}
+
+/// Ends a command that raised `matter` for a phase. A person's own command carries their approval of it.
+pub(super) fn grant_own(
+    txn: &mut Txn,
+    mut loaded: LoadedPlan,
+    phase: &str,
+    matter: ApprovalKind,
+    done: &str,
+) -> Result<Receipt> {
+    let mut request = request(txn, &loaded)?;
+    request.items.retain(|item| item.phase == phase && item.matter == matter && txn.policy().approval);
+    if request.items.is_empty() {
+        return Ok(txn.receipt(loaded, Some(phase), format!("{done}.")));
+    }
+    if txn.caller.actor == Actor::Person {
+        grant_in(txn, &mut loaded, &request, Channel::Terminal)?;
+        return Ok(txn.receipt(loaded, Some(phase), format!("{done}.")));
+    }
+    let receipt = txn.receipt(loaded, Some(phase), format!("{done}, which counts once the user agrees."));
+    Ok(Receipt { next: "Run `pace approve` to ask them.".into(), ..receipt })
+}

@@ -1,0 +1,121 @@
+//! A report as one page, which loads nothing and runs nothing.
+
+use super::sections::{Body, Span, Tone, sections, standing, time, tone_of};
+use super::{LET_GO, PhaseReport, Report};
+use crate::base::text::one_line;
+use crate::records::ledger::Record;
+use crate::records::proof::Proof;
+
+const STYLE: &str = include_str!("../../../../templates/report.css");
+
+pub(super) fn render(report: &Report) -> String {
+    let title = escape(&report.title);
+    let goal: String =
+        report.goal.iter().map(|goal| format!("<p class=goal>{}</p>\n", escape(goal))).collect();
+    let sections: String = sections(report).map(|(title, body)| section(title, &body)).collect();
+    format!(
+        "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n\
+        <meta name=viewport content=\"width=device-width, initial-scale=1\">\n\
+        <meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
+        <title>{title}</title>\n<style>\n{STYLE}</style>\n<main>\n<h1>{title}</h1>\n{goal}<p>{}</p>\n\
+        {sections}{}</main>\n</html>\n",
+        line(&standing(report)),
+        timeline(report),
+    )
+}
+
+fn section(title: &str, body: &Body) -> String {
+    let body = match body {
+        Body::List(items) => {
+            let items: String = items.iter().map(|item| format!("<li>{}</li>\n", line(item))).collect();
+            format!("<ul>\n{items}</ul>")
+        }
+        Body::Table(head, rows) => {
+            let head: String = head.iter().map(|name| format!("<th>{name}</th>")).collect();
+            let cells =
+                |row: &Vec<Vec<Span>>| row.iter().map(|cell| format!("<td>{}</td>", line(cell))).collect();
+            let rows: String =
+                rows.iter().map(cells).map(|cells: String| format!("<tr>{cells}</tr>\n")).collect();
+            format!("<div class=wide><table>\n<tr>{head}</tr>\n{rows}</table></div>")
+        }
+    };
+    format!("<h2>{title}</h2>\n{body}\n")
+}
+
+/// A bar for each phase that was started, then every event.
+fn timeline(report: &Report) -> String {
+    let times = || report.timeline.iter().map(|record| record.ts);
+    let Some((first, last)) = times().min().zip(times().max()) else { return String::new() };
+    let whole = last.duration_since(first).as_secs_f64().max(1.0);
+    let bar = |one: &PhaseReport| {
+        let (started, latest) = one.started.zip(one.latest)?;
+        let length = latest.duration_since(started);
+        let (left, width) =
+            (started.duration_since(first).as_secs_f64() / whole, length.as_secs_f64() / whole);
+        Some(format!(
+            "<span>{}</span><div class=track><div class=\"bar {}\" style=\"left:{:.1}%;width:{:.1}%\"></div></div>\
+            <span class=quiet>{length:#}</span>\n",
+            escape(&format!("{}: {}", one.phase.id, one.phase.title)),
+            class(tone_of(one.phase.status)),
+            left * 100.0,
+            width * 100.0,
+        ))
+    };
+    let bars: String = report.phases.iter().filter_map(bar).collect();
+    let events: String = report.timeline.iter().map(event).collect();
+    format!(
+        "<h2>Timeline</h2>\n<p class=quiet>{} to {}</p>\n<div class=chart>\n{bars}</div>\n<ol class=events>\n{events}</ol>\n",
+        time(first),
+        time(last),
+    )
+}
+
+fn event(record: &Record) -> String {
+    let entry = &record.entry;
+    let (tone, verb) = match (&entry.proof, entry.event.as_str()) {
+        (Some(Proof::Evidence(run)), _) => (if run.passed() { Tone::Good } else { Tone::Bad }, "Ran "),
+        (Some(Proof::Approval(_)), _) => (Tone::Plain, "Approved: "),
+        (Some(Proof::Unchecked { .. }), _) => (Tone::Doubtful, "Left out the check: "),
+        (Some(Proof::Closed(_)), _) => return String::new(),
+        (_, "phase_complete") => (Tone::Good, ""),
+        (_, "phase_blocked" | "error" | LET_GO) => (Tone::Bad, ""),
+        (_, "phase_skipped" | "phase_parked") => (Tone::Doubtful, ""),
+        _ => (Tone::Plain, ""),
+    };
+    let who = match &entry.proof {
+        Some(Proof::Approval(approval)) => approval.who.as_deref().unwrap_or("someone"),
+        _ => &entry.agent,
+    };
+    let phase = if entry.phase.is_empty() { String::new() } else { format!(", phase {}", entry.phase) };
+    format!(
+        "<li class={}><time datetime=\"{}\">{}</time><span>{verb}{} <span class=quiet>{}</span></span></li>\n",
+        class(tone),
+        record.ts,
+        record.ts.strftime("%b %-d %R"),
+        escape(&entry.summary),
+        escape(&format!("· {who}{phase}")),
+    )
+}
+
+fn line(spans: &[Span]) -> String {
+    let span = |span: &Span| match span {
+        Span::Text(text) => escape(text),
+        Span::Code(code) => format!("<code>{}</code>", escape(code)),
+        Span::Label(tone, text) => format!("<span class=\"label {}\">{}</span>", class(*tone), escape(text)),
+    };
+    spans.iter().map(span).collect::<Vec<_>>().join(" ")
+}
+
+fn class(tone: Tone) -> &'static str {
+    match tone {
+        Tone::Good => "good",
+        Tone::Doubtful => "doubtful",
+        Tone::Bad => "bad",
+        Tone::Plain => "plain",
+    }
+}
+
+/// `text` as the content of an element. No attribute ever holds a user's text.
+fn escape(text: &str) -> String {
+    one_line(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}

@@ -1,0 +1,119 @@
+//! Sessions starting and ending, and turns beginning.
+
+use super::{ProjectEvent, consent};
+use crate::base::text::excerpt;
+use crate::briefing::brief;
+use crate::briefing::recap::opening;
+use crate::event::{CompactionSignal, HostTraits, Start};
+use crate::project::root::Activation;
+use crate::state::session::{ContextState, Turn};
+use crate::state::shared::Question;
+use crate::txn::{Caller, Txn};
+use crate::{Result, commands};
+
+pub(super) fn started(txn: &mut Txn, source: Start) -> Result<()> {
+    match source {
+        Start::Fresh => txn.session.fresh = true,
+        Start::Cleared => txn.session.plan = txn.shared.plan_after_clear.take().or(txn.session.plan.take()),
+        // Hosts that restart after compaction are not asked to report its beginning.
+        Start::Compacted if txn.subagent.is_empty() => opening::take_snapshot(txn),
+        Start::Resumed | Start::Compacted => {}
+    }
+    if source != Start::Compacted {
+        txn.note_progress();
+    }
+    open_context(txn)
+}
+
+pub(super) fn subagent_started(txn: &mut Txn) {
+    if txn.open_plan().is_some() || txn.own_fix().is_some() {
+        brief::tell(txn);
+    }
+}
+
+pub(super) fn compacting(txn: &mut Txn, host: HostTraits) -> Result<()> {
+    if txn.subagent.is_empty() {
+        opening::take_snapshot(txn);
+    }
+    if host.compaction == CompactionSignal::Before { open_context(txn) } else { Ok(()) }
+}
+
+/// Gives an empty context all that it needs to carry on.
+fn open_context(txn: &mut Txn) -> Result<()> {
+    *txn.told() = ContextState::default();
+    if txn.subagent.is_empty() {
+        return opening::tell(txn);
+    }
+    brief::tell(txn);
+    Ok(())
+}
+
+pub(super) fn prompted(txn: &mut Txn, event: &ProjectEvent, text: &str, automatic: bool) -> Result<()> {
+    if event.sent.subagent.is_some() {
+        subagent_started(txn);
+        return Ok(());
+    }
+    let holds = &mut txn.session.turn.holds;
+    let echo = std::mem::take(&mut holds.echo_due) && event.host.echoes_holds
+        || holds.total > 0 && text.contains("[pace: ");
+    if echo {
+        return Ok(());
+    }
+    if !automatic {
+        begin_turn(txn, event, text)?;
+    }
+    if event.host.compaction == CompactionSignal::None {
+        brief::forget(txn);
+    }
+    brief::tell(txn);
+    txn.tell_unread();
+    if automatic { Ok(()) } else { txn.recall_for_prompt(text) }
+}
+
+fn begin_turn(txn: &mut Txn, event: &ProjectEvent, text: &str) -> Result<()> {
+    txn.session.turn = Turn::default();
+    crate::hooks::gate::reset(txn);
+    txn.session.proposal = None;
+    consent::declined(txn);
+    txn.session.calls.clear();
+    let (session, now) = (txn.session_id(), txn.now);
+    let is_reply = !text.starts_with(crate::commands::rounds::OPENING);
+    for claim in txn.shared.claims.iter_mut().filter(|claim| is_reply && !claim.lease.excludes(session, now))
+    {
+        claim.question = claim.question.and(Some(Question::Answered));
+    }
+    txn.note_progress();
+    consent::by_reply(txn, event, text)?;
+    if let Some(title) = quick_fix(text).filter(|_| txn.project.activation == Activation::Enforced) {
+        commands::fix(txn, &title)?;
+    }
+    Ok(())
+}
+
+/// The title of the fix that a prompt asks for by its opening words.
+fn quick_fix(prompt: &str) -> Option<String> {
+    const OPENINGS: [&str; 4] = ["quick fix", "quick-fix", "quickfix", "ignore pm"];
+    let prompt = prompt.trim_start();
+    let opening = OPENINGS
+        .iter()
+        .find(|opening| prompt.get(..opening.len()).is_some_and(|s| s.eq_ignore_ascii_case(opening)))?;
+    let rest = Some(&prompt[opening.len()..])
+        .filter(|rest| !rest.starts_with(|c: char| c.is_ascii_alphanumeric()))?;
+    let title = rest.trim_start_matches(|c: char| !c.is_alphanumeric()).lines().next();
+    Some(excerpt(title.unwrap_or("Quick fix"), 120))
+}
+
+pub(super) fn ended(txn: &mut Txn, session: &str, cleared: bool) -> Result<()> {
+    if cleared {
+        consent::keep_proposal(txn)?;
+        txn.shared.plan_after_clear = txn.session.plan.clone();
+    } else if let Some(index) = txn.own_fix() {
+        commands::close_fix(txn, index, "unchecked");
+    }
+    // Whoever started the session under a name may start another, so the name keeps its claims.
+    let heir = txn.caller.agent.as_deref().map(Caller::session_of);
+    txn.shared.leases(session).for_each(|lease| lease.holder = None);
+    let named = txn.shared.claims.iter_mut().filter(|claim| heir.is_some() && claim.is_with(txn.caller));
+    named.for_each(|claim| claim.lease.holder.clone_from(&heir));
+    Ok(())
+}

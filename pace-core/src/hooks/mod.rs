@@ -1,0 +1,180 @@
+//! From an event to an answer: tries the rules, and keeps the session's books.
+
+mod consent;
+mod dialog;
+pub mod gate;
+mod lifecycle;
+mod project_event;
+pub mod rules;
+mod stop;
+mod tools;
+
+use jiff::SignedDuration;
+
+pub use project_event::{Delivery, PaceCall, ProjectEvent, Write};
+
+use crate::Result;
+use crate::base::text::{escape_for_model, hash32, shell_word};
+use crate::config::Level;
+use crate::event::{EventKind, Outcome, Ruling};
+use crate::hooks::rules::{ADVICE, RULES, Rule, Violation};
+use crate::project::root::{Activation, Signal};
+use crate::records::log::LogKind;
+use crate::txn::Txn;
+use crate::txn::outbox::{BUDGET, fit};
+
+/// Answers one event in a project where pace gives advice or enforces its rules.
+pub fn decide(txn: &mut Txn, mut event: ProjectEvent) -> Result<Outcome> {
+    let sent = event.sent;
+    txn.subagent = sent.subagent.clone().unwrap_or_default();
+    event.redelivered = is_redelivery(txn, &event);
+    // A refusal has to be given each time. Anything else was answered by the first delivery.
+    if event.redelivered && !matches!(sent.kind, EventKind::BeforeTool { .. }) {
+        return Ok(Outcome::default());
+    }
+    event.place_writes(txn);
+
+    txn.observe(&event);
+    if event.may_lead_to_plan_edit() {
+        txn.take_over();
+    }
+
+    let mut outcome = Outcome::default();
+    try_rules(txn, &event, &mut outcome)?;
+    if outcome.ruling == Ruling::Pass {
+        stop::gate(txn, &event, &mut outcome)?;
+    }
+    if outcome.ruling == Ruling::Pass {
+        match &sent.kind {
+            EventKind::SessionStarted { source } => lifecycle::started(txn, *source)?,
+            EventKind::Prompt { text, automatic } => lifecycle::prompted(txn, &event, text, *automatic)?,
+            EventKind::ApproveCommand => outcome.notice = Some(consent::by_command(txn)?),
+            EventKind::BeforeTool { .. } => outcome.ruling = tools::before(txn, &event)?,
+            EventKind::AfterTool { tool, result, .. } => tools::after(txn, &event, tool, *result)?,
+            EventKind::Stop { cause, .. } => {
+                outcome.notice = outcome.notice.or_else(|| consent::reminder(txn, &event));
+                stop::permitted(txn, &event, *cause);
+            }
+            EventKind::SubagentStarted => lifecycle::subagent_started(txn),
+            EventKind::Compacting => lifecycle::compacting(txn, event.host)?,
+            EventKind::SessionEnded { cleared } => lifecycle::ended(txn, &sent.session, *cleared)?,
+            EventKind::ConfigChanged { .. } => {}
+        }
+    }
+    if reaches_model(&event) && outcome.ruling == Ruling::Pass {
+        outcome.context = txn.take_pending_text();
+    }
+    if let Ruling::Deny { reason, .. } = &mut outcome.ruling {
+        let opens_work = |call: &PaceCall| ["fix", "start", "upgrade"].contains(&call.command.as_str());
+        if event.coming_edits().is_some() && event.commands.iter().any(opens_work) {
+            reason.push_str(" None of this command ran: run its pace part first, as a command of its own.");
+        }
+        if event.remote {
+            *reason =
+                reason.replace("`pace ", &format!("`pace -C {} ", shell_word(txn.project.root.as_str())));
+        }
+        *reason = fit(std::mem::take(reason), BUDGET);
+    }
+    Ok(outcome)
+}
+
+/// The one line that a directory without pace earns at session start.
+pub fn suggestion(signal: &Signal) -> String {
+    let (seen, command) = match signal {
+        Signal::OutsidePlan(path) => {
+            (format!("There is a plan at {}", escape_for_model(path.as_str(), 200)), "init")
+        }
+        Signal::PmStore => ("There is a pm store here".into(), "init --migrate"),
+        Signal::CodeFiles => ("There is code here".into(), "init"),
+    };
+    format!("pace: {seen}, and pace is not set up. `pace {command}` turns it on.")
+}
+
+/// What an agent is told of a first or second code file, under `activation = "eager"`.
+pub const GROWING: &str = "[pace] From its third code file on, this project's edits need a plan or a fix. If the work \
+    will get that far, run `pace new \"title\" --phase \"first step\"` now.";
+
+fn try_rules(txn: &mut Txn, event: &ProjectEvent, outcome: &mut Outcome) -> Result<()> {
+    let enforced = txn.project.activation == Activation::Enforced;
+    for rule in if enforced { RULES } else { ADVICE } {
+        let level = txn.config.level(rule);
+        if level == Level::Off {
+            continue;
+        }
+        let Some(violation) = (rule.check)(txn, event)? else { continue };
+        let kind = &event.sent.kind;
+        let refusal = match (level, kind) {
+            (Level::Deny, EventKind::BeforeTool { .. } | EventKind::ConfigChanged { .. }) => LogKind::Refused,
+            (Level::Deny, EventKind::Stop { repeated, .. }) if stop::admit_hold(txn, rule, *repeated) => {
+                LogKind::Held
+            }
+            (Level::Deny, EventKind::Stop { .. }) => {
+                stop::let_go(txn, rule, &violation.cause, outcome);
+                return Ok(());
+            }
+            _ => {
+                warn(txn, event, rule, &violation, outcome);
+                continue;
+            }
+        };
+        txn.log(refusal, Some(rule.name), &violation.cause);
+        outcome.ruling = Ruling::Deny { rule: rule.name.into(), reason: worded(rule, &violation) };
+        break;
+    }
+    Ok(())
+}
+
+fn warn(txn: &mut Txn, event: &ProjectEvent, rule: &Rule, violation: &Violation, outcome: &mut Outcome) {
+    let occasion = violation.occasion.clone().unwrap_or_else(|| match txn.active_in_plan() {
+        crate::txn::active::Active::Phase(focus) => {
+            format!("{} {}", focus.loaded.location.id, focus.phase().id)
+        }
+        _ => String::new(),
+    });
+    if txn.is_news(rule.name, &occasion) {
+        txn.log(LogKind::Warned, Some(rule.name), &violation.cause);
+        txn.say(worded(rule, violation));
+        // The model will not hear of it until the next prompt, so the person is told now.
+        if matches!(event.sent.kind, EventKind::Stop { .. }) {
+            outcome.notice.get_or_insert_with(|| format!("pace ({}): {}", rule.name, violation.cause));
+        }
+    }
+}
+
+fn worded(rule: &Rule, violation: &Violation) -> String {
+    format!("[pace: {}] {} {}", rule.name, violation.cause, violation.next)
+}
+
+fn reaches_model(event: &ProjectEvent) -> bool {
+    match event.sent.kind {
+        EventKind::SessionStarted { .. }
+        | EventKind::SubagentStarted
+        | EventKind::ApproveCommand
+        | EventKind::AfterTool { .. } => true,
+        EventKind::Prompt { .. } => event.host.context_on_prompt,
+        EventKind::BeforeTool { .. } => event.host.context_before_tool,
+        _ => false,
+    }
+}
+
+/// Whether the event has come before, as it does when a host has pace both as a plugin and in its settings.
+fn is_redelivery(txn: &mut Txn, event: &ProjectEvent) -> bool {
+    const WINDOW: SignedDuration = SignedDuration::from_secs(2);
+    let Some(delivery) = event.delivery else { return false };
+    let previous = txn.session.last.replace((delivery, txn.now));
+    let twin = previous
+        .filter(|(last, at)| last.payload == delivery.payload && txn.now.duration_since(*at).abs() < WINDOW);
+    match &event.sent.kind {
+        EventKind::BeforeTool { .. } => txn.session.calls.contains(&tools::call_mark(event)),
+        EventKind::AfterTool { call: Some(_), .. } => {
+            !tools::remember(txn, hash32(delivery.payload.to_le_bytes()))
+        }
+        // Two held stops can be alike to the byte; then only the route tells.
+        EventKind::Stop { repeated: true, .. } if !event.host.distinct_stops => {
+            let twice = twin.is_some_and(|(last, _)| last.by_plugin != delivery.by_plugin);
+            txn.session.last.take_if(|_| twice);
+            twice
+        }
+        _ => twin.is_some(),
+    }
+}

@@ -1,0 +1,186 @@
+//! An event as one project sees it.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::{Deserialize, Serialize};
+
+use crate::event::{Change, Event, EventKind, HostTraits, StopCause, Tool, ToolResult};
+use crate::project::paths::PathKind;
+use crate::shell::{Analysis, Call};
+use crate::state::shared::Question;
+use crate::txn::Txn;
+
+/// An event, with what it does to one project worked out.
+pub struct ProjectEvent<'a> {
+    /// The event.
+    pub sent: &'a Event,
+    /// Its host.
+    pub host: HostTraits,
+    /// How it arrived, where it came as a payload.
+    pub delivery: Option<Delivery>,
+    /// What its shell command does.
+    pub shell: Option<&'a Analysis>,
+    /// The files that it writes in this project, or in none.
+    pub writes: Vec<Write<'a>>,
+    /// The pace commands that it runs in this project.
+    pub commands: Vec<PaceCall>,
+    /// The project is not the one around the event's directory, so commands for it need `-C`.
+    pub remote: bool,
+    /// This very event has been seen and counted before. The engine works that out.
+    pub redelivered: bool,
+}
+
+/// What tells a second delivery of one event from a second event.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Delivery {
+    /// The mark of the payload.
+    pub payload: u32,
+    /// It came by a plugin's hook, not by one in the settings.
+    pub by_plugin: bool,
+}
+
+/// One file that a tool call writes.
+#[derive(Debug, Clone)]
+pub struct Write<'a> {
+    /// Where it really is, with links followed.
+    pub path: Utf8PathBuf,
+    /// The absolute path as the call spelled it.
+    pub spelled: Utf8PathBuf,
+    /// What becomes of it.
+    pub change: &'a Change,
+    /// What it is to the project; `None` outside it. The engine works that out.
+    pub zone: Option<PathKind>,
+    /// Its path from the root, if the gates count it as an edit. The engine works that out.
+    pub edit: Option<Utf8PathBuf>,
+}
+
+impl<'a> Write<'a> {
+    /// A write that the engine has yet to place.
+    pub fn new(path: Utf8PathBuf, spelled: Utf8PathBuf, change: &'a Change) -> Self {
+        Self { path, spelled, change, zone: None, edit: None }
+    }
+}
+
+impl<'a> ProjectEvent<'a> {
+    /// Works out what each write is to the project.
+    pub(super) fn place_writes(&mut self, txn: &Txn) {
+        let resting = !self.writes.is_empty() && txn.io.git_is_busy();
+        for write in &mut self.writes {
+            let shown = txn.project.shown(&write.path);
+            write.zone = txn.project.zone(txn.io, &write.path);
+            let in_work = write.zone == Some(PathKind::Project) || write.path == txn.project.root;
+            // Ignore rules take long to read, and what counted for the work in hand goes on counting.
+            let is_kept =
+                || txn.shared.has_changed(txn.session_id(), shown) || !txn.io.is_ignored(&write.path);
+            write.edit = (in_work && !resting && is_kept()).then(|| shown.into());
+        }
+    }
+
+    /// The project files that the call changes.
+    pub(crate) fn edits(&self) -> Vec<&Utf8Path> {
+        self.writes.iter().filter_map(|write| write.edit.as_deref()).collect()
+    }
+
+    fn is_coming(&self) -> bool {
+        matches!(self.sent.kind, EventKind::BeforeTool { .. })
+    }
+
+    /// The project files that a call which has not run yet would change, if any.
+    pub(crate) fn coming_edits(&self) -> Option<Vec<&Utf8Path>> {
+        Some(self.edits()).filter(|edits| self.is_coming() && !edits.is_empty())
+    }
+
+    /// Whether an agent is about to have the chance to edit the plan by hand.
+    pub(super) fn may_lead_to_plan_edit(&self) -> bool {
+        matches!(self.sent.kind, EventKind::Prompt { .. })
+            || self
+                .coming_writes()
+                .any(|write| write.zone == Some(PathKind::Planning(crate::project::paths::Role::Plan)))
+            || self.is_coming() && self.shell.is_some_and(|shell| shell.opaque)
+    }
+
+    /// Every write of a call that has not run yet.
+    pub(crate) fn coming_writes(&self) -> impl Iterator<Item = &Write<'a>> {
+        self.writes.iter().filter(|_| self.is_coming())
+    }
+
+    /// The tool that the main agent has just used with success.
+    pub(crate) fn main_agents_call(&self) -> Option<&'a Tool> {
+        match &self.sent.kind {
+            EventKind::AfterTool { tool, result: ToolResult::Succeeded, .. }
+                if self.sent.subagent.is_none() =>
+            {
+                Some(tool)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether the main agent stops of its own accord, with git at rest.
+    pub(crate) fn is_stop(&self, txn: &Txn) -> bool {
+        matches!(self.sent.kind, EventKind::Stop { cause: StopCause::Finished, .. })
+            && self.sent.subagent.is_none()
+            && !txn.io.git_is_busy()
+    }
+
+    /// Whether this is a stop by an agent that is not waiting for its person.
+    pub(crate) fn may_be_held(&self, txn: &Txn) -> bool {
+        let session = txn.session_id();
+        let asked = || {
+            txn.shared.pending.as_ref().is_some_and(|pending| !pending.overtaken && pending.is_from(session))
+        };
+        let blocked = || {
+            let mut questions =
+                txn.shared.claims.iter().filter(|claim| claim.question == Some(Question::Asked));
+            questions.any(|claim| !claim.lease.excludes(session, txn.now))
+        };
+        self.is_stop(txn) && !asked() && !blocked()
+    }
+}
+
+/// A `pace` command inside a shell command.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct PaceCall {
+    /// The directory that it acts in.
+    pub dir: Utf8PathBuf,
+    /// The plan that it names.
+    pub plan: Option<String>,
+    /// Its subcommand.
+    pub command: String,
+    args: Vec<String>,
+}
+
+impl PaceCall {
+    /// Reads `call` as a pace command that does something, which asking for help does not.
+    pub fn of(call: &Call) -> Option<Self> {
+        if call.program != "pace" {
+            return None;
+        }
+        let (mut dir, mut plan, mut args) = (call.dir.clone(), None, Vec::new());
+        let mut words = call.args.iter();
+        while let Some(word) = words.next() {
+            let mut value_of = |flag: &str| match word.strip_prefix(flag)? {
+                "" => words.next().map(String::as_str),
+                joined => Some(joined.trim_start_matches('=')),
+            };
+            if let Some(value) = value_of("-C") {
+                dir = dir.join(value);
+            } else if let Some(value) = value_of("--plan") {
+                plan = Some(value.to_owned());
+            } else if value_of("--agent").is_none() {
+                args.push(word.clone());
+            }
+        }
+        let command = args.remove(args.iter().position(|arg| !arg.starts_with('-'))?);
+        // The hook entry reads its own arguments, and has no help to show.
+        let helps = command != "hook" && args.iter().any(|arg| arg == "--help" || arg == "-h");
+        (!helps).then_some(Self { dir, plan, command, args })
+    }
+
+    pub(crate) fn has(&self, flag: &str) -> bool {
+        self.args.iter().any(|arg| arg == flag)
+    }
+
+    pub(crate) fn operands(&self) -> impl Iterator<Item = &String> {
+        self.args.iter().filter(|arg| !arg.starts_with('-'))
+    }
+}

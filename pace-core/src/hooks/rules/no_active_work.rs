@@ -1,0 +1,56 @@
+use super::{Rule, Violation, listed};
+use crate::Result;
+use crate::base::text::{escape_for_model, shell_word};
+use crate::config::Level;
+use crate::hooks::ProjectEvent;
+use crate::txn::Txn;
+use crate::txn::active::Active;
+use crate::txn::guide::{BEGIN, next_step};
+
+pub(crate) static RULE: Rule = Rule {
+    name: "no-active-work",
+    summary: "a project file is written with no phase in progress and no fix",
+    page: "Every edit belongs to a piece of work, whether an edit tool or the shell makes it. Small work is \
+        one command away: `pace fix \"title\"`, or a prompt that begins with \"quick fix\". Larger work gets \
+        a plan: `pace new`, `pace approve`, `pace start`.\n\n\
+        Reading, building, testing, editing the plan, and writing to ignored files or outside the project \
+        are never refused. Nor is anything during a merge or rebase.",
+    standard: Level::Deny,
+    strict: Level::Deny,
+    check,
+};
+
+fn check(txn: &mut Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
+    let Some(paths) = event.coming_edits() else { return Ok(None) };
+    let (cause, next) = match txn.active() {
+        Active::Fix(_) | Active::Phase(_) => return Ok(None),
+        Active::Damaged(error) => {
+            (format!("the plan cannot be used: {}", escape_for_model(&error.message, 400)), error.hint)
+        }
+        Active::Idle(loaded) if loaded.plan.is_finished() => {
+            let plans = txn.plans();
+            let later = plans
+                .pointer()
+                .filter(|id| *id != loaded.location.id && plans.open_in(&txn.project.root, id).is_some());
+            let switch =
+                later.map(|id| format!(" If it is for plan {id}, run `pace use {id}`.")).unwrap_or_default();
+            ("the plan is finished".into(), format!("{BEGIN}{switch}"))
+        }
+        Active::Idle(loaded) => (
+            format!("no phase of plan {} is in progress", loaded.location.id),
+            format!("{} For a small change outside the plan, run `pace fix \"title\"`.", next_step(txn)),
+        ),
+        Active::Taken(_) => ("this session has no work of its own".into(), next_step(txn)),
+        Active::Nothing => ("no work is active".into(), next_step(txn)),
+    };
+    let next = match crate::commands::import::unbridged(txn)
+        .filter(|_| txn.open_plan().is_none_or(|loaded| loaded.plan.is_finished()))
+    {
+        Some(plan) => {
+            let plan = escape_for_model(&shell_word(plan.as_str()), 300);
+            format!("If it is for the plan in {plan}, run `pace import {plan}`. Otherwise: {next}")
+        }
+        None => next,
+    };
+    Ok(Some(Violation::new(format!("This would change {}, but {cause}.", listed(&paths)), next)))
+}

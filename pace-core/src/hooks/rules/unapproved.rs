@@ -1,0 +1,34 @@
+use super::{Rule, Violation};
+use crate::Result;
+use crate::config::{Level, Switch};
+use crate::hooks::ProjectEvent;
+use crate::project::loaded_plan::named;
+use crate::txn::Txn;
+use crate::txn::active::Active;
+
+pub(crate) static RULE: Rule = Rule {
+    name: "unapproved",
+    summary: "the phase in progress is not approved",
+    page: "A person approves each phase's scope: its title and its Verify line, and its Files where \
+        outside-scope refuses. Ticking, adding tasks and taking notes keep the approval; a new phase or a \
+        changed check needs it again, for that phase alone. So do skipping a phase, removing one, \
+        completing one unchecked and abandoning the plan.\n\n\
+        The agent asks with `pace approve`. The person answers in the host's dialog, with a plain yes on \
+        hosts that have none, or with `pace approve` in their own terminal.",
+    standard: Level::Deny,
+    strict: Level::Deny,
+    check,
+};
+
+fn check(txn: &mut Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
+    if event.coming_edits().is_none() || txn.config.approval == Switch::Off {
+        return Ok(None);
+    }
+    let Active::Phase(focus) = txn.active() else { return Ok(None) };
+    Ok((!txn.policy().is_granted(&focus.loaded, focus.phase())).then(|| {
+        Violation::new(
+            format!("The user has not approved {} as it now stands.", named(focus.phase())),
+            "Run `pace approve` to ask them, and wait for their answer.",
+        )
+    }))
+}

@@ -1,0 +1,77 @@
+use super::{Rule, Violation};
+use crate::Result;
+use crate::base::text::{counted, quoted};
+use crate::config::Level;
+use crate::hooks::{ProjectEvent, gate};
+use crate::project::loaded_plan::named;
+use crate::txn::Txn;
+use crate::txn::active::{Active, Focus};
+
+pub(crate) static RULE: Rule = Rule {
+    name: "unfinished",
+    summary: "the agent stops, in a turn that did work, with a phase in progress",
+    page: "The agent is asked to finish the phase with `pace done`, or to say what it needs with \
+        `pace block \"question\"`; the first edit after your reply unblocks it. Under standard this holds \
+        once a turn. Under strict it holds until three holds in a row bring no progress. Then pace lets \
+        go and tells you that the work is unfinished.\n\n\
+        In a gated plan (`pace new --mode gated`) and under `pace loop` the stop is held while any phase is \
+        left, even where the rules are off, until gate_cap holds in a row or three that bring no progress. \
+        A planning-with-files project with the rules off lets go after one, as that tool does.\n\n\
+        A stop is never held while the agent waits for approval or for its background tasks, on a blocked \
+        phase, after an abort, or in a turn that only talked, which under `pace loop` none does.",
+    standard: Level::Deny,
+    strict: Level::Deny,
+    check,
+};
+
+/// Whether this turn's work was for the phase of `focus`, and not for a fix or beside another session's phase.
+fn worked_on(txn: &Txn, focus: &Focus) -> Result<bool> {
+    let (id, turn) = (&focus.phase().id, &txn.session.turn);
+    let claim = txn.shared.claim(&focus.loaded.location.id, id);
+    let anothers = claim.is_some_and(|claim| claim.excludes(txn.caller, txn.now));
+    if anothers && txn.session.phase.as_ref() != Some(id) {
+        return Ok(false);
+    }
+    let fixed = turn.closed_fix || txn.own_fix().is_some();
+    Ok(turn.phase_work || !fixed && !txn.scripted(|script| script.covered)?.is_empty())
+}
+
+fn check(txn: &mut Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
+    if !event.may_be_held(txn) {
+        return Ok(None);
+    }
+    let ways_on = |id: &str| {
+        format!("Finish it and run `pace done {id}`, or run `pace block \"question\"` if you need the user.")
+    };
+    if let Active::Phase(focus) = txn.active_in_plan()
+        && focus.phase().status == crate::plan::Status::InProgress
+        && txn.policy().allows(&focus.loaded, focus.phase())
+        && !gate::applies(txn, &focus.loaded)
+        && worked_on(txn, &focus)?
+    {
+        let phase = focus.phase();
+        let tasks = match phase.open_tasks().next() {
+            Some(first) => format!(
+                ", with {} open, first {}",
+                counted(phase.open_tasks().count(), "task"),
+                quoted(&first.text)
+            ),
+            None => String::new(),
+        };
+        return Ok(Some(Violation::new(
+            format!("Work on {} is still in progress{tasks}.", named(phase)),
+            ways_on(&phase.id),
+        )));
+    }
+    let Some(loaded) = txn.open_plan() else { return Ok(None) };
+    Ok(txn.marked_by_hand(&loaded).into_iter().find_map(|phase| {
+        let task = phase.open_tasks().next()?;
+        let cause = format!(
+            "The plan calls {} complete, but task {} {} is open.",
+            named(phase),
+            task.id,
+            quoted(&task.text)
+        );
+        Some(Violation::new(cause, format!("Run `pace start {}`. {}", phase.id, ways_on(&phase.id))))
+    }))
+}

@@ -1,0 +1,196 @@
+//! Keeping count of what a session's tools do.
+
+use std::hash::BuildHasher;
+
+use xxhash_rust::xxh3::Xxh3DefaultBuilder;
+
+use super::{ProjectEvent, consent};
+use crate::event::{EventKind, Ruling, Tool, ToolResult};
+use crate::plan::Status;
+use crate::project::paths::{PathKind, Role};
+use crate::shell::Call;
+use crate::state::session::{Charge, Script, Seen};
+use crate::state::shared::Lease;
+use crate::txn::Txn;
+use crate::txn::active::Active;
+use crate::{Result, commands};
+
+/// A call that no rule refuses is about to run.
+pub(super) fn before(txn: &mut Txn, event: &ProjectEvent) -> Result<Ruling> {
+    let ruling = consent::ask(txn, event)?;
+    txn.session.turn.holds.echo_due = false;
+    txn.session.proposal = match &event.sent.kind {
+        EventKind::BeforeTool { tool: Tool::ProposePlan { text }, .. }
+            if text.len() <= crate::base::text::SIZE_LIMIT =>
+        {
+            Some(text.clone())
+        }
+        _ => None,
+    };
+    if matches!(ruling, Ruling::Deny { .. }) {
+        return Ok(ruling);
+    }
+    if !event.host.shell_knows_session && !event.commands.is_empty() {
+        let (lease, now) = (Lease::new(txn.session_id(), txn.now), txn.now);
+        txn.shared.running.retain(|(_, lease)| lease.is_live(now));
+        txn.shared.running.push((call_mark(event), lease));
+    }
+    if let Some(shell) = event.shell {
+        txn.session.turn.moved_git |= shell.moves_git;
+        // A fix is measured in files, and one path in a command may be a whole directory.
+        let charge = if shell.opaque && shell.calls.iter().any(Call::is_script) {
+            Charge::All
+        } else if !event.edits().is_empty() && txn.own_fix().is_some() {
+            Charge::Named
+        } else {
+            Charge::Nothing
+        };
+        if (shell.opaque || charge == Charge::Named) && !shell.moves_git {
+            begin_script(txn, call_mark(event), charge);
+        }
+    }
+    crate::briefing::vault::tell_format(txn, event);
+    count(txn, event)?;
+    Ok(ruling)
+}
+
+/// A call has run.
+pub(super) fn after(txn: &mut Txn, event: &ProjectEvent, tool: &Tool, result: ToolResult) -> Result<()> {
+    if event.shell.is_some() && result != ToolResult::Started {
+        let (now, call) = (txn.now, call_mark(event));
+        let running = txn.session.turn.scripts.iter_mut().filter(|script| script.call == call);
+        running.for_each(|script| script.until = script.until.or(Some(now)));
+    }
+    if !event.commands.is_empty() && result != ToolResult::Started {
+        let (call, session) = (call_mark(event), txn.session_id());
+        txn.shared.running.retain(|(mark, lease)| *mark != call || !lease.is_with(session));
+    }
+    // What git brought is no claim of the agent's, but what the agent marks from here on is.
+    let moved = event.shell.is_some_and(|shell| shell.moves_git) && result != ToolResult::Started;
+    if moved && !txn.io.git_is_busy() && !matches!(txn.active_in_plan(), Active::Damaged(_)) {
+        txn.note_progress();
+        txn.session.turn.moved_git = false;
+    }
+    if matches!(result, ToolResult::Failed | ToolResult::Cancelled) {
+        return consent::by_dialog(txn, event, result);
+    }
+    // Usually counted before it ran, but a host may have sent no event then.
+    count(txn, event)?;
+    if !has_call_id(event) {
+        let done = call_mark(event);
+        txn.session.calls.retain(|&call| call != done);
+    }
+    match tool {
+        Tool::ProposePlan { text } => consent::by_plan_dialog(txn, event, text),
+        _ => consent::by_dialog(txn, event, result),
+    }
+}
+
+fn begin_script(txn: &mut Txn, call: u32, charge: Charge) {
+    /// Past this, a command is merged into the one before it.
+    const MOST_SCRIPTS: usize = 32;
+    let for_fix = txn.own_fix().is_some();
+    let script = Script { call, from: txn.now, until: None, covered: txn.may_edit(), for_fix, charge };
+    let scripts = &mut txn.session.turn.scripts;
+    let full = scripts.len() >= MOST_SCRIPTS;
+    let kind = |script: &Script| (script.covered, script.for_fix, script.charge);
+    match scripts.iter_mut().rfind(|last| full && kind(last) == kind(&script)) {
+        Some(last) => *last = Script { from: last.from, ..script },
+        None => scripts.push(script),
+    }
+}
+
+/// Charges a call's edits to the active work, once.
+fn count(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
+    let writes_plan = event.writes.iter().any(|write| write.zone == Some(PathKind::Planning(Role::Plan)));
+    if writes_plan || !event.commands.is_empty() || event.shell.is_some_and(|shell| shell.opaque) {
+        txn.session.turn.touched_plan = true;
+        let plan = txn.open_plan().map(|loaded| loaded.location.id.clone());
+        if txn.session.seen.as_ref().map(|seen| &seen.plan) != plan.as_ref() {
+            txn.note_progress();
+        }
+    }
+    let paths = event.edits();
+    if !paths.is_empty() || event.shell.is_some_and(|shell| shell.opaque) {
+        txn.session.turn.passed.clear();
+    }
+    if paths.is_empty() || !remember(txn, call_mark(event)) {
+        return Ok(());
+    }
+    txn.recall_for_edit(&paths)?;
+    let (session, now) = (txn.session_id(), txn.now);
+    let take_up = |lease: &mut Lease| {
+        if !lease.excludes(session, now) {
+            (lease.holder, lease.renewed) = (session.map(Into::into), now);
+        }
+    };
+    txn.session.turn.edits += 1;
+    match txn.active() {
+        Active::Fix(index) => {
+            let fix = &mut txn.shared.fixes[index];
+            take_up(&mut fix.lease);
+            fix.spend.add(&paths);
+            txn.session.turn.fix_spend.add(&paths);
+        }
+        Active::Phase(focus) => {
+            let (plan, phase) = (&focus.loaded.location.id, focus.phase());
+            if phase.status == Status::Blocked {
+                commands::resume(txn, &phase.id)?;
+            }
+            txn.bind(plan);
+            txn.session.phase = Some(phase.id.clone());
+            txn.session.turn.phase_work = true;
+            txn.shared.abandon.take_if(|(abandoned, _)| abandoned == plan);
+            let caller = txn.caller;
+            let claim = txn.claim_mut(&focus.loaded, &phase.id);
+            if !claim.is_with(caller) && !claim.lease.excludes(session, now) {
+                claim.agent.clone_from(&caller.agent);
+            }
+            take_up(&mut claim.lease);
+            claim.spend.add(&paths);
+            claim.unjournaled.changed.add(&paths);
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+fn has_call_id(event: &ProjectEvent) -> bool {
+    matches!(
+        event.sent.kind,
+        EventKind::BeforeTool { call: Some(_), .. } | EventKind::AfterTool { call: Some(_), .. }
+    )
+}
+
+/// What the events before and after one call have in common.
+pub(super) fn call_mark(event: &ProjectEvent) -> u32 {
+    let (EventKind::BeforeTool { tool, call } | EventKind::AfterTool { tool, call, .. }) = &event.sent.kind
+    else {
+        return 0;
+    };
+    Xxh3DefaultBuilder.hash_one((call, tool)) as u32
+}
+
+/// Notes `mark` among the latest, and says whether it is new.
+pub(super) fn remember(txn: &mut Txn, mark: u32) -> bool {
+    const LATEST: usize = 24;
+    let calls = &mut txn.session.calls;
+    let new = !calls.contains(&mark);
+    if new {
+        calls.drain(..calls.len().saturating_sub(LATEST - 1));
+        calls.push(mark);
+    }
+    new
+}
+
+impl Txn<'_> {
+    /// Remembers how far the plan has got, to notice later what was lost or claimed.
+    pub(crate) fn note_progress(&mut self) {
+        match self.open_plan() {
+            Some(loaded) if !loaded.plan.damage.is_empty() => {}
+            Some(loaded) => self.session.seen = Some(Seen::of(&loaded, self.io.git_stamp())),
+            // Another checkout may still have an earlier copy of a plan that was closed here.
+            None => self.session.seen = self.session.seen.take().map(|_| Seen::default()),
+        }
+    }
+}

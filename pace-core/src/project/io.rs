@@ -1,0 +1,107 @@
+//! What the core may ask about the outside. It only asks: changes leave as [`Effect`](crate::txn::Effect)s.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use jiff::Timestamp;
+
+use crate::Result;
+use crate::base::text::Text;
+use crate::decisions::recall::{Answer, Lookup};
+use crate::plan::Plan;
+use crate::project::paths::PlanLocation;
+
+/// What a path names.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Node {
+    /// An ordinary file.
+    File,
+    /// A directory.
+    Dir,
+    /// A symbolic link, which is not followed.
+    Link,
+    /// A pipe, socket or device.
+    Special,
+}
+
+/// The git checkout around a directory.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Repository {
+    /// Its top directory.
+    pub top: Utf8PathBuf,
+    /// The top of the main checkout, when this one is a linked worktree.
+    pub main: Option<Utf8PathBuf>,
+}
+
+/// The shape of the file system, which is all that finding a project takes.
+pub trait FileProbe {
+    /// What is at `path`, if anything.
+    fn node(&self, path: &Utf8Path) -> Option<Node>;
+    /// The names in `dir`, in no order; none if it cannot be listed.
+    fn names(&self, dir: &Utf8Path) -> Vec<String>;
+    /// The checkout that holds `dir`.
+    fn repository(&self, dir: &Utf8Path) -> Option<Repository>;
+    /// As much of the file at `path` as reads as text, to tell what sort of file it is.
+    fn peek(&self, path: &Utf8Path) -> Option<String>;
+    /// The user's Obsidian vault, with links followed. A repository's settings never choose it.
+    fn vault(&self) -> Option<Utf8PathBuf>;
+    /// Whether the user wants the rules on wherever there are signs of planned work.
+    fn is_eager(&self) -> bool;
+}
+
+/// One project's files, tree and hosts. Costly answers are worked out only when a rule asks.
+pub trait ProjectIo: FileProbe {
+    /// The bytes of one of the project's files; `None` if it does not exist.
+    fn read(&self, path: &Utf8Path) -> Result<Option<Vec<u8>>>;
+    /// The date at `now` where the user is. Looking up the time zone is slow.
+    fn date(&self, now: Timestamp) -> jiff::civil::Date;
+    /// The text of a file of the user's own, which may lie anywhere.
+    fn read_users(&self, path: &Utf8Path) -> Result<Option<Text>>;
+    /// The directory of the user's own settings and doctrines.
+    fn user_dir(&self) -> Option<Utf8PathBuf>;
+    /// The state of the run of `loaded`, from all of its ledgers.
+    fn run_summary(
+        &self,
+        loaded: &crate::project::loaded_plan::LoadedPlan,
+    ) -> Result<crate::records::ledger::Summary>;
+    /// The best `limit` of the decisions that `lookup` asks for.
+    fn decisions(&self, lookup: Lookup, limit: usize) -> Result<Answer>;
+    /// A hash of the content of the project's tree.
+    fn fingerprint(&self) -> Result<String>;
+    /// The project files that changed within any of these spans of time, other than by git.
+    fn changed_during(&self, spans: &[(Timestamp, Timestamp)]) -> Result<Vec<Utf8PathBuf>>;
+    /// Whether the project's ignore rules leave `path` out.
+    fn is_ignored(&self, path: &Utf8Path) -> bool;
+    /// The name that git has for the person here. Finding out is slow.
+    fn person(&self) -> Option<String>;
+    /// Whether a merge, rebase or the like is under way.
+    fn git_is_busy(&self) -> bool;
+    /// A number that changes whenever git moves the checkout.
+    fn git_stamp(&self) -> u64;
+    /// Whether `path` holds pace's settings for this user, or a host's hook settings.
+    fn settings_kind(&self, path: &Utf8Path) -> Option<SettingsKind>;
+    /// Whether this change to a host's settings file would stop pace's hooks.
+    fn switches_hooks_off(&self, path: &Utf8Path, change: &crate::event::Change) -> bool;
+    /// Whether a host's settings file, as it now stands, keeps pace's hooks from running.
+    fn hooks_are_off(&self, path: &Utf8Path) -> bool;
+    /// Whether this command sends a prompt to an agent's own session.
+    fn sends_prompt(&self, program: &str, args: &[String]) -> bool;
+    /// Whether a host marks its agent's shell with this variable.
+    fn is_shell_variable(&self, name: &str) -> bool;
+
+    /// [`Plan::parse`] of `text`, the plan at `location`. The answer may be remembered.
+    fn parse_plan(&self, location: &PlanLocation, text: &str) -> Plan;
+
+    /// [`read`](Self::read), decoded.
+    fn read_text(&self, path: &Utf8Path) -> Result<Option<Text>> {
+        let decode = |bytes: Vec<u8>| Text::decode_owned(bytes).map_err(|error| error.in_file(path));
+        self.read(path)?.map(decode).transpose()
+    }
+}
+
+/// Whose settings a file holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SettingsKind {
+    /// The user's own pace configuration.
+    User,
+    /// A host's, where pace's hooks are registered.
+    Host,
+}

@@ -1,0 +1,142 @@
+//! A plan as loaded: where it is, its text, what the text says and what its ledger proves.
+
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::base::text::{Text, digest, hash32, quoted};
+use crate::layouts::PlanLayout;
+use crate::plan::{Phase, Plan};
+use crate::project::io::ProjectIo;
+use crate::project::paths::{Layout, PlanLocation};
+use crate::records::ledger::{Entry, PROOF_AGENT};
+use crate::records::proof::Proofs;
+use crate::{Error, Result};
+
+/// The ledger event with which pace takes a plan over.
+pub(crate) const ADOPTED: &str = "adopted";
+
+/// One plan.
+#[derive(Debug, Clone)]
+pub struct LoadedPlan {
+    /// Where it is.
+    pub location: PlanLocation,
+    /// The plan file.
+    pub text: Text,
+    /// What the file says.
+    pub plan: Plan,
+    /// Its approvals and evidence.
+    pub proofs: Proofs,
+    /// What it proves only by the word of the tool that had it before, until that reaches its ledger.
+    pub(crate) inherited: Vec<Entry>,
+    /// By the line of a phase that repeats a title, how many earlier phases have it.
+    namesakes: OnceCell<BTreeMap<usize, usize>>,
+}
+
+/// The hashes by which approvals know a phase.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct PhaseHashes {
+    /// Of its title, so that renumbering keeps it.
+    pub subject: String,
+    /// Of that and its check.
+    pub scope: String,
+    /// Of those and its files.
+    pub reach: String,
+}
+
+impl LoadedPlan {
+    /// Reads the plan at `location`.
+    pub fn load(io: &dyn ProjectIo, location: PlanLocation) -> Result<Self> {
+        location.layout.format().load(io, location)
+    }
+
+    /// Reads only what the plan at `location` says, without its ledger.
+    pub(crate) fn load_without_ledger(io: &dyn ProjectIo, location: PlanLocation) -> Result<Self> {
+        let plan = location.parse(|file| Ok(io.read_text(file)?.unwrap_or_default().content))?;
+        Ok(Self::of_plan(location, Text::default(), plan, Proofs::default()))
+    }
+
+    /// A plan of one file, from its parts.
+    pub fn new(location: PlanLocation, text: Text, proofs: Proofs) -> Self {
+        let plan = Plan::parse(&text.content);
+        Self::of_plan(location, text, plan, proofs)
+    }
+
+    pub(crate) fn of_plan(location: PlanLocation, text: Text, plan: Plan, proofs: Proofs) -> Self {
+        Self { location, plan, text, proofs, inherited: Vec::new(), namesakes: OnceCell::new() }
+    }
+
+    /// How its layout reads and writes it.
+    pub(crate) fn format(&self) -> &'static dyn PlanLayout {
+        self.location.layout.format()
+    }
+
+    /// Takes `entries` as proved. The ledger's first line will say that this was done, so it is done only once.
+    pub(crate) fn inherit(&mut self, entries: Vec<Entry>) {
+        self.proofs
+            .extend(entries.iter().filter_map(|entry| Some((entry.phase.clone(), entry.proof.clone()?))));
+        let (agent, summary) =
+            (PROOF_AGENT.into(), "From here on, this ledger holds the approvals and evidence".into());
+        self.inherited = vec![Entry { agent, event: ADOPTED.into(), summary, ..Entry::default() }];
+        self.inherited.extend(entries);
+    }
+
+    /// Takes `content` as the plan's new text.
+    pub(crate) fn rewrite(&mut self, content: String) {
+        if content != self.text.content {
+            self.plan = Plan::parse(&content);
+            self.text.content = content;
+            self.namesakes.take();
+        }
+    }
+
+    /// Whether it is archived or marked as closed. Anyone can write the mark, so it does not close a plan that a
+    /// person has approved, or one that was reopened.
+    pub fn is_closed(&self) -> bool {
+        let by_mark = matches!(self.location.layout, Layout::Named | Layout::Root);
+        let answered_for = || !self.proofs.approved.is_empty() || self.proofs.closing.is_some();
+        self.location.archived || self.plan.closed && !(by_mark && answered_for())
+    }
+
+    /// A mark of each phase's scope and status.
+    pub(crate) fn phase_marks(&self) -> BTreeSet<u32> {
+        let phases = self.plan.phases.iter();
+        phases.map(|phase| hash32(format!("{} {}", self.hashes(phase).scope, phase.status))).collect()
+    }
+
+    /// Its title, or else its id.
+    pub fn title(&self) -> &str {
+        self.plan.title.as_deref().unwrap_or(&self.location.id)
+    }
+
+    /// The phase with this id.
+    pub fn phase(&self, id: &str) -> Result<&Phase> {
+        self.plan.phase(id).ok_or_else(|| {
+            let cause = format!("plan {} has no phase {}", self.location.id, quoted(id));
+            Error::not_found(cause, "`pace status` lists its phases.")
+        })
+    }
+
+    /// The hashes of `phase`, which is one of this plan's.
+    pub(crate) fn hashes(&self, phase: &Phase) -> PhaseHashes {
+        let namesakes = self.namesakes.get_or_init(|| {
+            let mut phases: Vec<_> = self.plan.phases.iter().collect();
+            // Only equal titles need be neighbours, and marks are quicker to compare.
+            phases.sort_by_cached_key(|phase| (hash32(&phase.title), &phase.title));
+            let alike = phases.chunk_by(|first, second| first.title == second.title);
+            alike.flat_map(|alike| alike.iter().map(|phase| phase.line).zip(0..).skip(1)).collect()
+        });
+        let nth = match self.format().has_lasting_ids() {
+            true => phase.id.clone(),
+            false => namesakes.get(&phase.line).copied().unwrap_or(0).to_string(),
+        };
+        let subject = digest(["subject", &phase.title, &nth]);
+        let scope = digest(["scope", &subject, phase.verify.as_deref().unwrap_or_default()]);
+        let reach = digest(["reach", &scope].into_iter().chain(phase.files.iter().map(String::as_str)));
+        PhaseHashes { subject, scope, reach }
+    }
+}
+
+/// "phase 2 "Thumbnails"", for messages.
+pub(crate) fn named(phase: &Phase) -> String {
+    format!("phase {} {}", phase.id, quoted(&phase.title))
+}

@@ -1,0 +1,6 @@
+//! Where a project's files are, what may be asked of the disk, and what is to be written.
+
+pub mod io;
+pub mod loaded_plan;
+pub mod paths;
+pub mod root;

@@ -1,0 +1,42 @@
+//! The local record of what was out of the ordinary. It holds pace's own words, never a payload.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+/// One line of the log.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct LogEntry {
+    /// When.
+    #[cfg_attr(feature = "schema", schemars(with = "crate::base::schema::Time"))]
+    pub ts: Timestamp,
+    /// In which session.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub session: Option<String>,
+    /// What sort of event.
+    pub kind: LogKind,
+    /// The rule behind it, if one is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule: Option<String>,
+    /// What happened.
+    pub message: String,
+}
+
+/// The sorts of logged event.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum LogKind {
+    /// A tool call or settings change was refused.
+    Refused,
+    /// A stop was held.
+    Held,
+    /// A stop was let go with work unfinished.
+    LetGo,
+    /// A rule warned.
+    Warned,
+    /// A fix was opened or closed.
+    Fix,
+    /// pace itself failed.
+    Error,
+}

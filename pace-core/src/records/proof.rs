@@ -1,0 +1,306 @@
+//! Approvals and evidence: the ledger events that a verdict rests on. They are matched by hash, never by
+//! order, so a merge cannot confuse them. Where one has to outrank another, it says so by its revision.
+
+use std::cell::{Cell, OnceCell};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::ops::{Deref, DerefMut};
+
+use serde::{Deserialize, Serialize};
+
+use crate::plan::Verdict;
+use crate::records::ledger;
+
+/// What a ledger event proves.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Proof {
+    /// A person agreed to something.
+    Approval(Approval),
+    /// A check ran.
+    Evidence(Evidence),
+    /// A phase was completed without its check, which counts once a person agrees.
+    Unchecked {
+        /// The hash of the phase's scope.
+        scope: String,
+        /// Why the check was left out.
+        reason: String,
+        /// The revision that an approval of this must have.
+        #[serde(default, skip_serializing_if = "is_first")]
+        revision: u32,
+    },
+    /// A phase was finished or dropped, and may leave the plan.
+    Finished {
+        /// The hash that names the phase.
+        subject: String,
+    },
+    /// The plan was closed.
+    Closed(Closing),
+}
+
+/// What a person may be asked to agree to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Matter"))]
+#[serde(rename_all = "snake_case")]
+pub enum ApprovalKind {
+    /// Doing a phase, with its title and check.
+    Scope,
+    /// Leaving a phase undone.
+    Skip,
+    /// Completing a phase without its check.
+    Unchecked,
+    /// Taking an approved phase out of the plan.
+    Removal,
+    /// Closing the plan unfinished.
+    Abandon,
+}
+
+/// A person's agreement to one matter.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Approval {
+    /// What was agreed.
+    pub matter: ApprovalKind,
+    /// The hash that names the phase, whatever its number.
+    pub subject: String,
+    /// The hash of its title and check.
+    pub scope: String,
+    /// The hash of those and its files.
+    pub reach: String,
+    /// One more than that of the answer about this phase which it replaces.
+    #[serde(default, skip_serializing_if = "is_first")]
+    pub revision: u32,
+    /// Its title then.
+    pub title: String,
+    /// Its own check then.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verify: Option<String>,
+    /// How the person agreed.
+    pub by: Channel,
+    /// The name that git knew them by in that checkout.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub who: Option<String>,
+}
+
+/// The way by which an approval came.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Channel {
+    /// The person's own terminal.
+    Terminal,
+    /// The host's permission dialog.
+    Dialog,
+    /// The host's approve command.
+    Command,
+    /// The host's plan dialog.
+    PlanDialog,
+    /// A plain yes to a pending request.
+    Reply,
+    /// An embedding program's own code.
+    Harness,
+    /// A marker that was in the plan when pace first opened it.
+    Marker,
+}
+
+/// One run of a check.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Evidence {
+    /// The command.
+    pub command: String,
+    /// Its exit code; `None` if it timed out or was killed.
+    pub exit: Option<i32>,
+    /// How long it took.
+    pub millis: u64,
+    /// The fingerprint of the tree; `None` if the check kept changing it.
+    pub tree: Option<String>,
+}
+
+impl Evidence {
+    /// Whether the check passed, on a tree that held still.
+    pub fn passed(&self) -> bool {
+        self.exit == Some(0) && self.tree.is_some()
+    }
+}
+
+/// How a plan was closed.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Closing {
+    /// Its verdict then. Anything but complete means that it was abandoned.
+    pub verdict: Verdict,
+    /// A mark of the scope and status of each phase that this speaks for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub phases: Option<BTreeSet<u32>>,
+}
+
+fn is_first(revision: &u32) -> bool {
+    *revision == 0
+}
+
+/// A plan's ledger of proofs. A hook asks about one phase, so all of it is parsed only at need.
+#[derive(Debug, Clone, Default)]
+pub struct Proofs {
+    ledger: Vec<u8>,
+    searches: Cell<u8>,
+    proven: OnceCell<Proven>,
+}
+
+impl Proofs {
+    /// Takes the ledger of [`PROOF_AGENT`](ledger::PROOF_AGENT).
+    pub fn new(ledger: Vec<u8>) -> Self {
+        Self { ledger, ..Self::default() }
+    }
+
+    /// Whether a person's last word on the phase `subject` is to do it, with `form` as its scope or reach.
+    pub(crate) fn grants_form(&self, subject: &str, form: &str) -> bool {
+        let fits = |given: &Approval| {
+            given.matter == ApprovalKind::Scope && (given.scope == form || given.reach == form)
+        };
+        self.about(subject, |proven| proven.answers(subject).iter().any(fits))
+    }
+
+    /// Whether a person's last word on the phase `subject` is `matter`. A finished phase may be removed without one.
+    pub(crate) fn grants(&self, matter: ApprovalKind, subject: &str) -> bool {
+        self.about(subject, |proven| {
+            matter == ApprovalKind::Removal && proven.finished.contains(subject)
+                || proven.answers(subject).iter().any(|given| given.matter == matter)
+        })
+    }
+
+    /// Puts `question` to what the ledger says of `subject`.
+    fn about(&self, subject: &str, question: impl Fn(&Proven) -> bool) -> bool {
+        /// Past this, the caller is going through the whole plan.
+        const MOST_SEARCHES: u8 = 8;
+        if self.proven.get().is_some() || self.searches.get() == MOST_SEARCHES {
+            return question(self);
+        }
+        self.searches.update(|searches| searches + 1);
+        question(&ledger::lines_with(&self.ledger, subject).collect())
+    }
+}
+
+impl Deref for Proofs {
+    type Target = Proven;
+
+    fn deref(&self) -> &Proven {
+        self.proven.get_or_init(|| ledger::lines(&self.ledger).collect())
+    }
+}
+
+impl DerefMut for Proofs {
+    fn deref_mut(&mut self) -> &mut Proven {
+        _ = &**self;
+        self.proven.get_mut().expect("it was just parsed")
+    }
+}
+
+/// A phase's completion without its check.
+#[derive(Debug, Clone)]
+struct Excuse {
+    phase: String,
+    reason: String,
+    revision: u32,
+}
+
+/// All that a plan's ledger proves.
+#[derive(Debug, Clone, Default)]
+pub struct Proven {
+    /// By subject, the highest revision's approvals of doing, skipping or removing a phase. A merge may leave several.
+    answers: HashMap<String, Vec<Approval>>,
+    /// The last approved form of each phase, by subject.
+    pub(crate) approved: BTreeMap<String, Approval>,
+    /// The subjects of the phases that may leave the plan.
+    finished: HashSet<String>,
+    /// The runs of each command, with the phase that each was for.
+    runs: HashMap<String, Vec<(String, Evidence)>>,
+    /// By scope, the phases completed without their check.
+    excuses: HashMap<String, Excuse>,
+    /// By scope, the highest revision of an excuse that a person accepted.
+    accepted: HashMap<String, u32>,
+    /// How the plan was closed, if it was.
+    pub(crate) closing: Option<Closing>,
+}
+
+impl Proven {
+    fn answers(&self, subject: &str) -> &[Approval] {
+        self.answers.get(subject).map_or(&[], Vec::as_slice)
+    }
+
+    /// The revision that a new approval of `matter` takes, for the phase with this subject and scope.
+    pub(crate) fn next_revision(&self, matter: ApprovalKind, subject: &str, scope: &str) -> u32 {
+        let last = match matter {
+            ApprovalKind::Unchecked => self.accepted.get(scope).copied(),
+            _ => self.answers(subject).first().map(|given| given.revision),
+        };
+        last.map_or(0, |last| last.saturating_add(1))
+    }
+
+    /// Every run of `command`, with the id of the phase that it was for.
+    pub(crate) fn runs(&self, command: &str) -> &[(String, Evidence)] {
+        self.runs.get(command).map_or(&[], Vec::as_slice)
+    }
+
+    /// Forgets every recorded run, so that only `runs` count.
+    pub fn replace_runs(&mut self, runs: impl IntoIterator<Item = Evidence>) {
+        self.runs.clear();
+        self.extend(runs.into_iter().map(|run| (String::new(), Proof::Evidence(run))));
+    }
+
+    /// Why the phase with this scope was completed without its check, if it was.
+    pub(crate) fn unchecked(&self, scope: &str) -> Option<&str> {
+        self.excuses.get(scope).map(|excuse| excuse.reason.as_str())
+    }
+
+    /// Whether a person accepted that, for the last time that it was done.
+    pub(crate) fn accepts_unchecked(&self, scope: &str) -> bool {
+        self.excuses.get(scope).is_some_and(|excuse| self.accepted.get(scope) >= Some(&excuse.revision))
+    }
+
+    fn approve(&mut self, given: Approval) {
+        if given.matter == ApprovalKind::Unchecked {
+            let highest = self.accepted.entry(given.scope).or_default();
+            *highest = given.revision.max(*highest);
+            return;
+        }
+        let is_latest = |last: &Approval| last.revision <= given.revision;
+        if given.matter == ApprovalKind::Scope && self.approved.get(&given.subject).is_none_or(is_latest) {
+            self.approved.insert(given.subject.clone(), given.clone());
+        }
+        let answers = self.answers.entry(given.subject.clone()).or_default();
+        if answers.first().is_none_or(is_latest) {
+            answers.retain(|last| last.revision == given.revision);
+            answers.push(given);
+        }
+    }
+}
+
+impl FromIterator<ledger::Entry> for Proven {
+    fn from_iter<T: IntoIterator<Item = ledger::Entry>>(entries: T) -> Self {
+        let mut proven = Self::default();
+        proven.extend(entries.into_iter().filter_map(|entry| Some((entry.phase, entry.proof?))));
+        proven
+    }
+}
+
+impl Extend<(String, Proof)> for Proven {
+    fn extend<T: IntoIterator<Item = (String, Proof)>>(&mut self, proofs: T) {
+        for (phase, proof) in proofs {
+            match proof {
+                Proof::Approval(given) => self.approve(given),
+                Proof::Evidence(run) => {
+                    self.excuses.retain(|_, excuse| !(run.passed() && excuse.phase == phase));
+                    self.runs.entry(run.command.clone()).or_default().push((phase, run));
+                }
+                Proof::Unchecked { scope, reason, revision } => {
+                    if self.excuses.get(&scope).is_none_or(|last| last.revision <= revision) {
+                        self.excuses.insert(scope, Excuse { phase, reason, revision });
+                    }
+                }
+                Proof::Finished { subject } => drop(self.finished.insert(subject)),
+                Proof::Closed(closing) => self.closing = Some(closing),
+            }
+        }
+    }
+}

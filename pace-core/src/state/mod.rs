@@ -1,0 +1,5 @@
+//! The data kept in `.pace/local`, which may be deleted at any time.
+
+pub(crate) mod activity;
+pub mod session;
+pub mod shared;

@@ -1,0 +1,220 @@
+//! What pace remembers of one session between events. Losing it costs a repeated brief, never a verdict.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::base::text::hash32;
+use crate::plan::{Phase, Status};
+use crate::project::loaded_plan::LoadedPlan;
+use crate::project::paths::is_lock_file;
+use crate::verdict::approval::Request;
+
+/// One session's state.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Session {
+    /// The plan that it is bound to.
+    pub plan: Option<String>,
+    /// The phase that it last started or edited for.
+    pub phase: Option<String>,
+    /// It began as a new conversation, so other sessions' work is not its lost thread.
+    pub fresh: bool,
+    /// The turn under way.
+    pub turn: Turn,
+    /// What the nudges count.
+    pub activity: crate::state::activity::Activity,
+    /// The progress that it last saw in its plan.
+    pub seen: Option<Seen>,
+    /// What the host's dialog is showing.
+    pub asked: Option<Dialog>,
+    /// A plan in the host's plan dialog, which may be accepted without any event.
+    pub proposal: Option<String>,
+    /// What each context has been told: the main agent's under `""`, a subagent's under its id.
+    pub told: BTreeMap<String, ContextState>,
+    /// The marks of the latest tool events, to count each once.
+    pub calls: Vec<u32>,
+    /// The latest other event, for the same purpose.
+    pub last: Option<(crate::hooks::Delivery, Timestamp)>,
+    /// The roots of other projects that it has worked in.
+    pub elsewhere: BTreeSet<Utf8PathBuf>,
+}
+
+/// A request for approval in the host's dialog.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Dialog {
+    /// The tool call that it is about.
+    pub call: Option<String>,
+    /// What it shows.
+    pub request: Request,
+    /// The call's `pace approve` has run.
+    pub ran: bool,
+}
+
+/// What happened since the person's last message.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Turn {
+    /// It started a phase or edited for one.
+    pub phase_work: bool,
+    /// How many edits it made, for any work.
+    pub edits: usize,
+    /// It may have changed the plan itself.
+    pub touched_plan: bool,
+    /// It had git move the checkout, and the plan has not been looked at since.
+    pub moved_git: bool,
+    /// It closed a fix.
+    pub closed_fix: bool,
+    /// The marks of the checks that have passed since it last wrote anything.
+    pub passed: BTreeSet<u32>,
+    /// What its fixes have changed, together.
+    pub fix_spend: EditTally,
+    /// The commands whose writes could not be seen.
+    pub scripts: Vec<Script>,
+    /// The stops that were held.
+    pub holds: Holds,
+}
+
+impl Turn {
+    /// Has the work in hand answer for what scripts have changed so far, as in `pace fix x && ./generate`.
+    pub(crate) fn cover_scripts(&mut self) {
+        self.scripts.iter_mut().for_each(|script| script.covered = true);
+    }
+}
+
+/// A command that may have written files unseen.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Script {
+    /// The mark of its call.
+    pub call: u32,
+    /// When it began.
+    pub from: Timestamp,
+    /// When it ended, if it has.
+    pub until: Option<Timestamp>,
+    /// There was approved work or a fix to answer for it.
+    pub covered: bool,
+    /// That was a fix, whose budget it counts against.
+    #[serde(default)]
+    pub for_fix: bool,
+    /// Which of its changes a fix would answer for.
+    #[serde(default)]
+    pub charge: Charge,
+}
+
+/// Which of the files that changed during a command are the agent's own edits.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Charge {
+    /// None: it runs a formatter, build or test.
+    #[default]
+    Nothing,
+    /// Those under the directories and patterns that it names.
+    Named,
+    /// All: it runs code that may be the agent's way of editing.
+    All,
+}
+
+/// The count of held stops, which bounds them.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Holds {
+    /// All in this turn.
+    pub total: u32,
+    /// Those in a row with no progress between.
+    pub stalled: u32,
+    /// The mark of the progress at the last one.
+    pub progress: u32,
+    /// The rules that have held.
+    pub rules: BTreeSet<String>,
+    /// No tool has run since the last one, so a prompt now is the host's echo of it.
+    pub echo_due: bool,
+}
+
+impl Holds {
+    /// Counts one more.
+    pub(crate) fn count(&mut self) {
+        (self.total, self.stalled, self.echo_due) = (self.total + 1, self.stalled + 1, true);
+    }
+}
+
+/// The files and edits that a piece of work has used.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Spend"))]
+#[serde(default)]
+pub struct EditTally {
+    /// The files, from the project's root.
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<crate::base::schema::Path>"))]
+    pub files: BTreeSet<Utf8PathBuf>,
+    /// The tool calls that changed them.
+    pub edits: usize,
+}
+
+impl EditTally {
+    /// Enough to name what changed, and few enough to keep a hook quick.
+    const MOST_FILES: usize = 100;
+
+    /// Counts one edit of `paths`. Lock files are free.
+    pub fn add(&mut self, paths: &[&Utf8Path]) {
+        let counted: Vec<_> = paths.iter().filter(|path| !is_lock_file(path)).collect();
+        self.edits += usize::from(!counted.is_empty());
+        for path in counted {
+            if self.files.len() < Self::MOST_FILES {
+                self.files.insert(path.to_path_buf());
+            }
+        }
+    }
+
+    /// The files, as the ledger lists them.
+    pub fn names(&self) -> Vec<String> {
+        self.files.iter().map(|path| path.as_str().replace(std::path::MAIN_SEPARATOR, "/")).collect()
+    }
+}
+
+/// How far a plan had got.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Seen {
+    /// The plan's id.
+    pub plan: String,
+    /// The marks of its complete phases.
+    pub complete: BTreeSet<u32>,
+    /// How many tasks were ticked.
+    pub ticked: usize,
+    /// Where git stood.
+    pub git: u64,
+}
+
+impl Seen {
+    /// How far `loaded` has got.
+    pub fn of(loaded: &LoadedPlan, git: u64) -> Self {
+        let plan = &loaded.plan;
+        let tasks = plan.phases.iter().flat_map(|phase| &phase.tasks).chain(&plan.tasks);
+        Self {
+            plan: loaded.location.id.clone(),
+            complete: plan
+                .phases
+                .iter()
+                .filter(|phase| phase.status == Status::Complete)
+                .map(Self::mark)
+                .collect(),
+            ticked: tasks.filter(|task| task.status == Status::Complete).count(),
+            git,
+        }
+    }
+
+    /// How `complete` knows a phase.
+    pub fn mark(phase: &Phase) -> u32 {
+        hash32(&phase.title)
+    }
+}
+
+/// What one context knows.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ContextState {
+    /// By topic, the mark of what it was last told.
+    pub known: BTreeMap<String, u32>,
+    /// What waits for an event whose answer the model will see.
+    pub pending_text: Vec<String>,
+}

@@ -1,0 +1,339 @@
+//! What in a plan waits for a person, and how that is put to them.
+
+use std::collections::HashSet;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::text::{digest, one_line};
+use crate::config::{Config, Level, Switch};
+use crate::hooks::rules;
+use crate::plan::{Phase, Status};
+use crate::project::loaded_plan::LoadedPlan;
+use crate::project::root::{Activation, ProjectRoot};
+use crate::records::ledger::{Entry, PROOF_AGENT};
+use crate::records::proof::{Approval, ApprovalKind, Channel, Proof};
+
+/// What a project asks of its plans beyond their text.
+#[derive(Debug, Clone, Copy)]
+pub struct Policy<'a> {
+    /// Approvals and checks count.
+    pub enforced: bool,
+    /// Work needs a person's approval.
+    pub approval: bool,
+    /// A phase's files are part of what is approved.
+    files_bind: bool,
+    /// The check for phases that have none.
+    pub check: Option<&'a str>,
+}
+
+impl<'a> Policy<'a> {
+    /// A plan is judged by its text alone.
+    pub(crate) const TEXT_ONLY: Policy<'static> =
+        Policy { enforced: false, approval: false, files_bind: false, check: None };
+
+    /// The policy of a project.
+    pub fn of(project: &ProjectRoot, config: &'a Config) -> Self {
+        let enforced = project.activation == Activation::Enforced;
+        Self {
+            enforced,
+            approval: enforced
+                && config.approval == Switch::On
+                && config.level(&rules::UNAPPROVED) == Level::Deny,
+            files_bind: config.level(&rules::OUTSIDE_SCOPE) == Level::Deny,
+            check: config.check(),
+        }
+    }
+
+    /// The check that applies to `phase`.
+    pub(crate) fn check_for<'b>(&self, phase: &'b Phase) -> Option<&'b str>
+    where
+        'a: 'b,
+    {
+        phase.verify.as_deref().or(self.check)
+    }
+
+    /// Whether a person agreed to `phase` as it now stands.
+    pub(crate) fn is_granted(&self, loaded: &LoadedPlan, phase: &Phase) -> bool {
+        let hashes = loaded.hashes(phase);
+        loaded
+            .proofs
+            .grants_form(&hashes.subject, if self.files_bind { &hashes.reach } else { &hashes.scope })
+    }
+
+    /// Whether work on `phase` may go ahead.
+    pub(crate) fn allows(&self, loaded: &LoadedPlan, phase: &Phase) -> bool {
+        !self.approval || self.is_granted(loaded, phase)
+    }
+
+    /// Whether `phase` may be complete without its check.
+    pub(crate) fn waives_check(&self, loaded: &LoadedPlan, phase: &Phase) -> bool {
+        let scope = loaded.hashes(phase).scope;
+        loaded.proofs.unchecked(&scope).is_some()
+            && (!self.approval || loaded.proofs.accepts_unchecked(&scope))
+    }
+
+    /// What about `phase` no person has agreed to.
+    pub(crate) fn open_matters(
+        &self,
+        loaded: &LoadedPlan,
+        phase: &Phase,
+    ) -> impl Iterator<Item = Item> + use<> {
+        let hashes = loaded.hashes(phase);
+        let item = |matter, detail: Option<&str>| Item {
+            matter,
+            phase: phase.id.clone(),
+            title: phase.title.clone(),
+            files: phase.files.clone(),
+            check: self.check_for(phase).map(Into::into),
+            detail: detail.map(Into::into),
+            hashes: [hashes.subject.clone(), hashes.scope.clone(), hashes.reach.clone()],
+        };
+        let main = if phase.status == Status::Skipped {
+            (!loaded.proofs.grants(ApprovalKind::Skip, &hashes.subject))
+                .then(|| item(ApprovalKind::Skip, phase.note.as_deref()))
+        } else {
+            (!self.is_granted(loaded, phase)).then(|| {
+                let change = loaded.proofs.approved.get(&hashes.subject).map(|old| match &old.verify {
+                    _ if loaded.proofs.grants(ApprovalKind::Skip, &old.subject) => {
+                        "it was to be skipped".into()
+                    }
+                    _ if old.reach == hashes.reach => "it had been dropped".into(),
+                    _ if old.scope == hashes.scope => "its files changed".into(),
+                    Some(old) => format!("its check was `{old}`"),
+                    None => "it had no check of its own".into(),
+                });
+                item(ApprovalKind::Scope, change.as_deref())
+            })
+        };
+        let unchecked = (loaded.proofs.unchecked(&hashes.scope))
+            .filter(|_| phase.status == Status::Complete && !loaded.proofs.accepts_unchecked(&hashes.scope))
+            .map(|reason| item(ApprovalKind::Unchecked, Some(reason)));
+        main.into_iter().chain(unchecked)
+    }
+}
+
+impl LoadedPlan {
+    /// Whether `check` has ever passed for `phase`.
+    pub(crate) fn has_passed(&self, phase: &Phase, check: &str) -> bool {
+        self.proofs.runs(check).iter().any(|(id, run)| *id == phase.id && run.passed())
+    }
+
+    /// The approved phases that are no longer in the plan, and that nobody agreed to drop.
+    pub(crate) fn vanished(&self) -> Vec<Item> {
+        if self.proofs.approved.is_empty() {
+            return Vec::new();
+        }
+        let present: HashSet<_> = self.plan.phases.iter().map(|phase| self.hashes(phase).subject).collect();
+        let released = |subject| {
+            [ApprovalKind::Removal, ApprovalKind::Skip].iter().any(|&m| self.proofs.grants(m, subject))
+        };
+        let gone = self.proofs.approved.values().filter(|old| !present.contains(&old.subject));
+        gone.filter(|old| !released(&old.subject))
+            .map(|old| Item {
+                hashes: [old.subject.clone(), old.scope.clone(), old.reach.clone()],
+                ..Item::whole(ApprovalKind::Removal, &old.title, None)
+            })
+            .collect()
+    }
+}
+
+/// One thing that a person is asked to agree to.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "ApprovalItem"))]
+pub struct Item {
+    /// What sort of thing.
+    pub matter: ApprovalKind,
+    /// The phase's id; empty when it is about no present phase.
+    pub phase: String,
+    /// The title of the phase or plan.
+    pub title: String,
+    /// The files that the phase names.
+    pub files: Vec<String>,
+    /// The check that applies to it.
+    pub check: Option<String>,
+    /// The reason given, or what changed since the last approval.
+    pub detail: Option<String>,
+    /// The phase's subject, scope and reach.
+    pub hashes: [String; 3],
+}
+
+impl Item {
+    /// A matter that concerns no present phase.
+    pub(crate) fn whole(matter: ApprovalKind, title: &str, detail: Option<&str>) -> Self {
+        Self {
+            matter,
+            phase: String::new(),
+            title: title.into(),
+            files: Vec::new(),
+            check: None,
+            detail: detail.map(Into::into),
+            hashes: Default::default(),
+        }
+    }
+
+    /// The ledger event that records a person's yes.
+    pub(crate) fn granted(&self, loaded: &LoadedPlan, by: Channel, who: Option<String>) -> Entry {
+        let [subject, scope, reach] = self.hashes.clone();
+        let verify = loaded.plan.phase(&self.phase).and_then(|phase| phase.verify.clone());
+        let approval = Approval {
+            matter: self.matter,
+            revision: loaded.proofs.next_revision(self.matter, &subject, &scope),
+            subject,
+            scope,
+            reach,
+            title: self.title.clone(),
+            verify,
+            by,
+            who,
+        };
+        Entry {
+            agent: PROOF_AGENT.into(),
+            phase: self.phase.clone(),
+            event: "approval".into(),
+            summary: self.headline(),
+            files: self.files.clone(),
+            proof: Some(Proof::Approval(approval)),
+        }
+    }
+
+    /// What is asked, on one line.
+    pub fn headline(&self) -> String {
+        let (id, title) = (&self.phase, one_line(&self.title));
+        let headline = match self.matter {
+            ApprovalKind::Scope => format!("Phase {id}: {title}"),
+            ApprovalKind::Skip => format!("Skip phase {id}: {title}"),
+            ApprovalKind::Unchecked => format!("Complete phase {id} without its check: {title}"),
+            ApprovalKind::Removal => format!("Drop the approved phase: {title}"),
+            ApprovalKind::Abandon => format!("Close the plan unfinished: {title}"),
+        };
+        match &self.detail {
+            Some(detail) => format!("{headline} ({})", one_line(detail)),
+            None => headline,
+        }
+    }
+
+    /// All that a person must see of it: the headline, then its files and check where they matter.
+    pub(crate) fn lines(&self) -> impl Iterator<Item = String> {
+        let files = (self.matter == ApprovalKind::Scope && !self.files.is_empty())
+            .then(|| format!("files: {}", one_line(&self.files.join(", "))));
+        let check = matches!(self.matter, ApprovalKind::Scope | ApprovalKind::Unchecked)
+            .then(|| format!("check: {}", self.check.as_deref().map_or("none".into(), one_line)));
+        [self.headline()].into_iter().chain(files).chain(check)
+    }
+}
+
+/// All that waits for a person in one plan.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "ApprovalRequest"))]
+pub struct Request {
+    /// The plan's id.
+    pub plan: String,
+    /// Its title.
+    pub title: String,
+    /// Its goal, the first time that anything in it is approved.
+    pub goal: Option<String>,
+    /// What is asked.
+    pub items: Vec<Item>,
+}
+
+impl Request {
+    /// What waits in `loaded`. `abandon` is the reason, if the agent has asked to give the plan up.
+    pub fn of(loaded: &LoadedPlan, policy: Policy, abandon: Option<&str>) -> Self {
+        let items = match abandon {
+            Some(reason) => {
+                vec![Item::whole(
+                    ApprovalKind::Abandon,
+                    loaded.title(),
+                    Some(reason).filter(|r| !r.is_empty()),
+                )]
+            }
+            None => {
+                let phases = loaded.plan.phases.iter().flat_map(|phase| policy.open_matters(loaded, phase));
+                phases.chain(loaded.vanished()).collect()
+            }
+        };
+        let goal = loaded.plan.goal.clone().filter(|_| loaded.proofs.approved.is_empty());
+        Self { plan: loaded.location.id.clone(), title: loaded.title().into(), goal, items }
+    }
+
+    /// A hash of what is asked, to tell whether it changed while the person was deciding.
+    pub fn seal(&self) -> String {
+        let items: Vec<_> =
+            self.items.iter().map(|item| format!("{:?} {}", item.matter, item.hashes[2])).collect();
+        digest(items.iter().map(String::as_str).chain([self.plan.as_str()]))
+    }
+}
+
+impl fmt::Display for Request {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Plan: {}", one_line(&self.title))?;
+        if let Some(goal) = &self.goal {
+            write!(f, "\nGoal: {}", one_line(goal))?;
+        }
+        for item in &self.items {
+            write!(f, "\n  {}", item.lines().collect::<Vec<_>>().join("\n    "))?;
+        }
+        Ok(())
+    }
+}
+
+/// How plainly a whole prompt says yes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Assent {
+    /// It names approval, so it can mean nothing else.
+    Explicit,
+    /// It agrees to whatever was last asked.
+    Casual,
+}
+
+impl Assent {
+    pub(crate) fn of(prompt: &str) -> Option<Self> {
+        const EXPLICIT: &[&str] = &[
+            "approve",
+            "approved",
+            "i approve",
+            "approve it",
+            "approve the plan",
+            "yes approve",
+            "yes approved",
+            "批准",
+            "我批准",
+            "批准了",
+            "承認",
+            "承認します",
+            "승인",
+        ];
+        const CASUAL: &[&str] = &[
+            "yes",
+            "y",
+            "yep",
+            "yes please",
+            "ok",
+            "okay",
+            "sure",
+            "go",
+            "go ahead",
+            "yes go ahead",
+            "ok go ahead",
+            "proceed",
+            "lgtm",
+            "looks good",
+            "do it",
+            "同意",
+            "可以",
+            "好",
+            "好的",
+            "是",
+            "是的",
+            "确认",
+            "はい",
+        ];
+        if prompt.len() > 60 || prompt.contains(['?', '？']) {
+            return None;
+        }
+        let words = one_line(&prompt.to_lowercase().replace([',', '.', '!', '，', '。', '！'], " "));
+        let says = |phrases: &[&str]| phrases.contains(&words.as_str());
+        says(EXPLICIT).then_some(Assent::Explicit).or(says(CASUAL).then_some(Assent::Casual))
+    }
+}

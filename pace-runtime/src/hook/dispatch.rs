@@ -1,0 +1,201 @@
+//! Finds the projects that an event concerns, and asks the engine in each.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::time::Duration;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use pace_core::Result;
+use pace_core::event::{Event, EventKind, HostTraits, Outcome, Ruling, Start};
+use pace_core::hooks::{self, Delivery, PaceCall, ProjectEvent, Write};
+use pace_core::layouts::paceflow;
+use pace_core::project::paths::LOCAL;
+use pace_core::project::root::{Activation, Growth, ProjectRoot};
+use pace_core::shell::Analysis;
+use pace_core::txn::{Actor, Caller};
+
+use crate::hook::targets;
+use crate::store::local;
+use crate::store::locate::{RealFs, locate, locate_pinned};
+use crate::store::plan_cache::PlanCache;
+use crate::sys::{env, files};
+use crate::txn;
+use crate::txn::open_project::OpenProject;
+
+/// How long a hook waits for the lock. Hosts time hooks out after some seconds.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+/// One event on its way through the projects that it concerns.
+pub(crate) struct Dispatch<'a> {
+    pub event: &'a Event,
+    pub host: HostTraits,
+    pub delivery: Option<Delivery>,
+    pub plan: Option<String>,
+    pub agent: Option<String>,
+}
+
+/// What an event does in one project.
+struct ProjectPart<'a> {
+    site: ProjectRoot,
+    writes: Vec<Write<'a>>,
+    commands: Vec<PaceCall>,
+}
+
+impl ProjectPart<'_> {
+    fn new(site: ProjectRoot) -> Self {
+        Self { site, writes: Vec::new(), commands: Vec::new() }
+    }
+}
+
+/// The shares of one event. The first is that of the project around its own directory.
+struct Parts<'a> {
+    all: Vec<ProjectPart<'a>>,
+    /// The directory last asked about, and its share. A call's files tend to lie together.
+    last: (Utf8PathBuf, usize),
+}
+
+impl<'a> Parts<'a> {
+    /// The share of the project around `dir`. What lies in none goes to the first.
+    fn around(&mut self, dir: &Utf8Path) -> &mut ProjectPart<'a> {
+        if self.last.0 != dir {
+            let site = (dir != self.all[0].site.root).then(|| locate(dir));
+            let index = site.filter(|site| site.activation != Activation::Absent).map_or(0, |site| {
+                self.all.iter().position(|part| part.site.root == site.root).unwrap_or_else(|| {
+                    self.all.push(ProjectPart::new(site));
+                    self.all.len() - 1
+                })
+            });
+            self.last = (dir.into(), index);
+        }
+        &mut self.all[self.last.1]
+    }
+}
+
+impl Dispatch<'_> {
+    pub fn answer(&self) -> Result<Outcome> {
+        let cwd = files::resolve(&self.event.cwd);
+        let pin = env::plan_root().or_else(|error| if env::is_disabled() { Ok(None) } else { Err(error) })?;
+        let own = locate_pinned(&cwd, pin.as_deref());
+        let tool = match &self.event.kind {
+            EventKind::BeforeTool { tool, .. } | EventKind::AfterTool { tool, .. } => Some(tool),
+            EventKind::SessionStarted { source: Start::Fresh } if own.activation == Activation::Absent => {
+                let notice = own.signal(&RealFs).as_ref().map(hooks::suggestion);
+                return Ok(Outcome { notice, ..Outcome::default() });
+            }
+            _ => None,
+        };
+        let shell = targets::analysis(&cwd, tool);
+        let mut parts = Parts { last: (own.root.clone(), 0), all: vec![ProjectPart::new(own)] };
+        for write in targets::writes(&cwd, tool, shell.as_ref()) {
+            // The vault may lie within another project, and the artifacts in it are still this one's.
+            let own = &parts.all[0].site;
+            let is_vaulted = own.is_live()
+                && !write.path.starts_with(&own.root)
+                && paceflow::holds_file(&RealFs, own, &write.path);
+            match is_vaulted {
+                true => parts.all[0].writes.push(write),
+                false => parts.around(write.path.parent().unwrap_or(&write.path)).writes.push(write),
+            }
+        }
+        for call in shell.iter().flat_map(|shell| &shell.calls).filter_map(PaceCall::of) {
+            parts.around(&files::resolve(&call.dir)).commands.push(call);
+        }
+        let mut parts = parts.all;
+        let ProjectPart { site, writes, .. } = &mut parts[0];
+        if site.activation == Activation::Absent && matches!(self.event.kind, EventKind::BeforeTool { .. }) {
+            match site.growth(&RealFs, writes.iter().map(|write| write.path.as_path())) {
+                Some(Growth::NeedsPlan) => site.activation = Activation::Enforced,
+                Some(Growth::Small) if parts.len() == 1 => {
+                    return Ok(Outcome { context: Some(hooks::GROWING.into()), ..Outcome::default() });
+                }
+                _ => {}
+            }
+        }
+        self.ask_each(parts.into(), shell.as_ref())
+    }
+
+    /// Asks each project in turn, until one refuses.
+    fn ask_each(&self, mut parts: VecDeque<ProjectPart>, shell: Option<&Analysis>) -> Result<Outcome> {
+        let Some(own) = parts.pop_front() else { return Ok(Outcome::default()) };
+        let home = own.site.clone();
+        let others = parts.iter().map(|part| part.site.root.clone()).collect();
+        let (mut answer, worked_in) = self.ask(own, shell, Relation::Own(others))?;
+        parts.extend(self.listeners(&home, worked_in).map(ProjectPart::new));
+        for part in parts {
+            if answer.ruling != Ruling::Pass {
+                break;
+            }
+            let is_twin = local::dir(&part.site) == local::dir(&home);
+            answer =
+                answer.and(self.ask(part, shell, if is_twin { Relation::Twin } else { Relation::Other })?.0);
+        }
+        Ok(answer)
+    }
+
+    /// The other projects that hear of a prompt or a stop, which names no files: those that the session has
+    /// worked in, and those that it left for one nested in them.
+    fn listeners(&self, home: &ProjectRoot, mut roots: Roots) -> impl Iterator<Item = ProjectRoot> {
+        let session = &self.event.session;
+        match self.event.kind {
+            EventKind::Prompt { .. } | EventKind::Stop { .. } | EventKind::SessionEnded { .. } => {
+                let above = home.root.ancestors().skip(1);
+                roots.extend(
+                    above.filter(|dir| local::knows_session(&dir.join(LOCAL), session)).map(Into::into),
+                );
+            }
+            _ => roots.clear(),
+        }
+        roots.into_iter().map(|root| locate(&root)).filter(move |site| {
+            let state = local::dir(site);
+            // State that came with a repository could name any project.
+            state != local::dir(home) && local::knows_session(&state, session)
+        })
+    }
+
+    /// One project's answer, and the others that it knows the session to have worked in.
+    fn ask(
+        &self,
+        part: ProjectPart,
+        shell: Option<&Analysis>,
+        relation: Relation,
+    ) -> Result<(Outcome, Roots)> {
+        let ProjectPart { site, writes, commands } = part;
+        if !site.is_live() {
+            return Ok(Default::default());
+        }
+        let Self { event, host, .. } = *self;
+        let caller = Caller {
+            actor: Actor::Agent(host.approval),
+            session: Some(event.session.clone()),
+            plan: self.plan.clone().filter(|_| relation != Relation::Other),
+            agent: self.agent.clone(),
+        };
+        let delivery = self.delivery.filter(|_| relation != Relation::Twin);
+        let remote = !matches!(relation, Relation::Own(_));
+        let project_event =
+            ProjectEvent { sent: event, host, delivery, shell, writes, commands, remote, redelivered: false };
+        let mut opened = OpenProject::open(site, true)?;
+        opened.plan_cache = PlanCache::at(&event.kind);
+        let answer = txn::write(&opened, &caller, PATIENCE, |txn| {
+            if let Relation::Own(others) = relation {
+                txn.session.elsewhere.extend(others);
+            }
+            Ok((hooks::decide(txn, project_event)?, txn.session.elsewhere.clone()))
+        })?;
+        if self.delivery.is_some() {
+            local::touch(&local::heard_file(&opened.project, host.name));
+        }
+        Ok(answer)
+    }
+}
+
+type Roots = BTreeSet<Utf8PathBuf>;
+
+/// What a project is to an event.
+#[derive(PartialEq, Eq)]
+enum Relation {
+    /// The one around its directory. It remembers these others that the event concerns.
+    Own(Roots),
+    /// Another worktree of that one. They share their state, where a second visit would look like a redelivery.
+    Twin,
+    Other,
+}

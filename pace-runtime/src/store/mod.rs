@@ -1,0 +1,7 @@
+//! A project's own files on disk: finding them, local state, ledgers and caches.
+
+pub(crate) mod decision_index;
+pub(crate) mod ledger;
+pub(crate) mod local;
+pub(crate) mod locate;
+pub(crate) mod plan_cache;

@@ -1,0 +1,63 @@
+//! Parsed plans, kept for hooks, `list` and `ledger append`, which would otherwise spend much of their time parsing
+//! the same text again. `status` and `check-complete` always read the text itself.
+
+use pace_core::base::text::hash32;
+use pace_core::event::EventKind;
+use pace_core::plan::Plan;
+use pace_core::project::paths::PlanLocation;
+use pace_core::project::root::ProjectRoot;
+
+use crate::store::local;
+
+/// Plans share this many files, so that none ever needs clearing away.
+const SLOTS: u32 = 16;
+
+/// What a decision does with the cache.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum PlanCache {
+    Bypass,
+    Use,
+    /// Reads without writing, as a command that holds no lock must.
+    Read,
+    /// Writes without reading, so that what another build of pace parsed does not outlast a session.
+    Renew,
+}
+
+impl PlanCache {
+    /// For the hook of this event.
+    pub fn at(event: &EventKind) -> Self {
+        if matches!(event, EventKind::SessionStarted { .. }) { Self::Renew } else { Self::Use }
+    }
+
+    /// The plan at `location`, whose text is `text`.
+    pub fn parse(self, site: &ProjectRoot, location: &PlanLocation, text: &str) -> Plan {
+        if self == Self::Bypass {
+            return Plan::parse(text);
+        }
+        let file = local::dir(site).join(format!("plan-{}", hash32(location.dir.as_str()) % SLOTS));
+        let saved = local::read_own(&file).unwrap_or_default();
+        if let Some((body, hash)) = saved.split_last_chunk().filter(|_| self != Self::Renew)
+            && seal(text, body) == *hash
+            && let Ok(plan) = borsh::from_slice(body)
+        {
+            return plan;
+        }
+        let plan = Plan::parse(text);
+        if self != Self::Read
+            && let Ok(mut bytes) = borsh::to_vec(&plan)
+        {
+            bytes.extend(seal(text, &bytes));
+            if bytes != saved {
+                // A write that fails or is cut short breaks the seal, and costs only time.
+                let _ = local::overwrite(&file, &bytes);
+            }
+        }
+        plan
+    }
+}
+
+/// Ties the saved `body` to the text and to the release that parsed it.
+fn seal(text: &str, body: &[u8]) -> [u8; 8] {
+    let parts = [env!("CARGO_PKG_VERSION").as_bytes(), text.as_bytes(), body];
+    parts.into_iter().fold(0, |seed, part| xxhash_rust::xxh3::xxh3_64_with_seed(part, seed)).to_le_bytes()
+}

@@ -1,0 +1,126 @@
+//! Setting the scene for a decision, and carrying out what it asks for.
+
+pub(crate) mod open_project;
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::fs;
+use std::time::Duration;
+
+use camino::Utf8Path;
+use jiff::Timestamp;
+use pace_core::Result;
+use pace_core::project::io::FileProbe;
+use pace_core::project::paths::POINTER;
+use pace_core::state::shared::SharedState;
+use pace_core::txn::{Caller, Effect, Txn};
+
+use crate::store::ledger;
+use crate::store::local::{Local, Stored};
+use crate::sys::batch::Batch;
+use crate::sys::files::{TEMPORARY, failed};
+use crate::txn::open_project::OpenProject;
+
+/// Decides on the project as it is, and changes nothing.
+pub(crate) fn read<T>(
+    opened: &OpenProject,
+    caller: &Caller,
+    decide: impl FnOnce(&mut Txn) -> Result<T>,
+) -> Result<T> {
+    // The lock is let go at once: what follows may take as long as a walk of the tree.
+    let local = Local::shared(&opened.project)?;
+    let caller = identified(caller, &local)?;
+    let (mut txn, ..) = stage(opened, &caller, &local)?;
+    drop(local);
+    decide(&mut txn)
+}
+
+/// Decides under the project's lock, then makes the changes. If the decision fails, or the disk is full, nothing is
+/// written.
+pub(crate) fn write<T>(
+    opened: &OpenProject,
+    caller: &Caller,
+    patience: Duration,
+    decide: impl FnOnce(&mut Txn) -> Result<T>,
+) -> Result<T> {
+    let local = Local::exclusive(&opened.project, patience)?;
+    let caller = identified(caller, &local)?;
+    let (mut txn, shared, session) = stage(opened, &caller, &local)?;
+    txn.stay_alive();
+    let answer = decide(&mut txn)?;
+    let mut batch = prepare(opened, &local, std::mem::take(&mut txn.effects))?;
+    shared.save(&txn.shared)?;
+    session.map(|stored| stored.save(&txn.session)).transpose()?;
+    batch.commit()?;
+
+    Ok(answer)
+}
+
+/// An agent whose shell has no session id is the session that the hooks saw begin a pace command.
+fn identified<'a>(caller: &'a Caller, local: &Local) -> Result<Cow<'a, Caller>> {
+    if !caller.is_anonymous_agent() {
+        return Ok(Cow::Borrowed(caller));
+    }
+    let (_, shared) = Stored::load::<SharedState>(local.board_file())?;
+    Ok(Cow::Owned(Caller { session: shared.runner(Timestamp::now()).map(Into::into), ..caller.clone() }))
+}
+
+fn stage<'a>(
+    opened: &'a OpenProject,
+    caller: &'a Caller,
+    local: &Local,
+) -> Result<(Txn<'a>, Stored, Option<Stored>)> {
+    let mut txn = Txn::new(opened, &opened.project, &opened.config, caller, Timestamp::now());
+    let (shared, mut session);
+    (shared, txn.shared) = Stored::load(local.board_file())?;
+    session = None;
+    if let Some(id) = &caller.session {
+        let (stored, state) = Stored::load(local.session_file(id))?;
+        (session, txn.session) = (Some(stored), state);
+    }
+    Ok((txn, shared, session))
+}
+
+fn prepare(opened: &OpenProject, local: &Local, effects: Vec<Effect>) -> Result<Batch> {
+    let (mut batch, mut swept) = (Batch::default(), BTreeSet::new());
+    let mut effects = effects.into_iter().peekable();
+    while let Some(effect) = effects.next() {
+        match effect {
+            Effect::Write { path, bytes } => {
+                let dir = opened.confine(path.parent().unwrap_or(&path))?;
+                // A linked pointer is replaced, so that choosing a plan here never changes another checkout's choice.
+                let target = if path.ends_with(POINTER) {
+                    dir.join(path.file_name().unwrap_or_default())
+                } else {
+                    opened.confine(&path)?
+                };
+                if swept.insert(target.with_file_name("")) {
+                    remove_leftovers(opened, target.parent().unwrap_or(&dir))?;
+                }
+                batch.write(&target, &bytes)?;
+            }
+            Effect::Move { from, to } => {
+                opened.confine(to.parent().unwrap_or(&to))?;
+                batch.rename(&from, &to)?;
+            }
+            Effect::Remove(path) => batch.remove(&path),
+            Effect::Record { location, entry, at } => {
+                let mut entries = vec![(*entry, at)];
+                let alike = |next: &Effect| matches!(next, Effect::Record { location: other, .. } if *other == location);
+                while let Some(Effect::Record { entry, at, .. }) = effects.next_if(alike) {
+                    entries.push((*entry, at));
+                }
+                ledger::append(opened, &mut batch, &location, entries)?;
+            }
+            Effect::Log(entry) => local.log(&entry)?,
+        }
+    }
+    Ok(batch)
+}
+
+/// Under the lock, any temporary file in `dir` was left by a writer that was killed.
+fn remove_leftovers(opened: &OpenProject, dir: &Utf8Path) -> Result<()> {
+    let mut left =
+        opened.names(dir).into_iter().filter(|name| name.starts_with(TEMPORARY)).map(|name| dir.join(name));
+    left.try_for_each(|file| fs::remove_file(&file).map_err(failed("remove", &file)))
+}
