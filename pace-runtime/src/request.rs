@@ -74,7 +74,7 @@ macro_rules! requests {
 
 requests! { |project, watcher|
     /// Reads a plan from its text. Needs no project.
-    ParsePlan { text: String } -> Plan = Plan::parse(&Text::decode(text.as_bytes())?.content);
+    ParsePlan { text: String } -> Plan = pace_core::plan::Document::of_text(&Text::decode(text.as_bytes())?.content).plan();
     /// Judges a plan by its text alone. Needs no project.
     CheckText { text: String } -> Judgement = Judgement::of_text(&Text::decode(text.as_bytes())?.content, None)?;
     /// Lists the rules. Needs no project.
@@ -114,8 +114,8 @@ requests! { |project, watcher|
     /// Sets one setting. A rule's level is `rules.NAME`.
     Set { key: String, value: String } -> Config = project?.set(&key, &value)?;
     /// Brings in a pm store or a Markdown plan, unapproved; with no file, the one that the project has.
-    Import { file: Option<String>, spec: Option<String>, #[serde(default)] dry_run: bool } -> Imported =
-        project?.import(&Import { file: file.map(Into::into), spec: spec.map(Into::into), dry_run })?;
+    Import { file: Option<String>, text: Option<String>, spec: Option<String>, #[serde(default)] dry_run: bool } -> Imported =
+        project?.import(&Import { file: file.map(Into::into), text, spec: spec.map(Into::into), dry_run })?;
     /// Attests the plan, or shows or clears its attestation.
     Attest { #[serde(default)] action: crate::Attest } -> Attestation = project?.attest(action)?;
     /// Puts a stop to the gate of a gated plan. One that is `repeated` follows a held stop, and passes.

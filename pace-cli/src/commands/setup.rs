@@ -66,10 +66,10 @@ pub enum Command {
     /// Bring in a pm store or a Markdown plan, which is left as it is
     #[command(
         alias = "bridge",
-        after_help = "Examples:\n  pace import --dry-run\n  pace import docs/plans/search.md"
+        after_help = "Examples:\n  pace import --dry-run\n  pace import docs/plans/search.md\n  gh issue view 12 --json body --jq .body | pace import -"
     )]
     Import {
-        /// A Markdown plan, or pm's directory [default: .pm, or else the newest new plan in docs/plans]
+        /// A Markdown plan, - for standard input, or pm's directory [default: .pm, or else the newest new plan in docs/plans]
         file: Option<Utf8PathBuf>,
         /// A design note to take decisions from [default: the one named after the plan]
         #[arg(long, value_name = "FILE")]
@@ -112,10 +112,16 @@ pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
             let (_, value) = settings(&config).find(|(name, _)| *name == key).ok_or_else(unknown)?;
             out.show(&value, |value| format!("{key} = {value}"))
         }
-        Command::Import { file, spec, dry_run } => out.show(
-            &project.import(&pace_core::commands::import::Import { file, spec, dry_run })?,
-            import::text,
-        ),
+        Command::Import { file, spec, dry_run } => {
+            let text = file.as_ref().filter(|file| *file == "-").map(|_| import::from_stdin()).transpose()?;
+            let import = pace_core::commands::import::Import {
+                file: file.filter(|_| text.is_none()),
+                text,
+                spec,
+                dry_run,
+            };
+            out.show(&project.import(&import)?, import::text)
+        }
         Command::Demo => super::demo::play()?,
         Command::Completions { shell } => out.show(&manual::completions(shell), String::clone),
         Command::Man { into } => out.show(&manual::write_man_pages(&project.dir().join(&into))?, |count| {

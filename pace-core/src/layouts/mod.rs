@@ -4,7 +4,7 @@ pub mod native;
 pub mod paceflow;
 pub mod resolve;
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use camino::Utf8PathBuf;
 
@@ -35,8 +35,8 @@ pub(crate) enum Edit<'a> {
     TickOpenTasks {
         phase: &'a str,
     },
-    /// Ticks the tasks that are on these lines.
-    TickLines(&'a BTreeSet<usize>),
+    /// Gives these statuses to the phases and tasks on these lines of new work.
+    MarkLines(&'a BTreeMap<usize, Status>),
     /// Only what the plan says of where it stands.
     Pointers,
     AddPhase(&'a NewPhase),

@@ -85,9 +85,17 @@ pub fn tick_open_tasks(source: &str, phase_id: &str) -> Result<String> {
     reading.mark_tasks(Status::Complete, |task| open.contains(&task.line))
 }
 
-/// `source` with the tasks on `lines` ticked.
-pub(crate) fn tick_lines(source: &str, lines: &std::collections::BTreeSet<usize>) -> Result<String> {
-    Reading::for_edit(source)?.mark_tasks(Status::Complete, |task| lines.contains(&task.line))
+/// `source`, a plan that pace has just written, with the phases and tasks on `lines` given these statuses.
+pub(crate) fn mark_lines(source: &str, lines: &std::collections::BTreeMap<usize, Status>) -> Result<String> {
+    let reading = Reading::for_edit(source)?;
+    let phases = reading.plan.phases.iter().zip(&reading.listings);
+    let of_phases = phases.filter_map(|(phase, copies)| Some((phase.line, copies[0].claims().next()?)));
+    let of_tasks = reading.tasks().filter_map(|(task, item)| Some((task.line, item.claims[0].as_ref()?)));
+    let mut changes = Vec::new();
+    for (line, claim) in of_phases.chain(of_tasks) {
+        lines.get(&line).into_iter().for_each(|&status| reading.restate(claim, status, None, &mut changes));
+    }
+    Ok(splice(source, changes))
 }
 
 impl<'a> Reading<'a> {

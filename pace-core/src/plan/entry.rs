@@ -74,6 +74,11 @@ impl<'a> Entry<'a> {
         Self { title: other.title, is_bold: other.is_bold, ..self }
     }
 
+    /// This entry with `title`, a slice of its line, taken as it stands.
+    pub fn named(self, title: &'a str) -> Self {
+        Self { title, ..self }
+    }
+
     pub fn rank(&self) -> Option<Rank> {
         self.label.as_ref().map(|label| label.rank)
     }

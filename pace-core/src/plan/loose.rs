@@ -21,10 +21,11 @@ use super::{Plan, Reason, Status, prose};
 use crate::base::markdown::{Block, Kind, Outline, cells};
 use crate::base::text::excerpt;
 
-const MISSING: &str = "names a phase that has no status anywhere; give it one, or remove that line";
-const UNFINISHED: &str = "says that the plan is unfinished; update or remove that line";
+pub(super) const MISSING: &str =
+    "names a phase that has no status anywhere; give it one, or remove that line";
+pub(super) const UNFINISHED: &str = "says that the plan is unfinished; update or remove that line";
 const LEFT: &str = "says that work is left; do it and remove that line, or move it under `## Future work`";
-const STRAY: &str = "is open, outside every phase; tick it or remove it";
+pub(super) const STRAY: &str = "is open, outside every phase; tick it or remove it";
 
 pub(super) fn loose_ends(
     outline: &Outline,

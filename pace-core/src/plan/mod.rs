@@ -4,11 +4,13 @@
 //! the line that names a phase, `body` what is under it, `survey` finds the phases of a file, and `reading` joins the
 //! places that list the same phase. Outside the phases, `pointers` reads what the plan says of itself and `loose` looks
 //! for work that is still open, by its marks or in `prose`. Edits work on that reading, and parse their result before they
-//! return it.
+//! return it. `dialect` reads other tools' plans with the same parts, and `import` makes a new plan of any text.
 
 mod add;
 mod body;
 mod claim;
+mod commands;
+pub(crate) mod dialect;
 pub mod edit;
 mod entry;
 mod field;
@@ -38,6 +40,7 @@ use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
 pub use add::NewPhase;
+pub use dialect::{Dialect, Document};
 pub use judge::{Reason, Verdict};
 pub use render::{Template, render};
 

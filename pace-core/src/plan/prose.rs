@@ -165,7 +165,7 @@ pub(super) fn is_partial(task: &str) -> bool {
 }
 
 /// Whether an entry in a list of work stands for some, and has no mark that settles it.
-fn is_open(text: &str) -> bool {
+pub(super) fn is_open(text: &str) -> bool {
     let words = undecorated(text);
     let is_marked = entry::mark(text.trim_start()).is_some_and(|(claim, _)| claim.status.is_settled());
     let is_nothing = words.is_empty()

@@ -66,7 +66,7 @@ impl<'a> Reading<'a> {
     }
 }
 
-fn title(heading: &str) -> String {
+pub(super) fn title(heading: &str) -> String {
     let named =
         PLAN.strip(heading).and_then(|rest| rest.trim_start().strip_prefix([':', '：', '-', '—', '–']));
     literal::read(named.map_or(heading, str::trim_start))
@@ -132,7 +132,7 @@ fn is_same(first: &Listing, second: &Listing) -> bool {
 }
 
 /// A unique id for each phase. Written ids come first, and a phase with none takes a free number at its position.
-fn ids(phases: &[Vec<Listing>]) -> Vec<String> {
+pub(super) fn ids(phases: &[Vec<Listing>]) -> Vec<String> {
     let mut uses: BTreeMap<String, usize> = BTreeMap::new();
     let mut ids = vec![String::new(); phases.len()];
     for is_written in [true, false] {
@@ -158,7 +158,7 @@ fn stated<'c, 'a>(copies: &'c [Listing<'a>]) -> impl Iterator<Item = &'c StatusM
     copies.iter().flat_map(Listing::claims).filter(|claim| !claim.is_pointer() && !claim.is_blank())
 }
 
-fn phase(outline: &Outline, id: String, copies: &mut [Listing], is_current: bool) -> Phase {
+pub(super) fn phase(outline: &Outline, id: String, copies: &mut [Listing], is_current: bool) -> Phase {
     let tasks = tasks(outline, &id, copies.iter().flat_map(|listing| &listing.body.items));
     let noted = stated(copies).filter(|claim| claim.form >= Form::Word && !claim.note().is_empty());
     let note = noted.min_by_key(|claim| claim.form != Form::Value).map(|claim| {
@@ -212,7 +212,7 @@ pub(super) fn status(copies: &[Listing], is_current: bool) -> Status {
 }
 
 /// The line that keeps a phase open although another settles it, or that cannot be read.
-fn conflict(outline: &Outline, id: &str, copies: &[Listing]) -> Option<Reason> {
+pub(super) fn conflict(outline: &Outline, id: &str, copies: &[Listing]) -> Option<Reason> {
     let open = deciding(stated(copies)).filter(|claim| !claim.status.is_settled())?;
     let line = |claim: &StatusMark| outline.block_of(claim.span).line;
     let message = if open.status == Status::Unknown {
@@ -229,7 +229,7 @@ fn cell_text(kind: Kind, text: String) -> String {
     if kind == Kind::Row { text.replace("\\|", "|") } else { text }
 }
 
-fn tasks<'i, 'a: 'i>(
+pub(super) fn tasks<'i, 'a: 'i>(
     outline: &Outline,
     phase: &str,
     items: impl IntoIterator<Item = &'i Item<'a>>,

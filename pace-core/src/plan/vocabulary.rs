@@ -289,3 +289,35 @@ pub(super) static CHANGES: Words = Words::new(
     "implementation|implementation details|implementation plan|implementation steps|changes|proposed changes|changes required|approach|recommended approach|solution
      实施步骤|实现步骤|实施计划|实现|实施|方案|改动|実装|구현|implementación|umsetzung|реализация",
 );
+
+/// A phase that has no number.
+pub(super) static FINAL_PHASE: Words = Words::new("final phase|last phase|最终阶段|最后阶段");
+
+pub(super) static TASK: Words = Words::new("task|任务|任務|タスク|작업|tarea|tarefa|tâche|aufgabe|задача");
+
+pub(super) static MILESTONE: Words = Words::new("milestone|milestones|里程碑|マイルストーン");
+
+/// What a list of tasks is called, before or in place of its subject.
+pub(super) static TASK_LIST: Words = Words::new(
+    "tasks|task list|implementation plan|implementation tasks|实施计划|实现计划|任务列表|任务清单|実装計画|구현 계획",
+);
+
+/// What says that the phases named after it come first.
+pub(super) static NEEDS: Words =
+    Words::new("depends on|depend on|requires|can start after|starts after|after|依赖");
+
+/// The name of a list of what must hold for the work to be done.
+pub(super) static CRITERIA: Words = Words::new(
+    "acceptance criteria|acceptance|definition of done|done when|验收标准|验收条件|受け入れ条件|受け入れ基準|인수 조건|criterios de aceptación
+     critérios de aceitação|critères d'acceptation|akzeptanzkriterien|критерии приемки",
+);
+
+/// The name of a section on how to check the work.
+pub(super) static CHECKING: Words = Words::new(
+    "verification|verify|validation|testing|test plan|tests|how to verify|how to test|验证|测试|検証|검증|verificación|verificação|vérification|проверка",
+);
+
+/// What says of files or commands that they are to be left alone.
+pub(super) static LEFT_ALONE: Words = Words::new(
+    "not|never|don't|don’t|no changes|no change|unchanged|untouched|reference|read only|reuse|manual|manually|optional|optionally|不要|无需|参考",
+);

@@ -154,8 +154,13 @@ impl Serialize for Unmet {
 impl Judgement {
     /// Judges any Markdown plan by its text alone. `file` is the name that reasons give it.
     pub fn of_text(text: &str, file: Option<&Utf8Path>) -> Result<Self> {
+        Self::of_document(&crate::plan::Document::of_text(text), file)
+    }
+
+    /// [`of_text`](Self::of_text), for a plan whose tool may be known from its path.
+    pub fn of_document(document: &crate::plan::Document, file: Option<&Utf8Path>) -> Result<Self> {
         let location = PlanLocation { id: String::new(), ..PlanLocation::root("".into()) };
-        let loaded = LoadedPlan::new(location, text.to_owned().into(), Proofs::default());
+        let loaded = LoadedPlan::of_plan(location, Default::default(), document.plan(), Proofs::default());
         Judge { loaded: &loaded, file, policy: Policy::TEXT_ONLY, only: None }.judge(&|| Ok(String::new()))
     }
 

@@ -45,7 +45,7 @@ fn background_sections_of_plan_mode_are_not_phases() {
     check(
         "# Plan: Dark mode\n## Context\nEyes hurt.\n## Changes\n### 1. Add tokens\n- Light\n- Dark\n### 2. Toggle\n\
          ## Files to modify\n- `a.css`\n## Verification\n1. Look\n",
-        "Dark mode / Eyes hurt. / Add tokens [Light, Dark] / Toggle []",
+        "Dark mode / Eyes hurt. / Add tokens [Light, Dark] {a.css} / Toggle [] {a.css}",
     );
     check(
         "## Plan\n\n1. **Add tokens**\n   - Light\n2. Call `toggle()`\n\n## Verification\n1. Look\n",
@@ -79,4 +79,69 @@ fn text_with_no_steps_is_one_phase() {
 fn empty_or_damaged_text_is_an_error() {
     assert_eq!(from_markdown(" \n", "T").unwrap_err().message, "there is no plan in the text");
     assert!(from_markdown("# T\n```\n## Step 1", "T").unwrap_err().message.starts_with("line 2:"));
+}
+
+/// Each phase as its title, the first letter of its status, and those of its tasks.
+fn marks(text: &str) -> String {
+    let draft = from_markdown(text, "T").unwrap();
+    let letter = |status: &pace_core::plan::Status| &status.as_str()[..1];
+    let phases = draft.phases.iter().zip(&draft.progress).map(|(phase, progress)| {
+        format!(
+            "{} {}:{}",
+            phase.title,
+            letter(&progress.status),
+            progress.tasks.iter().map(letter).collect::<String>()
+        )
+    });
+    phases.collect::<Vec<_>>().join(" / ")
+}
+
+#[test]
+fn every_box_comes_across_with_its_mark() {
+    let text = "# T\n- [ ] Loose\n## Phase 1: A\n### Tests\n- [x] One\n  - [x] Two,\n    wrapped\n### Code\n- [/] Three\n\
+        ## Phase 2: B\n- [x] Four\n## Notes\n- [ ] Five\n## Future work\n- [ ] Six\n";
+    check(
+        text,
+        "T /  / A [One, Two, wrapped, Three] / B [Four] / Other tasks [Loose] / Notes [Five] / Future work [Six]",
+    );
+    assert_eq!(marks(text), "A p:cci / B c:c / Other tasks p:p / Notes p:p / Future work s:p");
+    let kiro = "- [x] 1. A\n  - [x] 1.1 B\n  - [ ]* 1.2 C\n- [-] 2. D\n  - _Requirements: 1_\n";
+    check(kiro, "Fallback /  / A [1. A, 1.1 B, 1.2 C (optional)] / D [2. D]");
+    assert_eq!(marks(kiro), "A c:ccs / D p:i");
+}
+
+#[test]
+fn boxes_that_became_nothing_are_counted() {
+    let draft = from_markdown("## Phase 1: A\n- [ ] One\n- [ ]\n```\n- [ ] Sample\n```\n", "T").unwrap();
+    assert_eq!(draft.left_out, [3, 5]);
+}
+
+#[test]
+fn a_cursor_plan_keeps_its_statuses_and_dependencies() {
+    let text = "---\nname: N\ntodos:\n- {id: a, content: A, status: completed}\n- {id: b, content: B, dependencies: [a]}\n---\n";
+    assert_eq!(marks(text), "A c:c / B p:p");
+    assert_eq!(from_markdown(text, "T").unwrap().phases[1].depends_on, ["1"]);
+}
+
+#[test]
+fn plan_mode_keeps_its_files_and_the_commands_that_can_be_a_check() {
+    let text = "# P\n## Steps\n### 1. A\n**Files:** `own.rs`\n### 2. B\n## Critical files\n- `src/a.rs:10` — calls `b.c()`\n\
+        - **web/b.ts** (new)\n## Verification\n1. Run `cargo test`, then `npm run dev` and open `/page`\n2. Do not run `make`\n\
+        ```sh\ncd web\nnpm test  # all green\n```\n";
+    let phases = from_markdown(text, "T").unwrap().phases;
+    assert_eq!([phases[0].files.join(" "), phases[1].files.join(" ")], ["own.rs", "src/a.rs web/b.ts"]);
+    assert_eq!(
+        (&phases[0].verify, phases[1].verify.as_deref()),
+        (&None, Some("cargo test && (cd web && npm test)"))
+    );
+}
+
+#[test]
+fn the_criteria_of_an_issue_are_its_tasks() {
+    check(
+        "# Export\nWe need CSV.\n## Steps to reproduce\n1. Click\n## Acceptance criteria\n- Opens\n- Quotes commas\n",
+        "Export / We need CSV. / Export [Opens, Quotes commas]",
+    );
+    check("Slow.\n\n**Acceptance criteria:**\n1. Fast\n\nThanks\n- Sam\n", "Fallback /  / Fallback [Fast]");
+    check("## Steps\n1. A\n## Acceptance Criteria\n- B\n", "Fallback /  / A [] / Acceptance Criteria [B]");
 }

@@ -1,4 +1,5 @@
 mod corpus;
+mod dialects;
 mod edits;
 mod import;
 mod properties;

@@ -77,10 +77,15 @@ class Project(Records):
         return self._call(Receipt, "new", title=title, goal=goal, phases=listed, template=template, mode=mode)
 
     def import_plan(
-        self, file: StrPath | None = None, *, spec: StrPath | None = None, dry_run: bool = False
+        self,
+        file: StrPath | None = None,
+        *,
+        text: str | None = None,
+        spec: StrPath | None = None,
+        dry_run: bool = False,
     ) -> models.Imported:
-        """Brings in a pm store or a Markdown plan, unapproved; with no file, the one that the project has."""
-        return self._call(models.Imported, "import", file=file, spec=spec, dry_run=dry_run)
+        """Brings in a pm store or a Markdown plan (a file or `text`), unapproved; by default, the project's own."""
+        return self._call(models.Imported, "import", file=file, text=text, spec=spec, dry_run=dry_run)
 
     def attest(self, action: models.Attest = models.Attest.LOCK) -> models.Attestation:
         """Attests the plan, or shows or clears its attestation."""

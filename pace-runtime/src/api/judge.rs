@@ -7,7 +7,7 @@ use pace_core::commands::Check;
 use pace_core::commands::branch::Branch;
 use pace_core::layouts::paceflow;
 use pace_core::layouts::resolve::Why;
-use pace_core::plan::Verdict;
+use pace_core::plan::{Document, Verdict};
 use pace_core::project::io::ProjectIo;
 use pace_core::project::loaded_plan::LoadedPlan;
 use pace_core::project::paths::{Layout, PlanLocation, Role};
@@ -88,7 +88,10 @@ impl Project {
                 format!("{named} is not one of a project's plans"),
                 "Leave out --run and --since.",
             )),
-            None => Judgement::of_text(&text.content, Some(&named)),
+            None => {
+                let beside = |file: &Utf8Path| Some(files::read_text(file).ok()??.content);
+                Judgement::of_document(&Document::of_file(&text.content, &path, beside), Some(&named))
+            }
         }
     }
 

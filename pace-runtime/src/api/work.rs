@@ -27,7 +27,7 @@ impl Project {
         let real = |path: &Option<Utf8PathBuf>| {
             path.as_ref().map(|path| location(files::normalize(&self.dir.join(path))))
         };
-        let import = Import { file: real(&import.file), spec: real(&import.spec), ..*import };
+        let import = Import { file: real(&import.file), spec: real(&import.spec), ..import.clone() };
         let bring = |txn: &mut Txn| import::import(txn, &import);
         if import.dry_run { self.read(bring) } else { self.create(bring) }
     }

@@ -118,7 +118,9 @@ impl Project {
             removed.extend(tools.into_iter().map(|tool| Predecessor { tool, file: file.clone(), user }));
         }
         let store = Some(self.site().root.join(import::PM_STORE)).filter(|store| !for_user && store.exists());
-        let import = |store| self.import(&Import { file: Some(store), spec: None, dry_run: options.dry_run });
+        let import = |store| {
+            self.import(&Import { file: Some(store), text: None, spec: None, dry_run: options.dry_run })
+        };
         let imported = store.map(import).transpose()?;
         edits.iter().try_for_each(|(file, bytes)| batch.write(&files::resolve(file), bytes))?;
         batch.commit()?;

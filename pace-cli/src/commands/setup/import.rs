@@ -1,12 +1,29 @@
 //! What `pace import` and `pace init --migrate` report.
 
-use pace_core::base::text::{counted, one_line};
+use std::io::Read;
+
+use pace_core::base::text::{SIZE_LIMIT, Text, counted, one_line};
 use pace_core::commands::import::{Imported, ImportedPlan};
+use pace_core::{Error, Result};
 
 use crate::output::{DIM, next, paint};
 
 /// An agent may read this, and a large store must not fill its context.
 const MOST: usize = 20;
+
+/// The text on standard input.
+pub fn from_stdin() -> Result<String> {
+    let mut bytes = Vec::new();
+    let hint = "Save the plan to a file, and import that.";
+    let read = std::io::stdin().take(SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes);
+    if read.map_err(|error| Error::invalid(format!("cannot read standard input: {error}"), hint))?
+        > SIZE_LIMIT
+    {
+        let cause = format!("standard input is over the limit of {} MiB", SIZE_LIMIT >> 20);
+        return Err(Error::invalid(cause, "Import the part that lists the work."));
+    }
+    Ok(Text::decode(&bytes)?.content)
+}
 
 /// What came across, line by line.
 pub fn summary(imported: &Imported) -> Vec<String> {

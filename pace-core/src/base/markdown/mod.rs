@@ -1,8 +1,12 @@
 //! The structure of a Markdown file as a flat list of its visible lines, and small edits that keep every other byte.
 
+mod front_matter;
 mod scan;
 
 use std::ops::Range;
+
+pub(crate) use front_matter::{FrontMatter, Malformed};
+pub(crate) use scan::MERGE;
 
 use crate::base::text::{newline_of, one_line};
 
@@ -38,6 +42,13 @@ pub(crate) struct Block<'a> {
     pub indent: usize,
     /// The index of the first block that is not part of this heading's section or nested in this item.
     pub next: usize,
+}
+
+impl Block<'_> {
+    /// Whether it is a heading of any level.
+    pub fn is_heading(&self) -> bool {
+        matches!(self.kind, Kind::Heading(_))
+    }
 }
 
 /// A file without its front matter, code, comments and archive.

@@ -7,7 +7,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
 use super::{Block, Kind, Outline, indent_of};
 
-const MERGE: &str = "a merge conflict is unresolved; keep one side and delete the markers";
+pub(crate) const MERGE: &str = "a merge conflict is unresolved; keep one side and delete the markers";
 const FENCE: &str = "this code fence is never closed and hides part of the plan; close it";
 const COMMENT: &str = "this comment is never closed and hides part of the plan; close it with -->";
 

@@ -1,14 +1,16 @@
 //! A Markdown plan, such as one of Superpowers'.
 
+use std::collections::BTreeMap;
+use std::mem::take;
+
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{ImportedPlan, Importer, design};
-use crate::base::markdown::{Kind, Outline};
-use crate::base::text::{digest, with_lines};
+use crate::base::text::{counted, digest, with_lines};
 use crate::decisions::Decision;
 use crate::layouts::Edit;
-use crate::plan::NewPhase;
-use crate::plan::import::from_markdown;
+use crate::plan::import::{Draft, Progress, from_document, from_markdown};
+use crate::plan::{Document, Plan, Status};
 use crate::project::loaded_plan::LoadedPlan;
 use crate::project::root::dated_plans;
 use crate::txn::Txn;
@@ -27,20 +29,54 @@ pub(crate) fn unbridged(txn: &Txn) -> Option<Utf8PathBuf> {
     dated_plans(txn.io, &txn.project.root).into_iter().find(|plan| !is_bridged(txn, plan))
 }
 
-/// For each of `phases`, which of its tasks are ticked in `source`.
-fn ticks(source: &str, phases: &[NewPhase]) -> Vec<Vec<bool>> {
-    let blocks = Outline::parse(source).blocks;
-    let mut rest = &blocks[..];
-    let mut pass = |text: &str| {
-        let at = rest.iter().position(|block| block.text.contains(text))?;
-        let block = rest[at];
-        rest = &rest[at + 1..];
-        Some(
-            block.kind == Kind::Item
-                && block.text.get(..3).is_some_and(|mark| mark.eq_ignore_ascii_case("[x]")),
-        )
+/// What to call the plan at `file` if it has no title. Many tools give every plan the same file name.
+fn fallback_title(file: &Utf8Path) -> &str {
+    let stem = file.file_stem().unwrap_or_default();
+    let is_generic = ["tasks", "plan", "todo"].iter().any(|name| stem.eq_ignore_ascii_case(name));
+    file.parent()
+        .and_then(Utf8Path::file_name)
+        .filter(|_| is_generic)
+        .unwrap_or(stem.trim_end_matches(".plan"))
+}
+
+/// The status of each line of `loaded` that had one in its source. Where the phases became the tasks of one `change`,
+/// that is the phases' alone.
+fn carried(
+    loaded: &LoadedPlan,
+    change: Option<&str>,
+    progress: &[Progress],
+) -> Result<BTreeMap<usize, Status>> {
+    let of_phases = progress.iter().map(|phase| phase.status);
+    let of_tasks = progress.iter().flat_map(|phase| phase.tasks.iter().copied());
+    let lines: Vec<_> = match change.map(|id| loaded.phase(id)).transpose()? {
+        Some(change) if progress.len() == 1 && change.tasks.len() == progress[0].tasks.len() => {
+            change.tasks.iter().map(|task| task.line).zip(of_tasks).collect()
+        }
+        Some(change) => change.tasks.iter().map(|task| task.line).zip(of_phases).collect(),
+        None => {
+            let phases = loaded.plan.phases.iter().map(|phase| phase.line).zip(of_phases);
+            phases.chain(loaded.plan.all_tasks().map(|task| task.line).zip(of_tasks)).collect()
+        }
     };
-    phases.iter().map(|phase| phase.tasks.iter().map(|task| pass(task) == Some(true)).collect()).collect()
+    Ok(lines.into_iter().filter(|(_, status)| *status != Status::Pending).collect())
+}
+
+/// What to say where `plan` has less than its source had.
+fn shortfalls(plan: &ImportedPlan, progress: &[Progress], left_out: &[usize]) -> Vec<String> {
+    let marks = || progress.iter().flat_map(|phase| &phase.tasks);
+    let (tasks, done) = (marks().count(), marks().filter(|status| **status == Status::Complete).count());
+    let fewer = (plan.tasks < tasks || plan.done < done).then(|| {
+        let (had, has) = (counted(tasks, "task"), plan.tasks);
+        format!(
+            "The source has {had}, {done} done, and the plan has {has}, {} done. Its text is kept whole.",
+            plan.done
+        )
+    });
+    let hidden = left_out.first().map(|first| {
+        let lines = counted(left_out.len(), "line");
+        format!("Left out {lines} with a box, from line {first}: each is empty, or in code, a comment or the archive.")
+    });
+    fewer.into_iter().chain(hidden).collect()
 }
 
 impl Importer<'_, '_> {
@@ -50,10 +86,22 @@ impl Importer<'_, '_> {
             self.plan(file)?;
         }
         let found = || if is_note { Some(file.to_owned()) } else { design::note_of(self.txn.io, file) };
-        let Some(note) = spec.map(Utf8Path::to_owned).or_else(found) else { return Ok(()) };
+        spec.map(Utf8Path::to_owned).or_else(found).map_or(Ok(()), |note| self.note(&note))
+    }
+
+    /// A plan that is in no file, and so is known by all of its text.
+    pub(super) fn text(&mut self, text: &str, spec: Option<&Utf8Path>) -> Result<()> {
+        let draft = from_markdown(text, "Imported plan")?;
+        if self.is_new("plan", &digest([text])) {
+            self.create(draft, text)?;
+        }
+        spec.map_or(Ok(()), |note| self.note(note))
+    }
+
+    fn note(&mut self, note: &Utf8Path) -> Result<()> {
         let work = self.haul.plans.first().map(|plan| plan.id.clone()).unwrap_or_default();
         let date = note.file_name().and_then(|name| name.get(..10)?.parse().ok());
-        let decisions = design::decisions(&self.read(&note)?);
+        let decisions = design::decisions(&self.read(note)?);
         decisions
             .into_iter()
             .try_for_each(|decision| self.decision(Decision { work: work.clone(), date, ..decision }))
@@ -62,55 +110,54 @@ impl Importer<'_, '_> {
     /// Notes that the plan at `file` has been bridged, if it is one of those under `docs/`.
     pub(super) fn mark_bridged(&mut self, file: &Utf8Path) -> Result<()> {
         let root = &self.txn.project.root;
-        let is_listed =
-            dated_plans(self.txn.io, root).iter().any(|plan| plan.file_name() == file.file_name());
-        let name = file.file_name().filter(|_| is_listed && !is_bridged(self.txn, file)).map(String::from);
+        let name =
+            file.file_name().filter(|_| self.is_dated(file) && !is_bridged(self.txn, file)).map(String::from);
         self.txn.edit(root.join(BRIDGED), |list| Ok(with_lines(list, name.as_slice())))
+    }
+
+    fn is_dated(&self, file: &Utf8Path) -> bool {
+        dated_plans(self.txn.io, &self.txn.project.root).iter().any(|plan| file.ends_with(plan))
     }
 
     fn plan(&mut self, file: &Utf8Path) -> Result<()> {
         let (text, shown) = (self.read(file)?, self.txn.project.shown(file));
-        let draft = from_markdown(&text, file.file_stem().unwrap_or_default())
-            .map_err(|error| error.in_file(shown))?;
-        if is_bridged(self.txn, file) {
+        let document = Document::of_file(&text, file, |beside| self.read_if_there(beside).ok()?);
+        let draft = from_document(&document, fallback_title(file)).map_err(|error| error.in_file(shown))?;
+        if self.is_dated(file) && is_bridged(self.txn, file) || self.came_by_name(file, &draft, &text) {
             self.haul.known += 1;
-            return Ok(());
+        } else if self.is_new("plan", &digest([&*shown.as_str().replace('\\', "/"), &draft.title])) {
+            self.create(draft, &text)?;
+            self.mark_bridged(file)?;
         }
-        if !self.is_new("plan", &digest([file.file_name().unwrap_or_default(), &draft.title])) {
-            return Ok(());
-        }
-        let (title, ticks) = (draft.title.clone(), ticks(&text, &draft.phases));
-        let change = commands::create_from(self.txn, draft, &text)?.id;
-        let mut loaded = self.txn.plan_for_edit()?;
-        self.carry_over(&mut loaded, change.as_deref(), &ticks)?;
-        let phases =
-            loaded.plan.phases.iter().filter(|phase| change.as_ref().is_none_or(|id| *id == phase.id));
-        self.haul.plans.push(ImportedPlan::of(
-            change.as_ref().unwrap_or(&loaded.location.id),
-            &title,
-            phases,
-            false,
-        ));
-        self.lead = Some((loaded.location.id.clone(), change));
-        self.txn.adopt(loaded);
-        self.mark_bridged(file)
+        Ok(())
     }
 
-    /// Ticks what the source had ticked. Where its phases became the tasks of one `change`, those that are wholly done.
-    fn carry_over(
-        &mut self,
-        loaded: &mut LoadedPlan,
-        change: Option<&str>,
-        ticks: &[Vec<bool>],
-    ) -> Result<()> {
-        let (tasks, done): (Vec<_>, Vec<_>) = match change {
-            Some(id) => {
-                let done = ticks.iter().map(|steps| !steps.is_empty() && !steps.contains(&false));
-                (loaded.phase(id)?.tasks.iter().collect(), done.collect())
-            }
-            None => (loaded.plan.all_tasks().collect(), ticks.concat()),
-        };
-        let lines = tasks.iter().zip(done).filter(|(_, done)| *done).map(|(task, _)| task.line).collect();
-        self.txn.revise(loaded, Edit::TickLines(&lines)).map(drop)
+    /// Whether the record has `file` by its name and title, as release 0.1.0 wrote it. Other files share those, so
+    /// the plan that was made must have the same text too.
+    fn came_by_name(&self, file: &Utf8Path, draft: &Draft, text: &str) -> bool {
+        let (name, top) = (file.file_name().unwrap_or_default(), Plan::parse(text).title);
+        let titles = [top.as_deref(), file.file_stem(), Some(&draft.title)];
+        let is_recorded = |title: &str| self.known.contains(&format!("plan {}", digest([name, title])));
+        let plans = self.txn.plans();
+        let mut kept = plans.open().chain(plans.closed()).map(|plan| plan.dir.join("source.md"));
+        titles.into_iter().flatten().any(is_recorded)
+            && kept.any(|source| self.read_if_there(&source).is_ok_and(|kept| kept.as_deref() == Some(text)))
+    }
+
+    fn create(&mut self, mut draft: Draft, text: &str) -> Result<()> {
+        let (title, progress, left_out) =
+            (draft.title.clone(), take(&mut draft.progress), take(&mut draft.left_out));
+        let change = commands::create_from(self.txn, draft, text)?.id;
+        let mut loaded = self.txn.plan_for_edit()?;
+        let lines = carried(&loaded, change.as_deref(), &progress)?;
+        self.txn.revise(&mut loaded, Edit::MarkLines(&lines))?;
+        let phases =
+            loaded.plan.phases.iter().filter(|phase| change.as_ref().is_none_or(|id| *id == phase.id));
+        let plan = ImportedPlan::of(change.as_ref().unwrap_or(&loaded.location.id), &title, phases, false);
+        self.haul.remarks.extend(shortfalls(&plan, &progress, &left_out));
+        self.haul.plans.push(plan);
+        self.lead = Some((loaded.location.id.clone(), change));
+        self.txn.adopt(loaded);
+        Ok(())
     }
 }

@@ -24,6 +24,8 @@ use crate::{Error, Result};
 pub const PM_STORE: &str = ".pm/data.json";
 /// What has been imported: a key a line, so that nothing comes across twice.
 const RECORD: &str = ".pace/imported";
+/// What messages call a source that is no file.
+const GIVEN: &str = "the text";
 
 /// What to import.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
@@ -32,6 +34,8 @@ pub struct Import {
     /// A Markdown plan, or pm's directory or `data.json`. Without it, the project's pm store, or else its newest plan
     /// under `docs/` that has not been imported.
     pub file: Option<Utf8PathBuf>,
+    /// The text of a Markdown plan, in place of a file.
+    pub text: Option<String>,
     /// A design note to take decisions from. Without it, the one that is named after the plan.
     pub spec: Option<Utf8PathBuf>,
     /// Say what would come across, and write nothing.
@@ -124,7 +128,11 @@ pub fn import(txn: &mut Txn, import: &Import) -> Result<Imported> {
             .filter(|store| io.node(store).is_some())
             .or_else(|| Some(root.join(unbridged(txn)?)))
     };
-    let Some(source) = import.file.clone().or_else(found) else {
+    if import.text.is_some() && import.file.is_some() {
+        return Err(Error::usage("both a file and a text were given", "Import one at a time."));
+    }
+    let given = import.text.as_ref().map(|_| GIVEN.into());
+    let Some(source) = given.or_else(|| import.file.clone()).or_else(found) else {
         let hint = "Name a Markdown plan: `pace import FILE`. Plans of planning-with-files and PACEflow need no import.";
         return Err(Error::not_found(
             "there is no pm store here, and no plan under docs/ waits to be imported",
@@ -142,6 +150,7 @@ pub fn import(txn: &mut Txn, import: &Import) -> Result<Imported> {
         lead: None,
     };
     match source.extension() {
+        _ if let Some(text) = &import.text => importer.text(text, import.spec.as_deref())?,
         Some("json") => importer.pm(&source)?,
         _ if io.node(&source) == Some(Node::Dir) && source.extension() != Some("md") => {
             let stores = [source.join(PM_STORE), source.join("data.json")];

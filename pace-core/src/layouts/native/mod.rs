@@ -117,7 +117,7 @@ fn edited(text: &str, change: Edit) -> Result<(String, String)> {
         Edit::Phase { id, status, note } => edit::set_status(text, id, status, note)?,
         Edit::Task { id, status, .. } => edit::set_task(text, id, status)?,
         Edit::TickOpenTasks { phase } => edit::tick_open_tasks(text, phase)?,
-        Edit::TickLines(lines) => edit::tick_lines(text, lines)?,
+        Edit::MarkLines(lines) => edit::mark_lines(text, lines)?,
         Edit::Pointers => edit::refresh_pointers(text),
         Edit::AddPhase(phase) => return edit::add_phase(&text.replace(CLOSED_MARKER, ""), phase),
         Edit::AddTask { phase, text: task } => return edit::add_task(text, phase, task),

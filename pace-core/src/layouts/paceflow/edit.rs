@@ -50,8 +50,8 @@ pub(super) fn revise(txn: &mut Txn, loaded: &mut LoadedPlan, edit: Edit) -> Resu
             desk.mark_task(loaded.plan.task(id).ok_or_else(unknown)?.line, status, note);
             Ok(String::new())
         }),
-        Edit::TickLines(lines) => at_desk(txn, loaded, |desk, _| {
-            lines.iter().for_each(|line| desk.mark_task(*line, Status::Complete, None));
+        Edit::MarkLines(lines) => at_desk(txn, loaded, |desk, _| {
+            lines.iter().for_each(|(line, status)| desk.mark_task(*line, *status, None));
             Ok(String::new())
         }),
         Edit::TickOpenTasks { phase } => at_desk(txn, loaded, |desk, loaded| {

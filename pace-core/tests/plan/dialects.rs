@@ -1,0 +1,186 @@
+//! Other tools' plans, each at the path where its tool keeps it.
+
+use pace_core::plan::{Document, Plan, Verdict};
+
+use super::summary;
+
+const SPEC_KIT: &str = "specs/001-export/tasks.md";
+const OPENSPEC: &str = "openspec/changes/export/tasks.md";
+const KIRO: &str = ".kiro/specs/export/tasks.md";
+const SUPERPOWERS: &str = "docs/superpowers/plans/2027-01-02-export.md";
+const CURSOR: &str = ".cursor/plans/export_1a2b3c4d.plan.md";
+const ROADMAP: &str = ".planning/ROADMAP.md";
+const GSD_PLAN: &str = ".planning/phases/01-export/01-01-PLAN.md";
+const EXEC_PLAN: &str = ".agent/plans/export.md";
+const BACKLOG: &str = "backlog/tasks/task-1 - Export.md";
+
+fn read(path: &str, text: &str) -> Plan {
+    Document::of_file(text, path.into(), |_| None).plan()
+}
+
+/// Checks the phases and whether the plan is complete, also as Windows saves the file.
+#[track_caller]
+fn check(path: &str, text: &str, phases: &str, is_complete: bool) {
+    for text in [text.to_owned(), format!("\u{feff}{}", text.replace('\n', "\r\n"))] {
+        let plan = read(path, &text);
+        let (verdict, reasons) = plan.judge();
+        let wanted = if is_complete { Verdict::Complete } else { Verdict::Incomplete };
+        assert_eq!((&*summary(&plan), verdict), (phases, wanted), "{reasons:?}");
+    }
+}
+
+fn task_ids(plan: &Plan) -> String {
+    plan.all_tasks().map(|task| task.id.as_str()).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn spec_kit_goes_by_its_boxes_and_not_by_the_sections_that_name_phases_again() {
+    let text = "# Tasks: Export\n\n## Phase 1: Setup\n- [X] T001 Make folders\n\n## Phase 2: Foundational\nNone needed.\n\n\
+        ## Phase 3: User Story 1 - Failed (Priority: P1)\n### Tests\n- [x] T002 [P] [US1] Test rows\n\
+        ### Implementation\n- [x] T003 [US1] Write rows\n\n## Final Phase: Polish\n- [x] T004 Docs\n\n\
+        ## Dependencies & Execution Order\n- **Foundational (Phase 2)**: Depends on Setup completion - BLOCKS Phase 3\n\
+        - **User Stories (Phase 3+)**: All depend on Foundational phase completion\n### Phase 2 (after T001)\n\n\
+        ## Implementation Strategy\n1. Complete Phase 1: Setup\n";
+    check(SPEC_KIT, text, "1=c 2=s 3=c 4=c", true);
+    check(SPEC_KIT, &text.replace("[x] T003", "[ ] T003"), "1=c 2=s 3=i 4=c", false);
+    check(SPEC_KIT, &text.replace("None needed.", "TBD"), "1=c 2=p 3=c 4=c", false);
+    check(SPEC_KIT, &format!("{text}\n## Review fixes\n- [ ] T005 Quote commas\n"), "1=c 2=s 3=c 4=c", false);
+    let plan = read(SPEC_KIT, text);
+    assert_eq!((plan.title.as_deref(), &*task_ids(&plan)), (Some("Export"), "T001 T002 T003 T004"));
+    let needs: Vec<_> = plan.phases.iter().map(|phase| phase.depends_on.join(",")).collect();
+    assert_eq!(needs, ["", "1", "2", "2"]);
+}
+
+#[test]
+fn openspec_groups_are_phases_and_every_box_counts() {
+    let text = "## 1. Rows\n- [x] 1.1 Write\n  - [x] 1.1.1 Header\n\n## 2. Acceptance criteria\n- [x] 2.1 Opens in a spreadsheet\n";
+    check(OPENSPEC, text, "1=c 2=c", true);
+    check(OPENSPEC, &text.replace("[x] 2.1", "[ ] 2.1"), "1=c 2=p", false);
+    check(OPENSPEC, &format!("{text}\n## Notes\n- [ ] Ask about dates\n"), "1=c 2=c", false);
+    check(OPENSPEC, "## Implementation\n- [x] Write\n## Validation\n- [ ] Run\n", "1=c 2=p", false);
+    assert_eq!(task_ids(&read(OPENSPEC, text)), "1.1 1.1.1 2.1");
+}
+
+#[test]
+fn in_kiro_a_dash_is_in_progress_and_a_star_is_optional() {
+    let text = "# Implementation Plan\n\n- [x] 1. Rows\n  - [x] 1.1 Write\n  - [ ]* 1.2 Test\n    - [ ] Edge cases\n\
+        - [x] 2. Orders: pending\n- [x] 2.1 Quote\n  - _Requirements: 1.2_\n- [ ]\\* 2.2 Fuzz\n- [ ]* 3. Benchmarks\n";
+    check(KIRO, text, "1=c 2=c 3=s", true);
+    check(KIRO, &text.replace("[x] 2. ", "[-] 2. "), "1=c 2=i 3=s", false);
+    check(KIRO, &text.replace("[x] 2.1", "[-] 2.1"), "1=c 2=c 3=s", false);
+    check(KIRO, &text.replace("[x] 1.1", "[~] 1.1"), "1=c 2=c 3=s", false);
+    check("elsewhere.md", &text.replace("[x] 2. ", "[-] 2. "), "1=c 2=i 3=s", false);
+    let grouped = "## Phase 1: Rows\n- [x] 1. Write\n- [x] 2. Quote\n  - [x] 2.1 Commas\n## Phase 2: Docs\n- [ ] 3. Explain\n";
+    check(KIRO, grouped, "1=c 2=p", false);
+    assert_eq!(task_ids(&read(KIRO, grouped)), "T1 T2 2.1 3");
+}
+
+#[test]
+fn superpowers_tasks_count_under_constraints_and_after_quoted_files() {
+    let text = "# Export Implementation Plan\n\n## Global Constraints\n- No new crates\n\n### Task 1: Rows\n- [x] **Step 1: Write**\n\n\
+        ```markdown\n# Readme\n```bash\nmake\n```\n### Task 9: Quoted\n```\n\n### Task 2: Quotes\n- [ ] **Step 1: Write**\n";
+    check(SUPERPOWERS, text, "1=c 2=p", false);
+    check("plan.md", &text.replace("[ ]", "[x]"), "1=c 2=c", true);
+    let with_ledger = |ledger: &str| {
+        let beside = |file: &camino::Utf8Path| {
+            (file == ".superpowers/sdd/2027-01-02-export/progress.md").then(|| ledger.into())
+        };
+        Document::of_file(text, SUPERPOWERS.into(), beside).plan().judge().0
+    };
+    assert_eq!(with_ledger("Task 2: complete (commits a..b, review clean)\n"), Verdict::Complete);
+    assert_eq!(with_ledger("Task 2: fix round 1/5\n"), Verdict::Incomplete);
+}
+
+#[test]
+fn cursor_goes_by_its_todos() {
+    let text = "---\nname: Export\ntodos:\n  - id: rows\n    content: \"Rows: write\"\n    status: completed\n\
+        \x20 - id: 2\n    content: >\n      Quote\n      commas\n    status: cancelled\n    dependencies: [rows]\n---\n\n## Phase 1: Old prose\n- [ ] Stale\n";
+    check(CURSOR, text, "1=c 2=s", true);
+    check(CURSOR, &text.replace("cancelled", "in_progress"), "1=c 2=i", false);
+    check(CURSOR, &text.replace("    status: cancelled\n", ""), "1=c 2=u", false);
+    check(CURSOR, "---\nname: Export\ntodos: []\n---\n## Phase 1: Rows\n- [ ] Write\n", "1=p", false);
+    let second = read(CURSOR, text).phases.remove(1);
+    assert_eq!((&*second.title, second.line, &second.depends_on[..]), ("Quote commas", 7, &["1".into()][..]));
+}
+
+#[test]
+fn malformed_front_matter_is_named_by_its_line() {
+    for (path, text, line) in [
+        (CURSOR, "---\nname: Export\ntodos:\n  - id: a\n   status: completed\n---\n- [x] Done\n", 5),
+        (BACKLOG, "---\nid: task-1\nstatus: Done\ntitle: a: b: c\n---\n- [x] Done\n", 4),
+        (BACKLOG, "---\nid: task-1\nstatus: Done\n\n- [x] Done\n", 1),
+    ] {
+        let (verdict, reasons) = read(path, text).judge();
+        assert_eq!((verdict, reasons[0].line), (Verdict::Incomplete, Some(line)), "{reasons:?}");
+        assert!(reasons[0].message.contains("front matter"), "{reasons:?}");
+    }
+}
+
+#[test]
+fn a_backlog_task_goes_by_its_status_unless_a_criterion_is_open() {
+    let text = "---\nid: task-1\ntitle: Export\nstatus: Done\nassignee: @sam\n---\n## Acceptance Criteria\n<!-- AC:BEGIN -->\n\
+        - [x] #1 Opens\n<!-- AC:END -->\n## Implementation Plan\n### Phase 1: Rows\n";
+    check(BACKLOG, text, "", true);
+    check(BACKLOG, "---\nid: task-1\nstatus: \"Done\"\n---\n", "", true);
+    for status in ["To Do", "In Progress", "With QA"] {
+        check(BACKLOG, &text.replace("Done", status), "", false);
+    }
+    check(BACKLOG, &text.replace("[x]", "[ ]"), "", false);
+}
+
+#[test]
+fn an_exec_plan_goes_by_its_progress() {
+    let plan = |progress: &str| {
+        format!(
+            "# Phase 6: Export\n## Progress\n{progress}\n## Surprises & Discoveries\n## Decision Log\n## Milestones\n\
+             ### Milestone 1: Rows\n### Milestone 2: Quotes\n## Validation and Acceptance\n- [ ] Opens\n"
+        )
+    };
+    check(EXEC_PLAN, &plan("- [x] (2027-01-02 13:00Z) Wrote it all."), "1=c 2=c", true);
+    check(EXEC_PLAN, &plan("- [x] Milestone 1: rows\n- [ ] Milestone 2: quotes"), "1=c 2=p", false);
+    check(EXEC_PLAN, &plan("- [x] Milestones 1-2 shipped\n- [ ] Commit"), "1=c 2=u", false);
+    check(EXEC_PLAN, &plan("- [x] Milestones 1-2 shipped"), "1=c 2=c", true);
+    check(EXEC_PLAN, &plan("- [x] (2027-01-02) Finished Milestone 1."), "1=c 2=p", false);
+    check(EXEC_PLAN, &plan("- [x] Export (completed: rows; remaining: quotes)"), "1=u 2=u", false);
+}
+
+#[test]
+fn a_gsd_roadmap_lists_each_phase_once() {
+    let text = "# Roadmap\n## Phases\n- [x] **Phase 1: Rows** - Write them\n- [x] **Phase 1.1: Fix** - INSERTED\n## Phase Details\n\
+        ### Phase 1: Rows\n- [x] 01-01: Write\n### Phase 01.1: Fix\n**Depends on**: Phase 1\n## Progress\n\
+        | Phase | Milestone | Plans Complete | Status | Completed |\n|--|--|--|--|--|\n\
+        | 1. Rows | v1 | 1/1 | Complete | 2027-01-02 |\n| 1.1 Fix | 1/1 | Complete | 2027-01-02 | - |\n\
+        ## Backlog\n### Phase 999.1: Ideas\n";
+    check(ROADMAP, text, "1=c 01.1=c", true);
+    check(
+        ROADMAP,
+        &text.replace("1/1 | Complete | 2027-01-02 | -", "0/1 | Not started | - | -"),
+        "1=c 01.1=p",
+        false,
+    );
+    check(
+        ROADMAP,
+        &text.replace("## Phases\n", "- 🚧 **v2** - Phases 2-4\n## Phases\n"),
+        "1=c 01.1=c",
+        false,
+    );
+}
+
+#[test]
+fn a_gsd_plan_is_done_only_with_its_summary() {
+    let text = "---\nwave: 1\n---\n<context>\n- [x] Phase 1: complete\n</context>\n<tasks>\n<task type=\"auto\">\n\
+        <name>Task 1: Rows</name>\n<files>src/a.ts, src/b.ts</files>\n<verify>npm test</verify>\n</task>\n</tasks>\n";
+    check(GSD_PLAN, text, "1=u", false);
+    let with_summary = |summary: &str| {
+        let beside = |file: &camino::Utf8Path| file.ends_with("01-01-SUMMARY.md").then(|| summary.into());
+        Document::of_file(text, GSD_PLAN.into(), beside).plan()
+    };
+    let plan = with_summary("# Summary\n");
+    let task = &plan.phases[0];
+    assert!(plan.is_finished());
+    assert_eq!(
+        (&*task.title, task.line, task.files.len(), task.verify.as_deref()),
+        ("Rows", 8, 2, Some("npm test"))
+    );
+    assert!(!with_summary("---\nstatus: blocked\n---\n").is_finished());
+}
