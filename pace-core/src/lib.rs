@@ -14,6 +14,8 @@ pub mod plan;
 
 pub mod config;
 
+pub mod kinds;
+
 pub mod decisions;
 
 pub mod records;

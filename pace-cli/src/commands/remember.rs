@@ -135,7 +135,10 @@ pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
                     pace_core::base::text::escape_for_model(problem, 500)
                 ));
             }
-            out.show(&answer, |answer| found(answer, reader))
+            out.show(&answer, |answer| {
+                let kind = answer.kind.map(|kind| format!("Kind of file: {kind}\n")).unwrap_or_default();
+                kind + &found(answer, reader)
+            })
         }
         Command::Note { text, sort, resolution } => {
             out.receipt(&project.note(&Note { kind: sort.kind(), text, resolution })?)

@@ -6,6 +6,7 @@ use crate::base::text::{quoted, shell_word, split_list};
 use crate::commands::required_line;
 use crate::decisions::recall::{Answer, Lookup};
 use crate::decisions::{Decision, canonical_id, file, file_of};
+use crate::project::io::Node;
 use crate::txn::Txn;
 use crate::txn::active::Active;
 use crate::{Error, Result};
@@ -116,5 +117,9 @@ pub fn retire(txn: &mut Txn, id: &str, reason: &str) -> Result<Decided> {
 
 /// The best `limit` of the decisions that match `words` or concern them as a path; the newest for no words.
 pub fn why(txn: &Txn, words: &str, limit: usize) -> Result<Answer> {
-    txn.io.decisions(Lookup::Words(txn.project.shown(words.into()).as_str()), limit)
+    let asked = txn.project.shown(words.into());
+    let looks_like_path = !words.contains(' ') && (words.contains('/') || asked.extension().is_some());
+    let is_path = looks_like_path || txn.io.node(&txn.project.root.join(asked)) == Some(Node::File);
+    let kind = is_path.then(|| txn.classifier().kind(asked.strip_prefix(".").unwrap_or(asked)));
+    Ok(Answer { kind, ..txn.io.decisions(Lookup::Words(asked.as_str()), limit)? })
 }

@@ -31,6 +31,10 @@ pub struct Config {
     pub verify_timeout: u64,
     /// Globs of files whose changes do not void evidence.
     pub verify_ignore: Vec<String>,
+    /// Checks for parts of the project, by a pattern of their paths. `verify` is for the rest.
+    pub checks: BTreeMap<String, String>,
+    /// The kinds of files that the conventions get wrong.
+    pub paths: PathPatterns,
     /// The level of every rule at once.
     pub strictness: Strictness,
     /// Whether work waits for a person's approval.
@@ -73,6 +77,8 @@ impl Default for Config {
             verify: String::new(),
             verify_timeout: 600,
             verify_ignore: Vec::new(),
+            checks: BTreeMap::new(),
+            paths: PathPatterns::default(),
             strictness: Strictness::Standard,
             approval: Switch::On,
             fix_files: 3,
@@ -91,6 +97,25 @@ impl Default for Config {
             gated: false,
         }
     }
+}
+
+/// For each kind of file, patterns of the paths that have it whatever their names suggest.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct PathPatterns {
+    /// The product.
+    pub source: Vec<String>,
+    /// What decides which tests run and whether they fail.
+    pub harness: Vec<String>,
+    /// Tests, and their helpers and data. These win over the other patterns.
+    pub test: Vec<String>,
+    /// Text for people.
+    pub prose: Vec<String>,
+    /// What a program writes.
+    pub generated: Vec<String>,
+    /// Plans, specs and decision records.
+    pub planning: Vec<String>,
 }
 
 /// A level for all rules.
@@ -191,6 +216,13 @@ impl Config {
         Some(self.verify.trim()).filter(|command| !command.is_empty())
     }
 
+    /// Every check that the settings name.
+    pub fn all_checks(&self) -> impl Iterator<Item = &str> {
+        let by_path =
+            self.checks.values().map(|command| command.trim()).filter(|command| !command.is_empty());
+        self.check().into_iter().chain(by_path)
+    }
+
     /// The level of `rule`.
     pub fn level(&self, rule: &Rule) -> Level {
         self.rules.get(&RuleName(rule.name)).copied().unwrap_or(match self.strictness {
@@ -227,8 +259,9 @@ pub fn with_setting(text: &str, key: &str, value: &str) -> Result<String> {
     let mut first_error = None;
     for reading in readings.into_iter().flatten() {
         let mut document = original.clone();
-        let slot = match key.strip_prefix("rules.") {
-            Some(rule) => &mut document.entry("rules").or_insert(toml_edit::table())[rule],
+        let slot = match key.split_once('.').filter(|(table, _)| ["rules", "paths", "checks"].contains(table))
+        {
+            Some((table, name)) => &mut document.entry(table).or_insert(toml_edit::table())[name],
             None => &mut document[key],
         };
         let decor = slot.as_value().map(|old| old.decor().clone()).unwrap_or_default();

@@ -2,6 +2,7 @@
 
 pub(crate) mod active;
 pub mod guide;
+pub mod kinds;
 pub mod outbox;
 pub(crate) mod queue;
 

@@ -35,6 +35,9 @@ pub struct Answer {
     pub left_out: usize,
     /// For each file that cannot be read, its name, the cause and the cure.
     pub problems: Vec<String>,
+    /// What the file is for, where the question was a path.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<crate::kinds::FileKind>,
     /// The files of `decisions`, as they were when indexed.
     #[serde(skip)]
     pub sources: Vec<Source>,
@@ -137,6 +140,7 @@ impl Index {
             .iter()
             .map(|(_, (decision, stamp))| Source { path: decision.source.clone(), stamp: *stamp });
         Ok(Answer {
+            kind: None,
             problems: self.problems()?,
             left_out: count - found.len(),
             sources: sources.collect(),
