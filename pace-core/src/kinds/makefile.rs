@@ -10,7 +10,6 @@ use super::among;
 #[derive(Debug, Clone)]
 pub(crate) struct Statement<'a> {
     /// Its whole lines.
-    #[allow(dead_code)]
     pub range: Range<usize>,
     /// The targets of a rule, or the name of a variable.
     pub names: Vec<&'a str>,

@@ -1,6 +1,7 @@
 //! What each file of a project is for. Budgets, stops, reports and the run of the old tests all ask here.
 
 mod conventions;
+#[allow(dead_code)]
 pub(crate) mod makefile;
 mod reach;
 
