@@ -1,4 +1,4 @@
-"""Writes Python's classes and the agent's tools from the JSON Schemas: `generate.py ROOT`."""
+"""Writes Python's classes and methods and the agent's tools from the JSON Schemas: `generate.py ROOT`."""
 
 import json
 import keyword
@@ -17,6 +17,19 @@ AGENT_COMMANDS = [
     *("status", "check_complete", "explain", "decide", "why", "note", "recap", "doctrine"),
 ]
 WITHHELD = {"check_complete": {"file", "run", "since"}}
+
+# `Project` has a method for each command. These it writes by hand, and these it names otherwise.
+BY_HAND = {"set", "new", "add_phase"}
+METHOD_NAMES = {"import": "import_plan", "list": "plans", "resolve_plan_dir": "resolve_plan", "ledger_show": "ledger"}
+# The optional argument that a method also takes by position. Required ones always are.
+POSITIONAL = {
+    **{"init": "verify", "import": "file", "attest": "action", "upgrade": "title", "close": "abandon"},
+    **{"start": "id", "done": "id", "block": "id", "claim": "agent", "release": "agent", "approve": "request"},
+    **{"check_complete": "file", "why": "words", "note": "kind", "render_report": "format"},
+    **{"log": "count", "ledger_show": "count"},
+}
+RUN_CHECKS = {"done", "verify", "check_complete"}
+PATH_ARGUMENTS = {"file", "files", "spec"}
 
 # A result that answers a question is true or false by that answer, so that `if result:` is never wrong.
 TRUTH = {
@@ -57,6 +70,10 @@ def docstring(schema: Schema) -> str:
     return '"""' + "\n".join(lines) + "\n" * (len(lines) > 1) + '"""' if lines else ""
 
 
+def header(summary: str) -> str:
+    return f'"""{summary}\n\nGenerated from the JSON Schemas by `tests/run regenerate`.\n"""'
+
+
 def tag_of(variant: Schema) -> tuple[str, str] | None:
     return next(((name, of["const"]) for name, of in variant["properties"].items() if "const" in of), None)
 
@@ -75,8 +92,7 @@ class Module:
         self.classes: dict[str, str] = {}
 
     def source(self, summary: str) -> str:
-        header = f'"""{summary}\n\nGenerated from the JSON Schemas by `tests/run regenerate`.\n"""'
-        return "\n\n".join([header, IMPORTS, f"__all__ = {sorted(self.classes)}", *self.classes.values()])
+        return "\n\n".join([header(summary), IMPORTS, f"__all__ = {sorted(self.classes)}", *self.classes.values()])
 
     def hint(self, schema: Schema | bool, name: str = "", given: bool = False) -> str:
         """The annotation for `schema`, whose class, if it needs one, is defined first."""
@@ -164,6 +180,57 @@ class Module:
         self.classes[name] = f"{head}\n" + textwrap.indent("\n".join(filter(None, body)), "    ")
 
 
+def method(variant: Schema, result: Schema, types: Module) -> str:
+    """The method of `Project` that passes its arguments on to the command `variant`."""
+    command = variant["properties"]["command"]["const"]
+    arguments = {name: of for name, of in variant["properties"].items() if name != "command"}
+    first = [*variant["required"][1:], *filter(None, [POSITIONAL.get(command)])]
+
+    def parameter(name: str) -> str:
+        hint = types.hint(arguments[name], name, given=True)
+        line = f"{name}: {hint.replace('str', 'StrPath') if name in PATH_ARGUMENTS else hint}"
+        default = "" if name in variant["required"] else types.default(arguments[name], line)
+        return line + default.replace("default=", " = ")
+
+    keywords = [parameter(name) for name in arguments if name not in first]
+    passed = [f"{name}={name}" for name in arguments]
+    if command in RUN_CHECKS:
+        keywords += ["on_output: Output | None = None", "cancel: Flag | None = None"]
+        passed.insert(0, "watching(on_output, cancel)")
+    parameters = ", ".join(["self", *map(parameter, first), *(["*", *keywords] if keywords else [])])
+    notes = [f"`{name}`: {of['description']}" for name, of in arguments.items() if "description" in of]
+    returned = types.hint(result)
+    body = [
+        docstring({"description": " ".join([variant["description"], *notes])}),
+        f"return self._call({', '.join([returned.removesuffix(' | None'), repr(command), *passed])})",
+    ]
+    head = f"def {METHOD_NAMES.get(command, command)}({parameters}) -> {returned}:\n"
+    return textwrap.indent(head + textwrap.indent("\n".join(body), "    "), "    ")
+
+
+def commands(request: Schema, result: Schema, events: Module, models: Module) -> str:
+    """The class with a method for each command that needs a project."""
+    methods = [
+        method(variant, result["properties"][command], models)
+        for variant in request["oneOf"]
+        if (command := variant["properties"]["command"]["const"]) not in BY_HAND
+        and not variant["description"].endswith("Needs no project.")
+    ]
+    head = f"""
+        from collections.abc import Sequence
+        from threading import Event as Flag
+
+        from ._connection import Connection, Output, watching
+        from ._wire import StrPath
+        from .events import {", ".join(events.classes)}
+        from .models import {", ".join(name for name in models.classes if name not in events.classes)}
+
+        class Commands(Connection):
+            "The commands of a project."
+    """
+    return "\n\n".join([header("A method for each command."), textwrap.dedent(head), *methods])
+
+
 def inlined(schema: Any, definitions: dict[str, Schema]) -> Any:
     """`schema` in the plain form that every model's API takes."""
     if not isinstance(schema, dict):
@@ -205,6 +272,7 @@ def main(root: Path) -> None:
     files = {
         "events.py": events.source("What happens in an agent's session, and pace's answers to it."),
         "models.py": models.source("What commands take and give."),
+        "_commands.py": commands(request, result, events, models),
         "agent_tools.json": json.dumps(agent_tools(request), indent=2) + "\n",
     }
     for name, text in files.items():

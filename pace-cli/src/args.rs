@@ -57,3 +57,20 @@ pub fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
 pub fn duration(text: &str) -> Result<SignedDuration, &'static str> {
     text.parse().map_err(|_| "give a time with its unit, such as 90s, 30m or 2h")
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+    use pace_core::shell::Subcommand;
+
+    #[test]
+    fn the_rules_know_every_subcommand_by_each_of_its_names() {
+        let cli = super::Cli::command();
+        for command in cli.get_subcommands() {
+            for name in command.get_all_aliases().chain([command.get_name()]) {
+                assert_eq!(Subcommand::named(name).map(Subcommand::name), Some(command.get_name()));
+            }
+        }
+        assert_eq!(cli.get_subcommands().count(), Subcommand::ALL.len());
+    }
+}

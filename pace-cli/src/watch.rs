@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use pace_core::base::text::excerpt;
-use pace_core::txn::Actor;
+use pace_core::project::caller::Actor;
 use pace_runtime::{Project, Watcher};
 
 use crate::output::{DIM, paint, remark};

@@ -2,6 +2,7 @@
 
 mod decision;
 mod kinds;
+mod layers;
 mod patch;
 mod patterns;
 mod plan;

@@ -1,6 +1,6 @@
 //! Path patterns, as `Files` lines, decisions and `verify_ignore` give them.
 
-use pace_core::config::in_patterns;
+use pace_core::base::pattern::in_patterns;
 
 #[test]
 fn patterns_are_read_as_people_write_them() {

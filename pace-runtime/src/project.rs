@@ -4,13 +4,14 @@ use std::path::Path;
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use pace_core::Result;
 use pace_core::event::ApprovalChannel;
 use pace_core::layouts::resolve::Plans;
-use pace_core::project::loaded_plan::LoadedPlan;
+use pace_core::project::caller::{Actor, Caller};
 use pace_core::project::root::{Activation, ProjectRoot};
-use pace_core::txn::{Actor, Caller, Txn};
+use pace_core::txn::Txn;
+use pace_core::{Result, layouts};
 
+use crate::hosts;
 use crate::store::locate::locate_pinned;
 use crate::sys::{env, files};
 use crate::txn;
@@ -33,7 +34,7 @@ impl Project {
     /// The project at or above `dir`, which need not be set up yet. The session and the plan are taken from
     /// the host's variables, `PACE_SESSION`, `PACE_AGENT` and `PLAN_ID`.
     pub fn open(dir: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self { dir: files::real_dir(dir.as_ref())?, caller: env::caller(), pin: None })
+        Ok(Self { dir: files::real_dir(dir.as_ref())?, caller: caller_from_env(), pin: None })
     }
 
     /// As [`open`](Self::open), for a program that embeds pace and may name the plan and the agent's session.
@@ -128,20 +129,34 @@ impl Project {
         if opened.project.activation == Activation::Absent {
             return Err(opened.project.absence());
         }
-        self.require_sound_artifacts(&opened)?;
+        self.require_sound_standing_plan(&opened)?;
         Ok(opened)
     }
 
-    /// Artifacts that cannot be read get their message before pace has made so much as its lock beside them.
-    pub(crate) fn require_sound_artifacts(&self, opened: &OpenProject) -> Result<()> {
+    /// Another tool's plan that cannot be read gets its message before pace has made so much as its lock beside it.
+    pub(crate) fn require_sound_standing_plan(&self, opened: &OpenProject) -> Result<()> {
         let plans = Plans { io: opened, project: &opened.project };
-        let Some(location) = is_untouched(opened).then(|| plans.artifacts()).flatten() else { return Ok(()) };
+        let Some(location) = is_untouched(opened).then(|| plans.standing()).flatten() else { return Ok(()) };
         txn::read(opened, &self.caller, |txn| {
-            txn.damage(&LoadedPlan::load(opened, location)?).map_or(Ok(()), Err)
+            txn.damage(&layouts::load(opened, location)?).map_or(Ok(()), Err)
         })
     }
 }
 
 fn is_untouched(opened: &OpenProject) -> bool {
     !crate::store::local::dir(&opened.project).exists()
+}
+
+/// Who runs this process, as far as its variables tell.
+pub(crate) fn caller_from_env() -> Caller {
+    let (shell, named) = (hosts::shell_session(&env::var), env::var("PACE_SESSION"));
+    let actor = match (&shell, &named) {
+        (Some(shell), _) => Actor::Agent(shell.traits.approval),
+        (None, Some(_)) => Actor::Agent(ApprovalChannel::Harness),
+        (None, None) => Actor::Script,
+    };
+    let agent = env::agent();
+    let session = named.or(shell.and_then(|shell| shell.session));
+    let session = session.or_else(|| agent.as_deref().map(Caller::session_of));
+    Caller { actor, session, plan: env::var("PLAN_ID"), agent }
 }

@@ -2,7 +2,7 @@
 //!
 //! A new command is one entry in the table below. Its result is the value that the CLI prints for `--json`, and
 //! its type derives `JsonSchema` under the feature `schema`. `tests/run regenerate` then rewrites the schemas
-//! and the Python classes.
+//! and the Python classes and methods.
 
 use jiff::SignedDuration;
 use pace_adapter::{Object, tools};
@@ -22,7 +22,7 @@ use pace_core::decisions::recall::Answer;
 use pace_core::event::{Event, Outcome, Tool};
 use pace_core::hooks::gate::GateAnswer;
 use pace_core::hooks::rules::{RULES, Rule};
-use pace_core::layouts::native::attestation::Attestation;
+use pace_core::layouts::controls::attestation::Attestation;
 use pace_core::plan::{NewPhase, Plan, Template};
 use pace_core::records::ledger::{Entry, Record, Summary};
 use pace_core::records::log::LogEntry;
@@ -31,11 +31,12 @@ use pace_core::{Error, Result};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use crate::Project;
+use crate::api::{Appended, Attest, CheckOptions, Completion, Initialized, Resolved, Setup, SweepOptions};
+use crate::hook::PAYLOAD_LIMIT;
+use crate::hosts;
 use crate::sys::env;
 use crate::sys::process::Watcher;
-use crate::{
-    Appended, CheckOptions, Completion, Initialized, PAYLOAD_LIMIT, Project, Resolved, SweepOptions, hosts,
-};
 
 /// Makes the enum, its dispatch and the list of result schemas from one table, so that they cannot disagree.
 /// An entry reads `Name { arguments } -> Result = expression;`.
@@ -104,8 +105,8 @@ requests! { |project, watcher|
         /// Where new work is written.
         layout: Option<pace_core::config::NewLayout>,
         /// The language of new artifacts.
-        language: Option<pace_core::layouts::paceflow::Language>,
-    } -> Initialized = project?.init(&crate::Setup { verify, layout, language, dry_run })?;
+        language: Option<pace_core::config::Language>,
+    } -> Initialized = project?.init(&Setup { verify, layout, language, dry_run })?;
     /// Imports the project's pm store, and takes the hooks of pace's predecessors out of the project's settings.
     Migrate { #[serde(default)] dry_run: bool } -> crate::install::Migrated =
         project?.migrate(crate::install::Options { dry_run, ..Default::default() })?;
@@ -117,7 +118,7 @@ requests! { |project, watcher|
     Import { file: Option<String>, text: Option<String>, spec: Option<String>, #[serde(default)] dry_run: bool } -> Imported =
         project?.import(&Import { file: file.map(Into::into), text, spec: spec.map(Into::into), dry_run })?;
     /// Attests the plan, or shows or clears its attestation.
-    Attest { #[serde(default)] action: crate::Attest } -> Attestation = project?.attest(action)?;
+    Attest { #[serde(default)] action: Attest } -> Attestation = project?.attest(action)?;
     /// Puts a stop to the gate of a gated plan. One that is `repeated` follows a held stop, and passes.
     Gate { #[serde(default)] repeated: bool } -> GateAnswer = project?.gate(repeated)?;
 
@@ -130,7 +131,7 @@ requests! { |project, watcher|
         #[serde(default)] phases: Vec<NewPhase>,
         #[serde(default)] template: Template,
         /// How far it runs by itself. The project's own mode is a floor.
-        #[serde(default)] mode: pace_core::layouts::native::mode::Mode,
+        #[serde(default)] mode: pace_core::layouts::controls::Mode,
     } -> Receipt = project?.new_plan(&NewPlan { title, goal, phases, template, mode })?;
     /// Opens a fix: small work that needs no plan and no approval.
     Fix { title: String } -> Receipt = project?.fix(&title)?;
@@ -189,7 +190,8 @@ requests! { |project, watcher|
     PendingApproval {} -> approval::Request = project?.pending_approval()?;
     /// Asks for approval, as an agent does. This records none.
     RequestApproval {} -> Asked = project?.request_approval()?;
-    /// Records that a person, having seen `request`, agreed to it; without one, to all that is pending.
+    /// Records that a person, having seen `request`, agreed to it; without one, to all that is pending. Never give an
+    /// agent a tool that calls this.
     Approve { request: Option<approval::Request> } -> Receipt = {
         let project = project?;
         project.approve(&request.map_or_else(|| project.pending_approval(), Ok)?)?
@@ -245,7 +247,7 @@ requests! { |project, watcher|
     RenderReport { #[serde(default)] format: ReportFormat, since: Option<String> } -> String =
         project?.report(since.as_deref())?.render(format);
     /// Gives the latest refusals, holds, warnings, fixes and failures, oldest first.
-    Log { count: usize } -> Vec<LogEntry> = project?.log(count)?;
+    Log { #[serde(default = "twenty")] count: usize } -> Vec<LogEntry> = project?.log(count)?;
 
     /// Says whether the plan is complete, and what is left. Writes nothing.
     CheckComplete {
@@ -277,7 +279,11 @@ requests! { |project, watcher|
     /// Gives the state of the plan's run.
     LedgerSummary {} -> Summary = project?.ledger_summary()?;
     /// Gives the plan's latest events, oldest first.
-    LedgerShow { count: usize } -> Vec<Record> = project?.ledger(count)?;
+    LedgerShow { #[serde(default = "twenty")] count: usize } -> Vec<Record> = project?.ledger(count)?;
+}
+
+fn twenty() -> usize {
+    20
 }
 
 fn named(project: &Project, agent: Option<String>) -> Result<Project> {

@@ -1,6 +1,7 @@
 //! The runtime's integration tests, as one binary.
 
 mod hosts;
+mod layers;
 
 #[cfg(unix)]
 mod check;

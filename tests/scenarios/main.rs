@@ -29,6 +29,7 @@ mod parallel;
 mod plans;
 mod predecessors;
 mod pull_request;
+mod released;
 mod report;
 mod rounds;
 mod shortcuts;

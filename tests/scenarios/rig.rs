@@ -88,6 +88,19 @@ impl Rig {
         rig
     }
 
+    /// A git repository that holds `sample`: a directory in one file, with a line `==> path <==` before each file.
+    pub fn holding(sample: &str) -> Self {
+        let rig = Self::empty();
+        // An attestation is of exact bytes, whatever line endings a checkout gave the sample.
+        for file in sample.replace('\r', "").split("==> ").skip(1) {
+            let (path, content) = file.split_once(" <==\n").unwrap();
+            rig.write(path, content);
+        }
+        rig.sh("git init -q").ok();
+        rig.commit();
+        rig
+    }
+
     /// `program` with a bare environment, in the project.
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);

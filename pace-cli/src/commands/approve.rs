@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use pace_core::txn::Actor;
+use pace_core::project::caller::Actor;
 use pace_core::{Error, Result};
 use pace_runtime::Project;
 

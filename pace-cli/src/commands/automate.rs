@@ -144,9 +144,7 @@ pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
             if resolved.is_none() {
                 remark("There is no open plan.");
             }
-            out.show(&resolved, |resolved| {
-                resolved.iter().map(|found| found.location.dir.as_str()).collect()
-            });
+            out.show(&resolved, |resolved| resolved.iter().map(|found| found.dir.as_str()).collect());
             Ok(if resolved.is_some() { Exit::Success } else { Exit::NoPhases })
         }
         Command::Ledger(command) => ledger(command, project, out),

@@ -73,7 +73,7 @@ pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
             let config = project.settings().unwrap_or_default();
             match rule {
                 Some(name) => out.show(Rule::named(&name)?, |rule| {
-                    let (name, here) = (paint(BOLD, rule.name), word(config.level(rule)));
+                    let (name, here) = (paint(BOLD, rule.name), word(config.level(rule.id)));
                     let levels = format!(
                         "Here: {here}. Standard: {}. Strict: {}.",
                         word(rule.standard),
@@ -85,7 +85,7 @@ pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
                     RULES
                         .iter()
                         .map(|rule| {
-                            format!("{:<18} {:<5} {}\n", rule.name, word(config.level(rule)), rule.summary)
+                            format!("{:<18} {:<5} {}\n", rule.name, word(config.level(rule.id)), rule.summary)
                         })
                         .collect()
                 }),

@@ -5,7 +5,7 @@ use std::io::IsTerminal;
 use pace_core::Result;
 use pace_core::base::text::one_line;
 use pace_core::hooks::gate::GateAnswer;
-use pace_core::layouts::native::attestation::Attested;
+use pace_core::layouts::controls::attestation::Attested;
 use pace_core::plan::{Status, Verdict};
 use pace_core::verdict::Judgement;
 use pace_runtime::{Attest, CheckOptions, Project};

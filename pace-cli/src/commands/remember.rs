@@ -2,6 +2,7 @@
 
 use clap::{Args, Subcommand};
 use pace_core::Result;
+use pace_core::base::frame::data;
 use pace_core::base::text::one_line;
 use pace_core::briefing::doctrine::{Doctrine, Need};
 use pace_core::briefing::recap::Recap;
@@ -9,8 +10,7 @@ use pace_core::commands::decide::NewDecision;
 use pace_core::commands::notes::{Note, NoteKind};
 use pace_core::decisions::Decision;
 use pace_core::decisions::recall::Answer;
-use pace_core::txn::Actor;
-use pace_core::txn::outbox::data;
+use pace_core::project::caller::Actor;
 use pace_runtime::Project;
 
 use crate::output::{BOLD, BUSY, DIM, Exit, Out, next, paint, remark};

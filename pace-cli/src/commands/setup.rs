@@ -137,6 +137,6 @@ pub fn settings(config: &Config) -> impl Iterator<Item = (String, serde_json::Va
         _ => Default::default(),
     };
     let rules =
-        RULES.iter().map(|rule| (format!("rules.{}", rule.name), serde_json::json!(config.level(rule))));
+        RULES.iter().map(|rule| (format!("rules.{}", rule.name), serde_json::json!(config.level(rule.id))));
     plain.into_iter().filter(|(key, _)| key != "rules").chain(rules)
 }

@@ -4,7 +4,7 @@ use clap::Subcommand;
 use pace_core::Result;
 use pace_core::base::text::split_list;
 use pace_core::commands::{Finish, NewPlan, Receipt};
-use pace_core::layouts::native::mode::Mode;
+use pace_core::layouts::controls::Mode;
 use pace_core::plan::{NewPhase, Template};
 use pace_core::project::root::Activation;
 use pace_runtime::{Completion, Project};

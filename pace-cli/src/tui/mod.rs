@@ -14,7 +14,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use pace_core::txn::Actor;
+use pace_core::project::caller::Actor;
 use pace_core::{Error, ErrorKind, Result};
 use pace_runtime::Project;
 use ratatui::crossterm::event::{self, DisableBracketedPaste, EnableBracketedPaste, Event, KeyEventKind};

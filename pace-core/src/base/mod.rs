@@ -1,7 +1,9 @@
 //! What every layer needs: errors, text, Markdown and path patterns.
 
 pub mod error;
+pub mod frame;
 pub mod markdown;
+pub mod pattern;
 #[cfg(feature = "schema")]
 pub mod schema;
 pub mod text;

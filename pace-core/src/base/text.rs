@@ -177,3 +177,17 @@ pub fn split_list(list: &str) -> impl Iterator<Item = &str> {
     };
     list.split(separates).map(str::trim).filter(|item| !item.is_empty())
 }
+
+/// `text` on one line. It must say something, and fit on a line.
+pub(crate) fn required_line(text: &str, what: &str) -> Result<String> {
+    const MOST_CHARACTERS: usize = 2000;
+    let line = one_line(text);
+    match line.chars().count() {
+        0 => Err(Error::usage(format!("the {what} is empty"), format!("Give a {what} in quotes."))),
+        1..=MOST_CHARACTERS => Ok(line),
+        length => Err(Error::usage(
+            format!("the {what} has {length} characters"),
+            format!("Keep it within {MOST_CHARACTERS}."),
+        )),
+    }
+}

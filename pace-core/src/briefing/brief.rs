@@ -1,16 +1,16 @@
 //! Where the work stands, for a model that has just started or has not seen the latest change.
 
+use crate::base::frame::{ITEM_BYTES, data, first_of};
 use crate::base::text::{escape_for_model, excerpt};
-use crate::layouts::native::attestation::Attested;
-use crate::layouts::native::mode::Mode;
+use crate::layouts::controls::Mode;
+use crate::layouts::controls::attestation::Attested;
 use crate::plan::{Phase, Status};
 use crate::project::loaded_plan::LoadedPlan;
-use crate::project::paths::Role;
+use crate::project::location::Role;
 use crate::project::root::Activation;
 use crate::txn::Txn;
 use crate::txn::active::Active;
 use crate::txn::guide::next_step;
-use crate::txn::outbox::data;
 
 const GOAL: &str = "goal";
 const STATE: &str = "state";
@@ -18,7 +18,6 @@ const LEDGER: &str = "ledger";
 const MOST_AGENTS: usize = 20;
 const MOST_TASKS: usize = 6;
 const MOST_SET_ASIDE: usize = 3;
-const ITEM_BYTES: usize = 160;
 
 /// Tells the context where the work stands, leaving out what it already knows.
 pub fn tell(txn: &mut Txn) {
@@ -61,7 +60,7 @@ fn news(txn: &mut Txn) -> Option<String> {
     let (attested, mode) = loaded
         .map_or((Attested::No, Mode::Legacy), |loaded| (Attested::of(txn, loaded), Mode::of(txn, loaded)));
     if let Some((loaded, objection)) = loaded.zip(attested.objection(mode)) {
-        let unreadable = crate::layouts::native::mode::unreadable_mode(txn, loaded)
+        let unreadable = crate::layouts::controls::unreadable_mode(txn, loaded)
             .map(|error| format!(" ({})", escape_for_model(&error.message, 300)));
         let notice = format!(
             "[pace] {} Its text is withheld, because {objection}{}. Ask the user to read it and run `pace attest`.",
@@ -149,13 +148,4 @@ pub fn of_phase(phase: &Phase) -> Vec<String> {
 pub fn heading(phase: &Phase) -> String {
     let note = phase.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
     format!("Phase {}: {} ({}{note})", phase.id, phase.title, phase.status)
-}
-
-/// The first `most` of `lines`, and a line that counts the rest.
-pub fn first_of(mut lines: impl Iterator<Item = String>, most: usize, what: &str) -> Vec<String> {
-    let mut first: Vec<_> = lines.by_ref().take(most).map(|line| excerpt(&line, ITEM_BYTES)).collect();
-    first.extend(
-        Some(lines.count()).filter(|&rest| rest > 0).map(|rest| format!("({rest} more {what} left out)")),
-    );
-    first
 }

@@ -1,15 +1,15 @@
 //! Short guides to method. Only the router is sent unasked; a project or a user may reword any of them.
 
 use camino::Utf8PathBuf;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
+use crate::base::frame::{BUDGET, data, fit};
 use crate::base::text::{lines, quoted};
-use crate::config::{Config, Level};
-use crate::hooks::rules::UNREAD_DOCTRINE;
+use crate::config::{Config, Inquiry, Level, Planning, RuleId};
+use crate::project::caller::Actor;
 use crate::project::root::Activation;
+use crate::txn::Txn;
 use crate::txn::active::Active;
-use crate::txn::outbox::{BUDGET, data, fit};
-use crate::txn::{Actor, Txn};
 use crate::{Error, Result};
 
 /// The directory of a project's overrides.
@@ -35,32 +35,6 @@ const BUILT_IN: [(&str, &str, &str); 10] = doctrines![
     "recovery": "when lost, refused or failing",
     "subagents": "before a lot of reading",
 ];
-
-/// Which work is planned first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub enum Planning {
-    /// Only what outgrows a fix.
-    None,
-    /// Larger work.
-    Medium,
-    /// Every change.
-    All,
-}
-
-/// How much the agent asks.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub enum Inquiry {
-    /// Nothing.
-    None,
-    /// What would change the plan.
-    Medium,
-    /// Until the user is satisfied.
-    Thorough,
-}
 
 /// How much the settings want a doctrine read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -112,7 +86,9 @@ fn level(config: &Config, name: &str) -> Option<&'static str> {
 fn need(config: &Config, name: &str) -> Need {
     match (name, level(config, name)) {
         (_, Some("none")) => Need::Unmentioned,
-        ("decisions", _) | (_, Some("all" | "thorough")) if config.level(&UNREAD_DOCTRINE) != Level::Off => {
+        ("decisions", _) | (_, Some("all" | "thorough"))
+            if config.level(RuleId::UnreadDoctrine) != Level::Off =>
+        {
             Need::Required
         }
         _ => Need::Suggested,
@@ -192,66 +168,67 @@ pub(crate) fn required(config: &Config) -> impl Iterator<Item = &'static str> {
     BUILT_IN.iter().map(|(name, ..)| *name).filter(|name| need(config, name) == Need::Required)
 }
 
-impl Txn<'_> {
-    /// Notes that the context has had the doctrine `name`, and says whether that is new.
-    pub(crate) fn has_now_read(&mut self, name: &str) -> bool {
-        BUILT_IN.iter().any(|(known, ..)| *known == name) && self.is_news(&format!("doctrine {name}"), "")
-    }
-
-    /// The doctrine `name` within `bytes`. An override that cannot be read is named, and pace's own text given.
-    fn speak(&self, name: &str, bytes: usize) -> String {
-        let text = Doctrine::named(self, name).map(|doctrine| doctrine.spoken()).unwrap_or_else(|error| {
-            let own = Doctrine::built_in(self.config).filter(|own| own.name == name).map(|own| own.spoken());
-            format!(
-                "{}\n[pace] Its override cannot be read:\n{}",
-                own.collect::<String>(),
-                data([error.message])
-            )
-        });
-        if text.len() <= bytes {
-            return text;
-        }
-        let whole = format!(" `pace doctrine {name}` prints all of it.");
-        fit(text, bytes - whole.len()) + &whole
-    }
-
-    /// The required doctrines that the context lacks, to be given to it now. They fit in one answer.
-    pub(crate) fn take_unread(&mut self) -> Option<String> {
-        let unread: Vec<_> = required(self.config).filter(|name| self.has_now_read(name)).collect();
-        let share = (BUDGET - 400).checked_div(unread.len())?;
-        Some(unread.iter().map(|name| self.speak(name, share)).collect::<Vec<_>>().join("\n"))
-    }
-
-    /// [`take_unread`](Self::take_unread), for the output of an agent's command.
-    pub(crate) fn unread_for_receipt(&mut self) -> Option<String> {
-        let listens = matches!(self.caller.actor, Actor::Agent(_)) || self.caller.session.is_some();
-        (listens && self.project.activation == Activation::Enforced).then(|| self.take_unread())?
-    }
-
-    /// Gives them to the main agent when a phase is under way, with no `start` ahead of it to print them.
-    pub(crate) fn tell_unread(&mut self) {
-        let due =
-            self.project.activation == Activation::Enforced && matches!(self.active(), Active::Phase(_));
-        if let Some(unread) = due.then(|| self.take_unread()).flatten() {
-            self.say(unread);
-        }
-    }
-
-    /// Tells a new context how work is done here, and which guides there are.
-    pub(crate) fn tell_router(&mut self) {
-        let others = BUILT_IN.iter().map(|(name, ..)| *name).filter(|name| *name != ROUTER);
-        let names = others.filter(|name| need(self.config, name) != Need::Unmentioned).map(|name| {
-            let first = level(self.config, name).is_some_and(|level| level != "medium");
-            format!("{name}{}", if first { " (read first)" } else { "" })
-        });
-        let guides = names.collect::<Vec<_>>().join(", ");
-        self.say(format!("{} Guides, by `pace doctrine NAME`: {guides}.", self.speak(ROUTER, BUDGET / 3)));
-    }
-}
-
 /// The doctrine `name`, which the caller's session has had from here on.
 pub fn read(txn: &mut Txn, name: &str) -> Result<Doctrine> {
     let doctrine = Doctrine::named(txn, name)?;
-    txn.has_now_read(doctrine.name);
+    has_now_read(txn, doctrine.name);
     Ok(doctrine)
+}
+
+/// Notes that the context has had the doctrine `name`, and says whether that is new.
+pub(crate) fn has_now_read(txn: &mut Txn, name: &str) -> bool {
+    BUILT_IN.iter().any(|(known, ..)| *known == name) && txn.is_news(&format!("doctrine {name}"), "")
+}
+
+/// The doctrine `name` within `bytes`. An override that cannot be read is named, and pace's own text given.
+fn speak(txn: &Txn, name: &str, bytes: usize) -> String {
+    let text = Doctrine::named(txn, name).map(|doctrine| doctrine.spoken()).unwrap_or_else(|error| {
+        let own = Doctrine::built_in(txn.config).filter(|own| own.name == name).map(|own| own.spoken());
+        format!("{}\n[pace] Its override cannot be read:\n{}", own.collect::<String>(), data([error.message]))
+    });
+    if text.len() <= bytes {
+        return text;
+    }
+    let whole = format!(" `pace doctrine {name}` prints all of it.");
+    fit(text, bytes - whole.len()) + &whole
+}
+
+/// The required doctrines that the context lacks. They fit in one answer.
+pub(crate) fn unread(txn: &Txn) -> Option<String> {
+    let unread: Vec<_> =
+        required(txn.config).filter(|name| !txn.was_told(&format!("doctrine {name}"))).collect();
+    let share = (BUDGET - 400).checked_div(unread.len())?;
+    Some(unread.iter().map(|name| speak(txn, name, share)).collect::<Vec<_>>().join("\n"))
+}
+
+/// [`unread`], to be given to the context now.
+pub(crate) fn take_unread(txn: &mut Txn) -> Option<String> {
+    let text = unread(txn)?;
+    required(txn.config).for_each(|name| _ = has_now_read(txn, name));
+    Some(text)
+}
+
+/// [`take_unread`](take_unread), for the output of an agent's command.
+pub(crate) fn unread_for_receipt(txn: &mut Txn) -> Option<String> {
+    let listens = matches!(txn.caller.actor, Actor::Agent(_)) || txn.caller.session.is_some();
+    (listens && txn.project.activation == Activation::Enforced).then(|| take_unread(txn))?
+}
+
+/// Gives them to the main agent when a phase is under way, with no `start` ahead of it to print them.
+pub(crate) fn tell_unread(txn: &mut Txn) {
+    let due = txn.project.activation == Activation::Enforced && matches!(txn.active(), Active::Phase(_));
+    if let Some(unread) = due.then(|| take_unread(txn)).flatten() {
+        txn.say(unread);
+    }
+}
+
+/// Tells a new context how work is done here, and which guides there are.
+pub(crate) fn tell_router(txn: &mut Txn) {
+    let others = BUILT_IN.iter().map(|(name, ..)| *name).filter(|name| *name != ROUTER);
+    let names = others.filter(|name| need(txn.config, name) != Need::Unmentioned).map(|name| {
+        let first = level(txn.config, name).is_some_and(|level| level != "medium");
+        format!("{name}{}", if first { " (read first)" } else { "" })
+    });
+    let guides = names.collect::<Vec<_>>().join(", ");
+    txn.say(format!("{} Guides, by `pace doctrine NAME`: {guides}.", speak(txn, ROUTER, BUDGET / 3)));
 }

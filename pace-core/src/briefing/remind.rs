@@ -3,14 +3,13 @@
 use camino::Utf8Path;
 
 use crate::Result;
+use crate::base::frame::{data, first_of};
 use crate::base::text::excerpt;
-use crate::briefing::brief::first_of;
 use crate::decisions::Decision;
 use crate::decisions::recall::{Answer, Lookup};
-use crate::layouts::native::attestation;
-use crate::project::paths::Role;
+use crate::layouts::controls::attestation;
+use crate::project::location::Role;
 use crate::txn::Txn;
-use crate::txn::outbox::data;
 
 /// How the topics of decisions begin, among what a context has been told.
 const TOPIC: &str = "d:";
@@ -32,61 +31,56 @@ impl Decision {
     }
 }
 
-impl Txn<'_> {
-    /// Notes that the context has `decision` as it now reads, and says whether that is new.
-    pub(crate) fn learns(&mut self, decision: &Decision) -> bool {
-        let Decision { id, statement, reasoning, action, .. } = decision;
-        self.is_news(&format!("{TOPIC}{id}"), &format!("{statement}\n{reasoning}\n{action}"))
-    }
+/// Notes that the context has `decision` as it now reads, and says whether that is new.
+pub(crate) fn learns(txn: &mut Txn, decision: &Decision) -> bool {
+    let Decision { id, statement, reasoning, action, .. } = decision;
+    txn.is_news(&format!("{TOPIC}{id}"), &format!("{statement}\n{reasoning}\n{action}"))
+}
 
-    /// The ids of the decisions that the context has had.
-    pub(crate) fn decisions_told(&mut self) -> Vec<String> {
-        self.told().known.keys().filter_map(|topic| topic.strip_prefix(TOPIC)).map(String::from).collect()
-    }
+/// The ids of the decisions that the context has had.
+pub(crate) fn decisions_told(txn: &mut Txn) -> Vec<String> {
+    txn.told().known.keys().filter_map(|topic| topic.strip_prefix(TOPIC)).map(String::from).collect()
+}
 
-    /// Looks for hand edits, and names the files that cannot be read.
-    pub(crate) fn rescan_decisions(&mut self) -> Result<()> {
-        let answer = self.io.decisions(Lookup::Nothing, 0)?;
-        self.remind(answer, "");
-        Ok(())
-    }
+/// Looks for hand edits, and names the files that cannot be read.
+pub(crate) fn rescan_decisions(txn: &mut Txn) -> Result<()> {
+    let answer = txn.io.decisions(Lookup::Nothing, 0)?;
+    remind(txn, answer, "");
+    Ok(())
+}
 
-    pub(crate) fn recall_for_prompt(&mut self, prompt: &str) -> Result<()> {
-        let answer = self.io.decisions(Lookup::Prompt(prompt), MOST_FOR_PROMPT)?;
-        self.remind(answer, "`pace why WORDS`");
-        Ok(())
-    }
+pub(crate) fn recall_for_prompt(txn: &mut Txn, prompt: &str) -> Result<()> {
+    let answer = txn.io.decisions(Lookup::Prompt(prompt), MOST_FOR_PROMPT)?;
+    remind(txn, answer, "`pace why WORDS`");
+    Ok(())
+}
 
-    pub(crate) fn recall_for_edit(&mut self, paths: &[&Utf8Path]) -> Result<()> {
-        let slashed = |path: &&Utf8Path| path.as_str().replace(std::path::MAIN_SEPARATOR, "/");
-        let paths: Vec<_> = paths.iter().take(MOST_PATHS).map(slashed).collect();
-        let answer = self.io.decisions(Lookup::Paths(&paths), MOST_FOR_EDIT)?;
-        self.remind(answer, "`pace why PATH`");
-        Ok(())
-    }
+pub(crate) fn recall_for_edit(txn: &mut Txn, paths: &[&Utf8Path]) -> Result<()> {
+    let slashed = |path: &&Utf8Path| path.as_str().replace(std::path::MAIN_SEPARATOR, "/");
+    let paths: Vec<_> = paths.iter().take(MOST_PATHS).map(slashed).collect();
+    let answer = txn.io.decisions(Lookup::Paths(&paths), MOST_FOR_EDIT)?;
+    remind(txn, answer, "`pace why PATH`");
+    Ok(())
+}
 
-    fn remind(&mut self, mut answer: Answer, search: &str) {
-        // A row of the plan is the plan's text.
-        if answer.decisions.iter().any(Decision::is_row)
-            && let Some(loaded) = self.open_plan().filter(|loaded| attestation::is_withheld(self, loaded))
-        {
-            let file = loaded.location.file(Role::Plan);
-            answer.decisions.retain(|decision| self.project.root.join(&decision.source) != file);
-        }
-        let new: Vec<_> =
-            answer.decisions.iter().filter(|decision| self.learns(decision)).map(Decision::line).collect();
-        if !new.is_empty() {
-            let more =
-                (answer.left_out > 0).then(|| format!("\n{} more left out: {search}.", answer.left_out));
-            let lead = "[pace] Decided earlier; raise any conflict with the user:";
-            self.say(format!("{lead}\n{}{}", data(new), more.unwrap_or_default()));
-        }
-        let problems = first_of(answer.problems.into_iter(), 3, "files");
-        if !problems.is_empty()
-            && self.subagent.is_empty()
-            && self.is_news("unread decisions", &problems.concat())
-        {
-            self.say(format!("[pace] These decisions cannot be read:\n{}", data(problems)));
-        }
+fn remind(txn: &mut Txn, mut answer: Answer, search: &str) {
+    // A row of the plan is the plan's text.
+    if answer.decisions.iter().any(Decision::is_row)
+        && let Some(loaded) = txn.open_plan().filter(|loaded| attestation::is_withheld(txn, loaded))
+    {
+        let file = loaded.location.file(Role::Plan);
+        answer.decisions.retain(|decision| txn.project.root.join(&decision.source) != file);
+    }
+    let new: Vec<_> =
+        answer.decisions.iter().filter(|decision| learns(txn, decision)).map(Decision::line).collect();
+    if !new.is_empty() {
+        let more = (answer.left_out > 0).then(|| format!("\n{} more left out: {search}.", answer.left_out));
+        let lead = "[pace] Decided earlier; raise any conflict with the user:";
+        txn.say(format!("{lead}\n{}{}", data(new), more.unwrap_or_default()));
+    }
+    let problems = first_of(answer.problems.into_iter(), 3, "files");
+    if !problems.is_empty() && txn.subagent.is_empty() && txn.is_news("unread decisions", &problems.concat())
+    {
+        txn.say(format!("[pace] These decisions cannot be read:\n{}", data(problems)));
     }
 }

@@ -3,25 +3,17 @@
 use serde::Serialize;
 
 use super::Receipt;
-use crate::Result;
 use crate::base::text::counted;
 use crate::event::ApprovalChannel;
 use crate::plan::Verdict;
+use crate::project::caller::Actor;
 use crate::project::loaded_plan::LoadedPlan;
 use crate::records::proof::{ApprovalKind, Channel};
 use crate::state::shared::Pending;
+use crate::txn::Txn;
 use crate::txn::guide::next_step;
-use crate::txn::{Actor, Txn};
 use crate::verdict::approval::Request;
-
-/// What waits for a person in `loaded`.
-pub fn request(txn: &Txn, loaded: &LoadedPlan) -> Result<Request> {
-    txn.damage(loaded).map_or(Ok(()), Err)?;
-    let abandon = txn.shared.abandon.as_ref().filter(|(plan, _)| *plan == loaded.location.id);
-    let mut request = Request::of(loaded, txn.policy(), abandon.map(|(_, reason)| reason.as_str()));
-    request.items.retain(|_| !loaded.is_closed());
-    Ok(request)
-}
+use crate::{Result, layouts};
 
 /// What came of asking.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -39,7 +31,7 @@ pub struct Asked {
 /// Asks for approval on behalf of a caller who cannot give it. This records none.
 pub fn ask(txn: &mut Txn) -> Result<Asked> {
     let loaded = txn.required_plan()?;
-    let mut request = request(txn, &loaded)?;
+    let mut request = txn.pending_request(&loaded)?;
     request.items.retain(|_| txn.policy().approval);
     if request.items.is_empty() {
         return Ok(Asked { request, waiting: false, next: next_step(txn) });
@@ -67,7 +59,7 @@ pub fn ask(txn: &mut Txn) -> Result<Asked> {
 
 /// Records a person's yes to `request`, exactly as they were shown it.
 pub fn grant(txn: &mut Txn, request: &Request, by: Channel) -> Result<Receipt> {
-    let mut loaded = LoadedPlan::load(txn.io, txn.plans().named(&request.plan)?)?;
+    let mut loaded = layouts::load(txn.io, txn.plans().named(&request.plan)?)?;
     grant_in(txn, &mut loaded, request, by)?;
     if request.items.iter().any(|item| item.matter == ApprovalKind::Abandon) && !loaded.is_closed() {
         return super::plans::archive(txn, loaded, Verdict::Incomplete);
@@ -96,7 +88,7 @@ pub(super) fn grant_own(
     matter: ApprovalKind,
     done: &str,
 ) -> Result<Receipt> {
-    let mut request = request(txn, &loaded)?;
+    let mut request = txn.pending_request(&loaded)?;
     request.items.retain(|item| item.phase == phase && item.matter == matter && txn.policy().approval);
     if request.items.is_empty() {
         return Ok(txn.receipt(loaded, Some(phase), format!("{done}.")));

@@ -4,15 +4,16 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::Result;
 use crate::base::text::Text;
 use crate::plan::{Phase, Status, Verdict};
 use crate::project::loaded_plan::{LoadedPlan, named};
-use crate::project::paths::{Layout, PlanLocation, Role, ledger_agent};
+use crate::project::location::{PlanLocation, Role};
+use crate::project::paths::ledger_agent;
 use crate::records::ledger::{self, Entry, PROOF_AGENT};
 use crate::records::proof::Proofs;
 use crate::txn::Txn;
 use crate::verdict::{PlanToJudge, Unmet};
+use crate::{Result, layouts};
 
 /// A checkout, compared with an earlier commit.
 pub struct Branch<'a> {
@@ -35,7 +36,7 @@ impl Branch<'_> {
         let plans = txn.plans();
         let own = plans.open().chain(plans.closed()).filter(|_| selected.is_none());
         for location in selected.clone().into_iter().chain(own).filter(|location| self.touches(location)) {
-            let mut loaded = LoadedPlan::load(txn.io, location)?;
+            let mut loaded = layouts::load(txn.io, location)?;
             let then = self.location_at_base(txn, &loaded, &bases)?;
             let abandoned = loaded.is_closed()
                 && loaded.proofs.closing.as_ref().is_some_and(|closing| closing.verdict != Verdict::Complete);
@@ -96,18 +97,8 @@ impl Branch<'_> {
 
     /// The places where an open plan may have been whose text has changed or gone.
     fn open_at_base<'s>(&'s self, txn: &'s Txn) -> impl Iterator<Item = PlanLocation> + 's {
-        let root = &txn.project.root;
-        let ids: BTreeSet<_> = self.changed.iter().filter_map(|file| file.parent()?.file_name()).collect();
-        let artifacts = PlanLocation {
-            id: crate::layouts::paceflow::PLAN_ID.into(),
-            layout: Layout::Artifacts,
-            ..PlanLocation::root(root)
-        };
-        let locations = ids
-            .into_iter()
-            .map(|id| PlanLocation::named(root, id))
-            .chain([PlanLocation::root(root), artifacts]);
-        locations.filter(|location| location.plan_files().any(|file| self.changed.contains(&file)))
+        let stated = self.changed.iter().filter_map(|file| layouts::stated_by(&txn.project.root, file));
+        stated.map(|location| (location.id.clone(), location)).collect::<BTreeMap<_, _>>().into_values()
     }
 
     fn text_at_base(&self, file: &Utf8Path) -> Result<String> {
@@ -119,7 +110,7 @@ impl Branch<'_> {
         Ok(LoadedPlan::of_plan(
             location.clone(),
             Text::default(),
-            location.parse(|file| self.text_at_base(file))?,
+            layouts::parse(location, |file| self.text_at_base(file))?,
             proofs,
         ))
     }
@@ -151,10 +142,11 @@ impl Branch<'_> {
 
     /// The ids of the phases that the branch started or completed. Those that it put away too are added to `loaded`.
     fn moved(&self, txn: &Txn, loaded: &mut LoadedPlan, then: &PlanLocation) -> Result<BTreeSet<String>> {
-        let mut base = then.parse(|file| self.text_at_base(file))?.phases;
-        base.extend(then.archived_phases(|file| self.text_at_base(file))?);
-        let mut archived_phases =
-            loaded.location.archived_phases(|file| Ok(txn.read_text(file)?.unwrap_or_default().content))?;
+        let mut base = layouts::parse(then, |file| self.text_at_base(file))?.phases;
+        base.extend(layouts::archived_phases(then, |file| self.text_at_base(file))?);
+        let mut archived_phases = layouts::archived_phases(&loaded.location, |file| {
+            Ok(txn.read_text(file)?.unwrap_or_default().content)
+        })?;
         // What another tool put away, pace can no longer put to a person.
         archived_phases
             .retain(|phase| phase.status == Status::Complete && txn.policy().allows(loaded, phase));
@@ -182,10 +174,10 @@ impl Branch<'_> {
 }
 
 /// What tells that a phase has moved. Going on with one that was begun neither starts nor completes it.
-fn state(phase: &Phase) -> (&str, &str, Status, Option<Outcome<'_>>) {
+fn state(phase: &Phase) -> (&str, &str, Status, Option<Settled<'_>>) {
     let done = (phase.verify.as_deref(), phase.tasks.len(), phase.open_tasks().count());
     (&phase.id, &phase.title, phase.status, phase.status.is_settled().then_some(done))
 }
 
 /// A settled phase's check, and how many tasks it has in all and open.
-type Outcome<'a> = (Option<&'a str>, usize, usize);
+type Settled<'a> = (Option<&'a str>, usize, usize);

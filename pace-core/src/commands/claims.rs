@@ -5,9 +5,10 @@ use serde::Serialize;
 
 use super::phases::begin;
 use crate::base::text::{one_line, shell_word};
+use crate::briefing::doctrine;
 use crate::plan::{Phase, Reason, Status, order};
 use crate::project::loaded_plan::{LoadedPlan, named};
-use crate::project::paths::Role;
+use crate::project::location::Role;
 use crate::txn::Txn;
 use crate::txn::guide::next_step;
 use crate::txn::queue::Readiness;
@@ -52,7 +53,7 @@ pub struct Queued {
 }
 
 /// What is ready in the caller's plan, and what the rest waits for.
-pub fn queue(txn: &mut Txn) -> Result<Queue> {
+pub fn queue(txn: &Txn) -> Result<Queue> {
     let loaded = txn.required_plan()?;
     txn.damage(&loaded).map_or(Ok(()), Err)?;
     order::fault(&loaded.plan).map_or(Ok(()), |fault| Err(misordered(txn, &loaded, &fault)))?;
@@ -75,7 +76,7 @@ pub fn queue(txn: &mut Txn) -> Result<Queue> {
             .or_else(|| waits(Readiness::is_spoken_for))
             .map_or_else(
                 || next_step(txn),
-                |queued| crate::txn::guide::when_spoken_for(&queued.id, &queued.readiness),
+                |queued| crate::txn::guide::when_spoken_for(txn, &queued.id, &queued.readiness),
             ),
     };
     Ok(Queue {
@@ -133,7 +134,7 @@ pub fn claim(txn: &mut Txn, term: Option<SignedDuration>) -> Result<Queue> {
     let lease = &mut txn.claim_mut(&loaded, &id).lease;
     lease.term = term.or(lease.term);
     let claimed = Some(txn.adopt(loaded).phase(&id)?.clone());
-    Ok(Queue { claimed, next: working_on(txn, &id), doctrine: txn.unread_for_receipt(), ..queue })
+    Ok(Queue { claimed, next: working_on(txn, &id), doctrine: doctrine::unread_for_receipt(txn), ..queue })
 }
 
 /// Lets go of the caller's claims. Their phases stay in progress, for the next agent that asks.

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::base::text::{quoted, shell_word, split_list};
-use crate::commands::required_line;
+use crate::base::text::{quoted, required_line, shell_word, split_list};
+use crate::briefing::remind;
 use crate::decisions::recall::{Answer, Lookup};
 use crate::decisions::{Decision, canonical_id, file, file_of};
 use crate::project::io::Node;
@@ -93,8 +93,9 @@ pub fn decide(txn: &mut Txn, new: &NewDecision) -> Result<Decided> {
             return Err(unknown(old));
         }
     }
-    txn.write(txn.project.root.join(&decision.source), decision.markdown());
-    txn.learns(&decision);
+    let file = txn.project.root.join(&decision.source);
+    txn.write(file, decision.markdown());
+    remind::learns(txn, &decision);
     Ok(Decided { message: format!("Recorded decision {id}."), decision })
 }
 
@@ -106,11 +107,11 @@ pub fn retire(txn: &mut Txn, id: &str, reason: &str) -> Result<Decided> {
     if decision.is_row() {
         // The plan may be closed, and is history in any case. A file under the row's id speaks for it.
         decision.source = file_of(&decision.id);
-        txn.write(txn.project.root.join(&decision.source), decision.markdown());
+        let file = txn.project.root.join(&decision.source);
+        txn.write(file, decision.markdown());
     } else {
-        txn.edit(txn.project.root.join(&decision.source), |text| {
-            file::retired(&decision.source, text, &reason)
-        })?;
+        let path = txn.project.root.join(&decision.source);
+        txn.edit(path, |text| file::retired(&decision.source, text, &reason))?;
     }
     Ok(Decided { message: format!("Retired decision {}.", decision.id), decision })
 }

@@ -6,19 +6,21 @@ use serde::Deserialize;
 
 use super::claims::require_unclaimed;
 use super::phases::{Target, require_dependencies};
-use super::{Receipt, close_fix, grant_own, required_line};
-use crate::base::text::{excerpt, hash32, one_line, quoted};
+use super::{Receipt, close_fix, grant_own};
+use crate::base::frame::first_of;
+use crate::base::text::{excerpt, hash32, one_line, quoted, required_line};
 use crate::config::Strictness;
-use crate::hooks::rules::require_small;
-use crate::layouts::Edit;
+use crate::layouts::{self, Edit};
 use crate::plan::{Phase, Status};
+use crate::project::caller::Actor;
 use crate::project::loaded_plan::{LoadedPlan, PhaseHashes, named};
-use crate::project::paths::Role;
+use crate::project::location::Role;
 use crate::records::journal;
 use crate::records::ledger::{Entry, PROOF_AGENT};
 use crate::records::proof::{ApprovalKind, Evidence, Proof};
+use crate::txn::Txn;
 use crate::txn::active::Active;
-use crate::txn::{Actor, Txn};
+use crate::txn::budget::require_small;
 use crate::verdict::CheckState;
 use crate::{Error, Result};
 
@@ -62,7 +64,7 @@ enum Subject {
 }
 
 /// What `finish` is about, once it is sure that nothing but a check stands in the way.
-fn subject(txn: &mut Txn, finish: &Finish) -> Result<Subject> {
+fn subject(txn: &Txn, finish: &Finish) -> Result<Subject> {
     let id = match (&finish.id, txn.active()) {
         (Some(id), _) => id.clone(),
         (None, Active::Fix(index)) => return Ok(Subject::Fix(index)),
@@ -92,7 +94,7 @@ fn require_ready(txn: &Txn, loaded: &LoadedPlan, phase: &Phase, finish: &Finish)
         return Err(Error::refused(format!("{} is not approved as it stands", named(phase)), next));
     }
     let open = phase.open_tasks().map(|task| format!("{} {}", task.id, quoted(&task.text)));
-    let open = crate::briefing::brief::first_of(open, 10, "tasks");
+    let open = first_of(open, 10, "tasks");
     if open.is_empty() || finish.all {
         return Ok(());
     }
@@ -107,7 +109,7 @@ fn require_ready(txn: &Txn, loaded: &LoadedPlan, phase: &Phase, finish: &Finish)
 }
 
 /// The check that must pass before `finish` can be carried out.
-pub fn due_before(txn: &mut Txn, finish: &Finish) -> Result<Option<Check>> {
+pub fn due_before(txn: &Txn, finish: &Finish) -> Result<Option<Check>> {
     let policy = txn.policy();
     let (command, plan, phases) = match subject(txn, finish)? {
         Subject::Fix(index) => {
@@ -226,7 +228,7 @@ fn tick(txn: &mut Txn, mut loaded: LoadedPlan, phase: &str, task: &str, note: &s
 }
 
 /// Each distinct check that the caller's work rests on.
-pub fn standing_checks(txn: &mut Txn) -> Result<Vec<Check>> {
+pub fn standing_checks(txn: &Txn) -> Result<Vec<Check>> {
     let (policy, active) = (txn.policy(), txn.active());
     let Some((loaded, _)) = txn.chosen()?.filter(|(loaded, _)| !loaded.is_closed()) else {
         return Ok(policy.check.map(Check::of).into_iter().collect());
@@ -263,7 +265,7 @@ pub fn standing_checks(txn: &mut Txn) -> Result<Vec<Check>> {
 pub fn record_evidence(txn: &mut Txn, check: &Check, evidence: &Evidence, result: &str) -> Result<()> {
     let Some(plan) = &check.plan else { return Ok(()) };
     txn.session.turn.passed.extend(evidence.passed().then(|| hash32(&check.command)));
-    let mut loaded = LoadedPlan::load(txn.io, txn.plans().named(plan)?)?;
+    let mut loaded = layouts::load(txn.io, txn.plans().named(plan)?)?;
     // After a merge, the last phases may have been completed where nothing knew that they were the last.
     if evidence.passed()
         && !loaded.is_closed()
@@ -272,7 +274,7 @@ pub fn record_evidence(txn: &mut Txn, check: &Check, evidence: &Evidence, result
         txn.revise(&mut loaded, Edit::Pointers)?;
     }
     let row = journal::TestRow { phases: &check.phases, evidence, result };
-    loaded.format().journal_test(txn, &loaded, &row)?;
+    layouts::of(&loaded.location).journal_test(txn, &loaded, &row)?;
     let entry = Entry {
         agent: PROOF_AGENT.into(),
         phase: check.phases.last().cloned().unwrap_or_default(),
@@ -282,6 +284,6 @@ pub fn record_evidence(txn: &mut Txn, check: &Check, evidence: &Evidence, result
         proof: Some(Proof::Evidence(evidence.clone())),
     };
     txn.record(&mut loaded, entry);
-    loaded.format().show_proofs(txn, &mut loaded);
+    layouts::of(&loaded.location).show_proofs(txn, &mut loaded);
     Ok(())
 }

@@ -1,9 +1,9 @@
 //! Opening a fix, closing it, and turning it into a plan.
 
-use super::plans::{NewPlan, lay_out};
-use super::{Receipt, required_line};
-use crate::base::text::{counted, quoted};
-use crate::layouts::Begun;
+use super::Receipt;
+use super::plans::lay_out;
+use crate::base::text::{counted, quoted, required_line};
+use crate::layouts::{Begun, NewPlan};
 use crate::plan::NewPhase;
 use crate::records::log::LogKind;
 use crate::state::session::EditTally;
@@ -64,7 +64,7 @@ pub fn upgrade(txn: &mut Txn, title: Option<&str>) -> Result<Receipt> {
         "The fix is now phase {id} of plan {}; `pace add \"title\"` adds more phases.",
         loaded.location.id
     );
-    Ok(txn.receipt_with_doctrine(loaded, Some(&id), message))
+    Ok(super::receipt_with_doctrine(txn, loaded, Some(&id), message))
 }
 
 fn history(spend: &EditTally) -> String {

@@ -7,10 +7,10 @@ use crate::records::errors;
 use crate::records::findings::{self, Mark};
 
 use crate::base::markdown::Outline;
-use crate::base::text::{escape_for_model, excerpt};
-use crate::commands::{Receipt, required_line};
+use crate::base::text::{escape_for_model, excerpt, required_line};
+use crate::commands::Receipt;
 use crate::project::loaded_plan::LoadedPlan;
-use crate::project::paths::Role;
+use crate::project::location::Role;
 use crate::records::ledger::{Entry, SUMMARY_LIMIT};
 use crate::records::log::LogKind;
 use crate::txn::Txn;

@@ -3,12 +3,11 @@
 use camino::Utf8PathBuf;
 use serde::Serialize;
 
-use crate::Result;
 use crate::layouts::resolve::Why;
 use crate::plan::{Phase, Status, Verdict};
 use crate::project::io::ProjectIo;
 use crate::project::loaded_plan::LoadedPlan;
-use crate::project::paths::{PlanLocation, Role};
+use crate::project::location::{PlanLocation, Role};
 use crate::project::root::Activation;
 use crate::state::shared::Fix;
 use crate::txn::Txn;
@@ -16,6 +15,7 @@ use crate::txn::active::Active;
 use crate::txn::guide::next_step;
 use crate::verdict::approval::Item;
 use crate::verdict::{CheckState, Unmet};
+use crate::{Result, layouts};
 
 /// Where the caller's work stands.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -47,7 +47,7 @@ pub enum Stage {
     Execution,
 }
 
-fn stage(txn: &mut Txn) -> Option<Stage> {
+fn stage(txn: &Txn) -> Option<Stage> {
     if txn.may_edit() {
         return Some(Stage::Execution);
     }
@@ -136,7 +136,7 @@ pub struct PlanLine {
 }
 
 /// Where the caller's work stands.
-pub fn overview(txn: &mut Txn) -> Result<Overview> {
+pub fn overview(txn: &Txn) -> Result<Overview> {
     let plan = txn.chosen()?.map(|(loaded, why)| view(txn, &loaded, why)).transpose()?;
     let fix = match txn.active() {
         Active::Fix(index) => Some(txn.shared.fixes[index].clone()),
@@ -172,7 +172,7 @@ fn view(txn: &Txn, loaded: &LoadedPlan, why: Why) -> Result<PlanView> {
             holder: held.and_then(|claim| claim.holder()).map(Into::into),
         }
     });
-    let request = crate::commands::request(txn, loaded).ok().filter(|_| policy.approval);
+    let request = txn.pending_request(loaded).ok().filter(|_| policy.approval);
     Ok(PlanView {
         id: loaded.location.id.clone(),
         title: loaded.title().into(),
@@ -191,7 +191,7 @@ fn view(txn: &Txn, loaded: &LoadedPlan, why: Why) -> Result<PlanView> {
 impl PlanLine {
     /// The line for the plan at `location`, which is not the caller's.
     pub fn of(io: &dyn ProjectIo, location: PlanLocation) -> Self {
-        match LoadedPlan::load_without_ledger(io, location.clone()) {
+        match layouts::load_without_ledger(io, location.clone()) {
             Ok(loaded) => Self::new(&loaded, false),
             Err(error) => {
                 let blank = LoadedPlan::new(location, Default::default(), Default::default());

@@ -1,17 +1,19 @@
 //! Adding, starting, blocking and skipping phases and tasks.
 
 use super::claims::{misordered, require_unclaimed};
-use super::{Receipt, close_fix, grant_own, required_line};
-use crate::base::text::quoted;
+use super::{Receipt, close_fix, grant_own};
+use crate::base::text::{quoted, required_line};
 use crate::layouts::Edit;
-use crate::plan::{NewPhase, Phase, Status, order};
+use crate::plan::order::{self, unmet_dependency};
+use crate::plan::{NewPhase, Phase, Status};
+use crate::project::caller::Actor;
 use crate::project::loaded_plan::{LoadedPlan, named};
 use crate::records::proof::ApprovalKind;
 use crate::state::shared::{Lease, Question};
+use crate::txn::Txn;
 use crate::txn::active::Active;
-use crate::txn::guide::{ready, unmet_dependency, when_spoken_for};
+use crate::txn::guide::{ready, when_spoken_for};
 use crate::txn::queue::Readiness;
-use crate::txn::{Actor, Txn};
 use crate::{Error, Result};
 
 /// What an id names. A phase comes first, since `4.5` can be one.
@@ -91,10 +93,10 @@ pub fn start(txn: &mut Txn, id: Option<&str>) -> Result<Receipt> {
     };
     let verb = begin(txn, &mut loaded, &phase)?;
     let message = format!("{verb} {}.", named(loaded.phase(&phase)?));
-    Ok(txn.receipt_with_doctrine(loaded, Some(&id), message))
+    Ok(super::receipt_with_doctrine(txn, loaded, Some(&id), message))
 }
 
-fn next_to_start(txn: &mut Txn, loaded: &LoadedPlan) -> Result<String> {
+fn next_to_start(txn: &Txn, loaded: &LoadedPlan) -> Result<String> {
     let in_hand = match txn.active_in_plan() {
         Active::Phase(focus) => return Ok(focus.phase().id.clone()),
         Active::Taken(focus) if txn.caller.agent.is_none() => Some(focus.phase().id.clone()),
@@ -141,7 +143,7 @@ pub(super) fn begin(txn: &mut Txn, loaded: &mut LoadedPlan, id: &str) -> Result<
 }
 
 pub(super) fn require_dependencies(txn: &Txn, loaded: &LoadedPlan, phase: &Phase) -> Result<()> {
-    let Some(needed) = unmet_dependency(loaded, phase) else { return Ok(()) };
+    let Some(needed) = unmet_dependency(&loaded.plan, phase) else { return Ok(()) };
     if let Some(fault) = order::fault_from(&loaded.plan, std::iter::once(phase)) {
         return Err(misordered(txn, loaded, &fault));
     }
@@ -151,7 +153,7 @@ pub(super) fn require_dependencies(txn: &Txn, loaded: &LoadedPlan, phase: &Phase
     Err(Error::refused(
         format!("phase {} depends on phase {}, which is {}", phase.id, needed.id, needed.status),
         match txn.readiness(loaded).find(spoken_for) {
-            Some((_, readiness)) => when_spoken_for(&needed.id, &readiness),
+            Some((_, readiness)) => when_spoken_for(txn, &needed.id, &readiness),
             None => format!("Finish that first: `pace start {}`.", needed.id),
         },
     ))

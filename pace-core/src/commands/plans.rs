@@ -1,39 +1,20 @@
 //! Making, choosing and closing plans.
 
-use serde::Deserialize;
-
-use super::{Receipt, required_line};
-use crate::base::text::{counted, one_line, quoted, with_lines};
-use crate::config::NewLayout;
-use crate::layouts::native::mode::Mode;
-use crate::layouts::native::{attestation, relocate};
-use crate::layouts::{Begun, paceflow};
+use super::Receipt;
+use crate::base::text::{counted, one_line, quoted, required_line};
+use crate::layouts::controls::{Mode, attestation};
+use crate::layouts::{self, Begun, NewPlan, point_at, relocate};
 use crate::plan::import::Draft;
-use crate::plan::{NewPhase, Status, Template, Verdict};
+use crate::plan::{NewPhase, Status, Verdict};
+use crate::project::caller::Actor;
 use crate::project::loaded_plan::{LoadedPlan, named};
-use crate::project::paths::{Layout, PLANS, POINTER, PlanLocation, Role};
+use crate::project::location::{PlanLocation, Role};
 use crate::records::ledger::{Entry, PROOF_AGENT};
 use crate::records::proof::{Channel, Closing, Proof};
-use crate::txn::{Actor, Txn};
+use crate::txn::Txn;
 use crate::verdict::CheckState;
 use crate::verdict::approval::Request;
 use crate::{Error, Result};
-
-/// A plan to make.
-#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct NewPlan {
-    /// Its title.
-    pub title: String,
-    /// What it is for.
-    pub goal: Option<String>,
-    /// Its phases. With none, it gets the template's.
-    pub phases: Vec<NewPhase>,
-    /// The form that it takes.
-    pub template: Template,
-    /// How far it runs by itself. The project's own mode is a floor.
-    pub mode: Mode,
-}
 
 /// Makes a plan, and makes it the caller's and the checkout's.
 pub fn create(txn: &mut Txn, new: &NewPlan) -> Result<Receipt> {
@@ -71,32 +52,23 @@ fn announce(txn: &mut Txn, Begun { loaded, phase }: Begun, new: &NewPlan) -> Rec
         message += &format!(" It takes over from the fix {}.", quoted(&txn.shared.fixes[index].title));
         super::close_fix(txn, index, "unchecked");
     }
-    txn.receipt_with_doctrine(loaded, phase.as_deref(), message)
+    super::receipt_with_doctrine(txn, loaded, phase.as_deref(), message)
 }
 
 /// Makes a plan of an outside one, whose full text `source` is kept beside it.
 pub(crate) fn create_from(txn: &mut Txn, draft: Draft, source: &str) -> Result<Receipt> {
     let new = NewPlan { title: draft.title, goal: draft.goal, phases: draft.phases, ..NewPlan::default() };
     let begun = lay_out(txn, &new)?;
-    let file = begun.loaded.format().source_file(txn, &begun);
+    let file = layouts::of(&begun.loaded.location).source_file(txn, &begun);
     txn.write(file, source);
     Ok(announce(txn, begun, &new))
-}
-
-/// The layout that new work takes in this project.
-fn layout_for_new(txn: &Txn) -> Layout {
-    match paceflow::find(txn.io, txn.project) {
-        Some(location) if paceflow::is_later_version(txn.io, &location) => Layout::Named,
-        None if txn.config.layout == NewLayout::Plans => Layout::Named,
-        _ => Layout::Artifacts,
-    }
 }
 
 pub(super) fn lay_out(txn: &mut Txn, new: &NewPlan) -> Result<Begun> {
     let title = required_line(&new.title, "title")?;
     new.phases.iter().try_for_each(|phase| required_line(&phase.title, "phase title").map(drop))?;
     let mut begun =
-        layout_for_new(txn).format().begin(txn, &NewPlan { title: title.clone(), ..new.clone() })?;
+        layouts::for_new_work(txn).begin(txn, &NewPlan { title: title.clone(), ..new.clone() })?;
     let action = format!("Created {}: {title}", begun.phase.as_deref().unwrap_or("the plan"));
     txn.record_event(&mut begun.loaded, "", "plan_created", &action, Vec::new())?;
     if begun.phase.is_none() || txn.plans().pointer().is_some() {
@@ -105,28 +77,9 @@ pub(super) fn lay_out(txn: &mut Txn, new: &NewPlan) -> Result<Begun> {
     Ok(begun)
 }
 
-/// Has git merge ledgers, journals and findings by union, and leave out what is this checkout's alone.
-pub fn housekeeping(txn: &mut Txn) -> Result<()> {
-    const WANTED: [(&str, &[&str]); 2] = [
-        (
-            ".gitattributes",
-            &["ledger-*.jsonl merge=union", "progress.md merge=union", "findings.md merge=union"],
-        ),
-        (".gitignore", &[".active_plan", ".stop_blocks", ".gate_last_ledger"]),
-    ];
-    for (name, lines) in WANTED {
-        txn.edit(txn.project.root.join(PLANS).join(name), |text| Ok(with_lines(text, lines)))?;
-    }
-    Ok(())
-}
-
-pub(crate) fn point_at(txn: &mut Txn, id: &str) {
-    txn.write(txn.project.root.join(POINTER), format!("{id}\n"));
-}
-
 /// Makes the plan `id` the caller's and the checkout's.
 pub fn switch_to(txn: &mut Txn, id: &str) -> Result<Receipt> {
-    txn.adopt(LoadedPlan::load(txn.io, txn.plans().named(id)?)?);
+    txn.adopt(layouts::load(txn.io, txn.plans().named(id)?)?);
     let loaded = txn.plan_for_edit()?;
     point_at(txn, id);
     txn.session.fresh = false;
@@ -147,7 +100,7 @@ pub fn close(txn: &mut Txn, abandon: Option<&str>) -> Result<Receipt> {
         if !finished.is_empty() {
             let message = format!("Closed {}", finished.join(", "));
             txn.record_event(&mut loaded, "", "progress", &message, Vec::new())?;
-            let location = loaded.format().archive_phases(txn, &mut loaded, &finished)?;
+            let location = layouts::of(&loaded.location).archive_phases(txn, &mut loaded, &finished)?;
             txn.adopt(loaded.clone());
             txn.note_progress();
             return Ok(txn.receipt(loaded, None, format!("{message}, now {location}. The rest stays open.")));
@@ -175,7 +128,7 @@ pub fn close(txn: &mut Txn, abandon: Option<&str>) -> Result<Receipt> {
 /// The phases that could be put away by themselves, and that lack no approval and no evidence.
 fn finished_phases(txn: &Txn, loaded: &LoadedPlan) -> Result<Vec<String>> {
     let (policy, mut finished) = (txn.policy(), Vec::new());
-    for id in loaded.format().archivable(loaded) {
+    for id in layouts::of(&loaded.location).archivable(loaded) {
         let phase = loaded.phase(&id)?;
         let is_agreed = !policy.approval || policy.open_matters(loaded, phase).next().is_none();
         let is_proven = || {
@@ -202,7 +155,7 @@ pub(super) fn archive(txn: &mut Txn, mut loaded: LoadedPlan, verdict: Verdict) -
     let (id, summary) = (loaded.location.id.clone(), format!("Closed the plan as {how}"));
     txn.record_event(&mut loaded, "", "plan_closed", &summary, Vec::new())?;
     record_closing(txn, &mut loaded, verdict, summary);
-    let location = loaded.format().archive(txn, &mut loaded)?;
+    let location = layouts::of(&loaded.location).archive(txn, &mut loaded)?;
     txn.shared.claims.retain(|claim| claim.plan != id);
     txn.shared.abandon.take_if(|(plan, _)| *plan == id);
     txn.shared.pending.take_if(|pending| pending.plan == id);

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::Result;
 use crate::base::text::{escape_for_model, hash32};
 use crate::commands::{Queue, Queued};
-use crate::project::paths::Role;
+use crate::project::location::Role;
 use crate::txn::Txn;
 use crate::txn::queue::Readiness;
 
@@ -40,7 +40,7 @@ pub enum Halt {
 
 /// The prompt of a round on `phase`, or on whatever else keeps the plan from being complete. It holds none of
 /// the plan's words, since it may end up on a command line.
-pub fn prompt(txn: &mut Txn, phase: Option<&str>) -> Result<String> {
+pub fn prompt(txn: &Txn, phase: Option<&str>) -> Result<String> {
     let file = txn.required_plan()?.location.file(Role::Plan);
     let file = escape_for_model(txn.project.shown(&file).as_str(), 400);
     let step = match phase {
@@ -68,7 +68,7 @@ pub fn worth_waiting_for(queue: &Queue) -> Option<&Queued> {
 
 /// A mark of how far the work has got: what is settled in the plan, and the content of the tree. Notes are no
 /// progress, and nor is starting a phase.
-pub fn progress(txn: &mut Txn) -> Result<u32> {
+pub fn progress(txn: &Txn) -> Result<u32> {
     let plan = &txn.required_plan()?.plan;
     let phases = plan.phases.iter().map(|phase| phase.status);
     let statuses = phases.chain(plan.all_tasks().map(|task| task.status));

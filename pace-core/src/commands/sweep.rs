@@ -11,7 +11,7 @@ use crate::base::text::{one_line, quoted};
 use crate::layouts::Edit;
 use crate::plan::{Status, Verdict};
 use crate::project::loaded_plan::{LoadedPlan, named};
-use crate::project::paths::Role;
+use crate::project::location::Role;
 use crate::project::root::Activation;
 use crate::state::shared::{Claim, Lease};
 use crate::txn::Txn;

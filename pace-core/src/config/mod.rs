@@ -1,15 +1,21 @@
 //! The settings in `.pace/config.toml` and in the user's own config file.
 
+mod choices;
+mod edit;
+mod rules;
+
 use std::collections::BTreeMap;
 
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
-use toml_edit::{DocumentMut, Item, Value};
+use toml_edit::DocumentMut;
 
-use crate::base::text::{line_at, newline_of, one_line, quoted};
-use crate::briefing::doctrine::{Inquiry, Planning};
-use crate::hooks::rules::{Rule, RuleName};
-use crate::layouts::paceflow::Language;
+pub use choices::{Eagerness, Inquiry, Language, Level, NewLayout, Planning, Strictness, Switch};
+pub(crate) use edit::has_setting;
+pub use edit::{choices, with_setting};
+pub use rules::RuleId;
+
+use crate::base::text::{line_at, one_line};
 use crate::{Error, Result};
 
 /// The version of the file formats that this release writes.
@@ -64,7 +70,8 @@ pub struct Config {
     /// What turns the rules on. Only the user's own config decides it.
     pub activation: Eagerness,
     /// The levels of single rules, over `strictness`.
-    pub rules: BTreeMap<RuleName, Level>,
+    #[cfg_attr(feature = "schema", schemars(with = "BTreeMap<String, Level>"))]
+    pub rules: BTreeMap<RuleId, Level>,
     /// A stop is held while any phase is left. Only the environment sets this, as `pace loop` does.
     #[serde(skip)]
     pub gated: bool,
@@ -118,65 +125,6 @@ pub struct PathPatterns {
     pub planning: Vec<String>,
 }
 
-/// A level for all rules.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum Strictness {
-    /// Nothing is refused.
-    Advise,
-    /// The default.
-    Standard,
-    /// Scope and untracked changes are refused too, and fixes need their check.
-    Strict,
-}
-
-/// Where new work is written, in a project that has no artifacts.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum NewLayout {
-    /// A directory for each plan, under `.planning/`.
-    Plans,
-    /// PACEflow's five artifacts.
-    Artifacts,
-}
-
-/// What turns the rules on.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum Eagerness {
-    /// `pace init`, or PACEflow's artifacts.
-    Explicit,
-    /// Also a dated plan under `docs/`, a pm store, or three code files.
-    Eager,
-}
-
-/// On or off.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum Switch {
-    /// On.
-    On,
-    /// Off.
-    Off,
-}
-
-/// What a rule does when it applies.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum Level {
-    /// Nothing.
-    Off,
-    /// Tells the agent, once.
-    Warn,
-    /// Refuses the tool call or holds the stop.
-    Deny,
-}
-
 impl Config {
     /// The settings from these files, each given as its path and text. Later files win.
     pub fn layered(files: &[(&Utf8Path, &str)]) -> Result<Self> {
@@ -224,90 +172,16 @@ impl Config {
     }
 
     /// The level of `rule`.
-    pub fn level(&self, rule: &Rule) -> Level {
-        self.rules.get(&RuleName(rule.name)).copied().unwrap_or(match self.strictness {
-            Strictness::Advise => rule.standard.min(Level::Warn),
-            Strictness::Standard => rule.standard,
-            Strictness::Strict => rule.strict,
+    pub fn level(&self, rule: RuleId) -> Level {
+        let (standard, strict) = rule.levels();
+        self.rules.get(&rule).copied().unwrap_or(match self.strictness {
+            Strictness::Advise => standard.min(Level::Warn),
+            Strictness::Standard => standard,
+            Strictness::Strict => strict,
         })
     }
 }
 
 fn broken(cause: &str) -> Error {
     Error::invalid(one_line(cause), "Correct it in that file; `pace settings --help` lists the settings.")
-}
-
-/// The words that the setting `key` takes, if it takes one of a few. Its type names them in refusing another.
-pub fn choices(key: &str) -> Vec<String> {
-    let refusal = with_setting("", key, "?").err().map(|error| error.message).unwrap_or_default();
-    let listed = refusal.split_once(": it takes ").map_or("", |(_, listed)| listed);
-    listed.split('`').skip(1).step_by(2).map(Into::into).collect()
-}
-
-/// Whether the config file `text` sets `key`.
-pub(crate) fn has_setting(text: &str, key: &str) -> bool {
-    text.parse::<DocumentMut>().is_ok_and(|document| document.contains_key(key))
-}
-
-/// The config file `text` with `key` set to `value`, keeping its comments and line endings.
-pub fn with_setting(text: &str, key: &str, value: &str) -> Result<String> {
-    Config::parse(text)?;
-    let original: DocumentMut = text.parse().unwrap_or_default();
-    let list = crate::base::text::split_list(value).collect();
-    // The settings' own types decide how the word is read.
-    let readings = [Some(Value::from(value)), value.parse().ok(), Some(Value::Array(list))];
-    let mut first_error = None;
-    for reading in readings.into_iter().flatten() {
-        let mut document = original.clone();
-        let slot = match key.split_once('.').filter(|(table, _)| ["rules", "paths", "checks"].contains(table))
-        {
-            Some((table, name)) => &mut document.entry(table).or_insert(toml_edit::table())[name],
-            None => &mut document[key],
-        };
-        let decor = slot.as_value().map(|old| old.decor().clone()).unwrap_or_default();
-        *slot = Item::Value(reading);
-        slot.as_value_mut().into_iter().for_each(|new| *new.decor_mut() = decor.clone());
-        let edited = document.to_string().replace("\r\n", "\n");
-        match toml_edit::de::from_str::<Config>(&edited) {
-            Ok(_) => return Ok(edited.replace('\n', newline_of(text))),
-            Err(error) => first_error.get_or_insert(one_line(error.message())),
-        };
-    }
-    let error = first_error.unwrap_or_default();
-    let why = match error.rsplit_once(", expected ") {
-        _ if error.starts_with("unknown field") => "there is no such setting".into(),
-        Some((_, "usize" | "u32" | "u64")) => "it takes a whole number".into(),
-        Some((_, expected)) => format!("it takes {expected}"),
-        None => error,
-    };
-    let cause = format!("cannot set {} to {}: {why}", quoted(key), quoted(value));
-    Err(Error::usage(cause, "`pace settings` shows every setting."))
-}
-
-/// Whether any of `patterns` covers `path`.
-pub fn in_patterns(patterns: &[String], path: &Utf8Path) -> bool {
-    patterns.iter().any(|pattern| covers(pattern, path.as_str()))
-}
-
-/// Reads a path pattern as people write it: a directory covers what is in it, a bare name or `*.md` matches at
-/// any depth, and a path such as `app/[id]/page.tsx` also means itself.
-pub(crate) fn covers(pattern: &str, path: &str) -> bool {
-    /// Braces are tried one choice at a time, so a pattern with more than this is taken as plain text.
-    const MOST_CHOICES: usize = 10_000;
-    let (given, pattern) = (pattern, bare(pattern));
-    let stem = pattern.trim_end_matches("/**");
-    if Utf8Path::new(path).starts_with(stem) {
-        return !given.is_empty();
-    }
-    let choices = pattern.split('{').map(|group| group.split(',').count()).fold(1, usize::saturating_mul);
-    let matches = |glob: &str| match pattern.contains('/') {
-        true => Utf8Path::new(path).ancestors().any(|part| fast_glob::glob_match(glob, part.as_str())),
-        false => Utf8Path::new(path).iter().any(|name| fast_glob::glob_match(glob, name)),
-    };
-    let glob = if pattern.starts_with('!') { format!("\\{pattern}") } else { pattern.to_owned() };
-    choices <= MOST_CHOICES && (matches(&glob) || glob.contains('[') && matches(&glob.replace('[', "\\[")))
-}
-
-pub(crate) fn bare(pattern: &str) -> &str {
-    pattern.trim_start_matches("./").trim_matches('/')
 }

@@ -3,6 +3,7 @@
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
+use crate::base::frame::{BUDGET, fit};
 use crate::base::text::SIZE_LIMIT;
 
 /// One thing that happened in an agent's session.
@@ -360,8 +361,7 @@ impl Outcome {
         let join = |first: Option<String>, second: Option<String>| {
             first.into_iter().chain(second).reduce(|a, b| a + "\n" + &b)
         };
-        let context = join(self.context, next.context)
-            .map(|text| crate::txn::outbox::fit(text, crate::txn::outbox::BUDGET));
+        let context = join(self.context, next.context).map(|text| fit(text, BUDGET));
         Self { ruling: next.ruling, context, notice: join(self.notice, next.notice) }
     }
 }
@@ -386,4 +386,13 @@ pub enum Ruling {
         /// What the dialog shows.
         reason: String,
     },
+}
+
+/// What tells a second delivery of one event from a second event.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Delivery {
+    /// The mark of the payload.
+    pub payload: u32,
+    /// It came by a plugin's hook, not by one in the settings.
+    pub by_plugin: bool,
 }

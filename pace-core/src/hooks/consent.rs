@@ -1,19 +1,20 @@
 //! The ways in which a person's approval reaches pace through a host.
 
 use super::ProjectEvent;
+use crate::base::frame::{BUDGET, fit};
 use crate::base::text::counted;
+use crate::config::RuleId;
 use crate::event::{ApprovalChannel, EventKind, Ruling, ToolResult};
-use crate::hooks::rules::UNAPPROVED;
-use crate::project::loaded_plan::LoadedPlan;
-use crate::project::paths::{PathKind, Role};
+use crate::project::location::Role;
+use crate::project::paths::PathKind;
 use crate::project::root::Activation;
 use crate::records::proof::Channel;
+use crate::shell::Subcommand;
 use crate::state::session::Dialog;
 use crate::txn::Txn;
 use crate::txn::guide::next_step;
-use crate::txn::outbox::{BUDGET, fit};
 use crate::verdict::approval::{Assent, Request};
-use crate::{Result, commands};
+use crate::{Result, commands, layouts};
 
 fn call_id<'a>(event: &ProjectEvent<'a>) -> Option<&'a str> {
     match &event.sent.kind {
@@ -24,27 +25,26 @@ fn call_id<'a>(event: &ProjectEvent<'a>) -> Option<&'a str> {
 
 /// Puts the agent's `pace approve` to the person, where the host has a dialog for that.
 pub(super) fn ask(txn: &mut Txn, event: &ProjectEvent) -> Result<Ruling> {
-    let position = event.commands.iter().position(|call| call.command == "approve");
+    let position = event.commands.iter().position(|call| call.command == Subcommand::Approve);
     let Some(position) =
         position.filter(|_| event.host.approval == ApprovalChannel::Dialog && txn.policy().approval)
     else {
         return Ok(Ruling::Pass);
     };
-    if position > 0 || event.writes.iter().any(|write| write.zone == Some(PathKind::Planning(Role::Plan))) {
+    if position > 0 || event.writes.iter().any(|write| write.kind == Some(PathKind::Planning(Role::Plan))) {
         let reason = "[pace: unapproved] The user has to see the plan as it will stand. Run the rest first, and \
             then `pace approve` as a command of its own.";
-        return Ok(Ruling::Deny { rule: UNAPPROVED.name.into(), reason: reason.into() });
+        return Ok(Ruling::Deny { rule: RuleId::Unapproved.name().into(), reason: reason.into() });
     }
     // These would run before the approval is recorded, and be refused for the lack of it.
-    if event.commands.iter().any(|call| ["done", "close", "check-complete"].contains(&call.command.as_str()))
-    {
+    if event.commands.iter().any(|call| call.command.facts().rests_on_approval) {
         let reason = "[pace: unapproved] The user's yes counts only once this command has ended. Run `pace approve` \
             as a command of its own, and then the rest.";
-        return Ok(Ruling::Deny { rule: UNAPPROVED.name.into(), reason: reason.into() });
+        return Ok(Ruling::Deny { rule: RuleId::Unapproved.name().into(), reason: reason.into() });
     }
     let request = match &event.commands[position].plan {
         Some(id) => request_of(txn, id),
-        None => txn.required_plan().and_then(|loaded| commands::request(txn, &loaded)),
+        None => txn.required_plan().and_then(|loaded| txn.pending_request(&loaded)),
     };
     // Where there is nothing to show, the command itself says why.
     let Some(mut request) = request.ok().filter(|request| !request.items.is_empty()) else {
@@ -54,7 +54,7 @@ pub(super) fn ask(txn: &mut Txn, event: &ProjectEvent) -> Result<Ruling> {
     if request.items.is_empty() {
         let reason = "[pace: unapproved] The first phase that waits is too long for the dialog to show. Shorten its \
             title, Files or Verify, then run `pace approve` again.";
-        return Ok(Ruling::Deny { rule: UNAPPROVED.name.into(), reason: reason.into() });
+        return Ok(Ruling::Deny { rule: RuleId::Unapproved.name().into(), reason: reason.into() });
     }
     txn.session.asked = Some(Dialog { call: call_id(event).map(Into::into), request, ran: false });
     Ok(Ruling::Ask { reason })
@@ -62,7 +62,7 @@ pub(super) fn ask(txn: &mut Txn, event: &ProjectEvent) -> Result<Ruling> {
 
 /// The call that the dialog was about has ended. If it ran at all, the person accepted what the dialog showed.
 pub(super) fn by_dialog(txn: &mut Txn, event: &ProjectEvent, result: ToolResult) -> Result<()> {
-    let approves = event.commands.iter().any(|call| call.command == "approve");
+    let approves = event.commands.iter().any(|call| call.command == Subcommand::Approve);
     // A host may report a call that was declined as one that failed.
     let surely_ran = !matches!(result, ToolResult::Failed | ToolResult::Cancelled);
     let is_accepted = |dialog: &mut Dialog| {
@@ -83,7 +83,7 @@ pub(super) fn declined(txn: &mut Txn) {
 
 /// The person typed the host's approve command. Gives what they are told.
 pub(super) fn by_command(txn: &mut Txn) -> Result<String> {
-    let request = txn.required_plan().and_then(|loaded| commands::request(txn, &loaded));
+    let request = txn.required_plan().and_then(|loaded| txn.pending_request(&loaded));
     Ok(match request {
         Ok(request) if request.items.is_empty() => "pace: nothing waits for approval.".into(),
         Ok(request) => {
@@ -128,7 +128,7 @@ pub(super) fn reminder(txn: &Txn, event: &ProjectEvent) -> Option<String> {
 }
 
 fn request_of(txn: &Txn, plan: &str) -> Result<Request> {
-    commands::request(txn, &LoadedPlan::load(txn.io, txn.plans().named(plan)?)?)
+    txn.pending_request(&layouts::load(txn.io, txn.plans().named(plan)?)?)
 }
 
 /// The person accepted the host's plan dialog.
@@ -139,11 +139,11 @@ pub(super) fn by_plan_dialog(txn: &mut Txn, event: &ProjectEvent, text: &str) ->
     }
     let Some(receipt) = import(txn, text)? else { return Ok(()) };
     let mut loaded = txn.plan_for_edit()?;
-    let mut request = commands::request(txn, &loaded)?;
+    let mut request = txn.pending_request(&loaded)?;
     // Where the plan became one phase among others, the dialog showed only that.
     request.items.retain(|item| receipt.id.as_ref().is_none_or(|id| *id == item.phase));
     commands::grant_in(txn, &mut loaded, &request, Channel::PlanDialog)?;
-    loaded.format().show_proofs(txn, &mut loaded);
+    layouts::of(&loaded.location).show_proofs(txn, &mut loaded);
     let file = loaded.location.file(Role::Plan);
     txn.adopt(loaded);
     let next = next_step(txn);

@@ -2,13 +2,14 @@
 
 use super::{ProjectEvent, consent};
 use crate::base::text::excerpt;
-use crate::briefing::brief;
 use crate::briefing::recap::opening;
+use crate::briefing::{brief, doctrine, remind};
 use crate::event::{CompactionSignal, HostTraits, Start};
+use crate::project::caller::Caller;
 use crate::project::root::Activation;
 use crate::state::session::{ContextState, Turn};
 use crate::state::shared::Question;
-use crate::txn::{Caller, Txn};
+use crate::txn::Txn;
 use crate::{Result, commands};
 
 pub(super) fn started(txn: &mut Txn, source: Start) -> Result<()> {
@@ -66,8 +67,8 @@ pub(super) fn prompted(txn: &mut Txn, event: &ProjectEvent, text: &str, automati
         brief::forget(txn);
     }
     brief::tell(txn);
-    txn.tell_unread();
-    if automatic { Ok(()) } else { txn.recall_for_prompt(text) }
+    doctrine::tell_unread(txn);
+    if automatic { Ok(()) } else { remind::recall_for_prompt(txn, text) }
 }
 
 fn begin_turn(txn: &mut Txn, event: &ProjectEvent, text: &str) -> Result<()> {
@@ -113,7 +114,8 @@ pub(super) fn ended(txn: &mut Txn, session: &str, cleared: bool) -> Result<()> {
     // Whoever started the session under a name may start another, so the name keeps its claims.
     let heir = txn.caller.agent.as_deref().map(Caller::session_of);
     txn.shared.leases(session).for_each(|lease| lease.holder = None);
-    let named = txn.shared.claims.iter_mut().filter(|claim| heir.is_some() && claim.is_with(txn.caller));
+    let caller = txn.caller;
+    let named = txn.shared.claims.iter_mut().filter(|claim| heir.is_some() && claim.is_with(caller));
     named.for_each(|claim| claim.lease.holder.clone_from(&heir));
     Ok(())
 }

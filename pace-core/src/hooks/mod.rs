@@ -4,6 +4,7 @@ mod consent;
 mod dialog;
 pub mod gate;
 mod lifecycle;
+mod observe;
 mod project_event;
 pub mod rules;
 mod stop;
@@ -11,22 +12,26 @@ mod tools;
 
 use jiff::SignedDuration;
 
-pub use project_event::{Delivery, PaceCall, ProjectEvent, Write};
+pub use project_event::{ProjectEvent, Write};
 
 use crate::Result;
-use crate::base::text::{escape_for_model, hash32, shell_word};
+use crate::base::frame::{BUDGET, fit};
+use crate::base::text::{escape_for_model, hash32};
+use crate::briefing::doctrine;
 use crate::config::Level;
 use crate::event::{EventKind, Outcome, Ruling};
 use crate::hooks::rules::{ADVICE, RULES, Rule, Violation};
-use crate::project::root::{Activation, Signal};
+use crate::layouts::signs::Signal;
+use crate::project::root::Activation;
 use crate::records::log::LogKind;
+use crate::shell::PaceCall;
 use crate::txn::Txn;
-use crate::txn::outbox::{BUDGET, fit};
 
 /// Answers one event in a project where pace gives advice or enforces its rules.
 pub fn decide(txn: &mut Txn, mut event: ProjectEvent) -> Result<Outcome> {
     let sent = event.sent;
     txn.subagent = sent.subagent.clone().unwrap_or_default();
+    txn.is_remote = event.remote;
     event.redelivered = is_redelivery(txn, &event);
     // A refusal has to be given each time. Anything else was answered by the first delivery.
     if event.redelivered && !matches!(sent.kind, EventKind::BeforeTool { .. }) {
@@ -34,16 +39,14 @@ pub fn decide(txn: &mut Txn, mut event: ProjectEvent) -> Result<Outcome> {
     }
     event.place_writes(txn);
 
-    txn.observe(&event);
+    observe::observe(txn, &event);
     if event.may_lead_to_plan_edit() {
         txn.take_over();
     }
 
     let mut outcome = Outcome::default();
     try_rules(txn, &event, &mut outcome)?;
-    if outcome.ruling == Ruling::Pass {
-        stop::gate(txn, &event, &mut outcome)?;
-    }
+
     if outcome.ruling == Ruling::Pass {
         match &sent.kind {
             EventKind::SessionStarted { source } => lifecycle::started(txn, *source)?,
@@ -65,14 +68,11 @@ pub fn decide(txn: &mut Txn, mut event: ProjectEvent) -> Result<Outcome> {
         outcome.context = txn.take_pending_text();
     }
     if let Ruling::Deny { reason, .. } = &mut outcome.ruling {
-        let opens_work = |call: &PaceCall| ["fix", "start", "upgrade"].contains(&call.command.as_str());
+        let opens_work = |call: &PaceCall| call.command.facts().opens_work;
         if event.coming_edits().is_some() && event.commands.iter().any(opens_work) {
             reason.push_str(" None of this command ran: run its pace part first, as a command of its own.");
         }
-        if event.remote {
-            *reason =
-                reason.replace("`pace ", &format!("`pace -C {} ", shell_word(txn.project.root.as_str())));
-        }
+
         *reason = fit(std::mem::take(reason), BUDGET);
     }
     Ok(outcome)
@@ -97,15 +97,20 @@ pub const GROWING: &str = "[pace] From its third code file on, this project's ed
 fn try_rules(txn: &mut Txn, event: &ProjectEvent, outcome: &mut Outcome) -> Result<()> {
     let enforced = txn.project.activation == Activation::Enforced;
     for rule in if enforced { RULES } else { ADVICE } {
-        let level = txn.config.level(rule);
+        let level = txn.config.level(rule.id);
         if level == Level::Off {
             continue;
         }
         let Some(violation) = (rule.check)(txn, event)? else { continue };
+        if violation.carries_doctrines {
+            doctrine::take_unread(txn);
+        }
         let kind = &event.sent.kind;
         let refusal = match (level, kind) {
             (Level::Deny, EventKind::BeforeTool { .. } | EventKind::ConfigChanged { .. }) => LogKind::Refused,
-            (Level::Deny, EventKind::Stop { repeated, .. }) if stop::admit_hold(txn, rule, *repeated) => {
+            (Level::Deny, EventKind::Stop { repeated, .. })
+                if stop::admit_hold(txn, rule, violation.hold, *repeated)? =>
+            {
                 LogKind::Held
             }
             (Level::Deny, EventKind::Stop { .. }) => {
@@ -131,7 +136,7 @@ fn warn(txn: &mut Txn, event: &ProjectEvent, rule: &Rule, violation: &Violation,
         }
         _ => String::new(),
     });
-    if txn.is_news(rule.name, &occasion) {
+    if txn.is_news(&format!("{} {}", rule.name, violation.variety), &occasion) {
         txn.log(LogKind::Warned, Some(rule.name), &violation.cause);
         txn.say(worded(rule, violation));
         // The model will not hear of it until the next prompt, so the person is told now.
@@ -142,7 +147,7 @@ fn warn(txn: &mut Txn, event: &ProjectEvent, rule: &Rule, violation: &Violation,
 }
 
 fn worded(rule: &Rule, violation: &Violation) -> String {
-    format!("[pace: {}] {} {}", rule.name, violation.cause, violation.next)
+    format!("[pace: {}] {} {}", rule.name, violation.cause, violation.next).trim_end().into()
 }
 
 fn reaches_model(event: &ProjectEvent) -> bool {

@@ -1,11 +1,12 @@
 //! An event as one project sees it.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use serde::{Deserialize, Serialize};
 
-use crate::event::{Change, Event, EventKind, HostTraits, StopCause, Tool, ToolResult};
+use crate::event::{Change, Delivery, Event, EventKind, HostTraits, StopCause, Tool, ToolResult};
+use crate::layouts;
+use crate::project::location::Role;
 use crate::project::paths::PathKind;
-use crate::shell::{Analysis, Call};
+use crate::shell::{Analysis, PaceCall};
 use crate::state::shared::Question;
 use crate::txn::Txn;
 
@@ -29,15 +30,6 @@ pub struct ProjectEvent<'a> {
     pub redelivered: bool,
 }
 
-/// What tells a second delivery of one event from a second event.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Delivery {
-    /// The mark of the payload.
-    pub payload: u32,
-    /// It came by a plugin's hook, not by one in the settings.
-    pub by_plugin: bool,
-}
-
 /// One file that a tool call writes.
 #[derive(Debug, Clone)]
 pub struct Write<'a> {
@@ -48,7 +40,7 @@ pub struct Write<'a> {
     /// What becomes of it.
     pub change: &'a Change,
     /// What it is to the project; `None` outside it. The engine works that out.
-    pub zone: Option<PathKind>,
+    pub kind: Option<PathKind>,
     /// Its path from the root, if the gates count it as an edit. The engine works that out.
     pub edit: Option<Utf8PathBuf>,
 }
@@ -56,7 +48,7 @@ pub struct Write<'a> {
 impl<'a> Write<'a> {
     /// A write that the engine has yet to place.
     pub fn new(path: Utf8PathBuf, spelled: Utf8PathBuf, change: &'a Change) -> Self {
-        Self { path, spelled, change, zone: None, edit: None }
+        Self { path, spelled, change, kind: None, edit: None }
     }
 }
 
@@ -66,8 +58,8 @@ impl<'a> ProjectEvent<'a> {
         let resting = !self.writes.is_empty() && txn.io.git_is_busy();
         for write in &mut self.writes {
             let shown = txn.project.shown(&write.path);
-            write.zone = txn.project.zone(txn.io, &write.path);
-            let in_work = write.zone == Some(PathKind::Project) || write.path == txn.project.root;
+            write.kind = layouts::path_kind(txn.io, txn.project, &write.path);
+            let in_work = write.kind == Some(PathKind::Project) || write.path == txn.project.root;
             // Ignore rules take long to read, and what counted for the work in hand goes on counting.
             let is_kept =
                 || txn.shared.has_changed(txn.session_id(), shown) || !txn.io.is_ignored(&write.path);
@@ -92,9 +84,7 @@ impl<'a> ProjectEvent<'a> {
     /// Whether an agent is about to have the chance to edit the plan by hand.
     pub(super) fn may_lead_to_plan_edit(&self) -> bool {
         matches!(self.sent.kind, EventKind::Prompt { .. })
-            || self
-                .coming_writes()
-                .any(|write| write.zone == Some(PathKind::Planning(crate::project::paths::Role::Plan)))
+            || self.coming_writes().any(|write| write.kind == Some(PathKind::Planning(Role::Plan)))
             || self.is_coming() && self.shell.is_some_and(|shell| shell.opaque)
     }
 
@@ -134,53 +124,5 @@ impl<'a> ProjectEvent<'a> {
             questions.any(|claim| !claim.lease.excludes(session, txn.now))
         };
         self.is_stop(txn) && !asked() && !blocked()
-    }
-}
-
-/// A `pace` command inside a shell command.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct PaceCall {
-    /// The directory that it acts in.
-    pub dir: Utf8PathBuf,
-    /// The plan that it names.
-    pub plan: Option<String>,
-    /// Its subcommand.
-    pub command: String,
-    args: Vec<String>,
-}
-
-impl PaceCall {
-    /// Reads `call` as a pace command that does something, which asking for help does not.
-    pub fn of(call: &Call) -> Option<Self> {
-        if call.program != "pace" {
-            return None;
-        }
-        let (mut dir, mut plan, mut args) = (call.dir.clone(), None, Vec::new());
-        let mut words = call.args.iter();
-        while let Some(word) = words.next() {
-            let mut value_of = |flag: &str| match word.strip_prefix(flag)? {
-                "" => words.next().map(String::as_str),
-                joined => Some(joined.trim_start_matches('=')),
-            };
-            if let Some(value) = value_of("-C") {
-                dir = dir.join(value);
-            } else if let Some(value) = value_of("--plan") {
-                plan = Some(value.to_owned());
-            } else if value_of("--agent").is_none() {
-                args.push(word.clone());
-            }
-        }
-        let command = args.remove(args.iter().position(|arg| !arg.starts_with('-'))?);
-        // The hook entry reads its own arguments, and has no help to show.
-        let helps = command != "hook" && args.iter().any(|arg| arg == "--help" || arg == "-h");
-        (!helps).then_some(Self { dir, plan, command, args })
-    }
-
-    pub(crate) fn has(&self, flag: &str) -> bool {
-        self.args.iter().any(|arg| arg == flag)
-    }
-
-    pub(crate) fn operands(&self) -> impl Iterator<Item = &String> {
-        self.args.iter().filter(|arg| !arg.starts_with('-'))
     }
 }

@@ -5,11 +5,13 @@ use std::hash::BuildHasher;
 use xxhash_rust::xxh3::Xxh3DefaultBuilder;
 
 use super::{ProjectEvent, consent};
-use crate::event::{EventKind, Ruling, Tool, ToolResult};
+use crate::briefing::{remind, vault};
+use crate::event::{Change, EventKind, Ruling, Tool, ToolResult};
 use crate::plan::Status;
-use crate::project::paths::{PathKind, Role};
+use crate::project::location::Role;
+use crate::project::paths::PathKind;
 use crate::shell::Call;
-use crate::state::session::{Charge, Script, Seen};
+use crate::state::session::{Charge, Script};
 use crate::state::shared::Lease;
 use crate::txn::Txn;
 use crate::txn::active::Active;
@@ -49,7 +51,8 @@ pub(super) fn before(txn: &mut Txn, event: &ProjectEvent) -> Result<Ruling> {
             begin_script(txn, call_mark(event), charge);
         }
     }
-    crate::briefing::vault::tell_format(txn, event);
+    let rewritten = event.coming_writes().filter(|write| matches!(write.change, Change::Replace { .. }));
+    vault::tell_format(txn, rewritten.map(|write| write.path.as_path()));
     count(txn, event)?;
     Ok(ruling)
 }
@@ -102,7 +105,7 @@ fn begin_script(txn: &mut Txn, call: u32, charge: Charge) {
 
 /// Charges a call's edits to the active work, once.
 fn count(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
-    let writes_plan = event.writes.iter().any(|write| write.zone == Some(PathKind::Planning(Role::Plan)));
+    let writes_plan = event.writes.iter().any(|write| write.kind == Some(PathKind::Planning(Role::Plan)));
     if writes_plan || !event.commands.is_empty() || event.shell.is_some_and(|shell| shell.opaque) {
         txn.session.turn.touched_plan = true;
         let plan = txn.open_plan().map(|loaded| loaded.location.id.clone());
@@ -117,7 +120,7 @@ fn count(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
     if paths.is_empty() || !remember(txn, call_mark(event)) {
         return Ok(());
     }
-    txn.recall_for_edit(&paths)?;
+    remind::recall_for_edit(txn, &paths)?;
     let (session, now) = (txn.session_id(), txn.now);
     let take_up = |lease: &mut Lease| {
         if !lease.excludes(session, now) {
@@ -181,16 +184,4 @@ pub(super) fn remember(txn: &mut Txn, mark: u32) -> bool {
         calls.push(mark);
     }
     new
-}
-
-impl Txn<'_> {
-    /// Remembers how far the plan has got, to notice later what was lost or claimed.
-    pub(crate) fn note_progress(&mut self) {
-        match self.open_plan() {
-            Some(loaded) if !loaded.plan.damage.is_empty() => {}
-            Some(loaded) => self.session.seen = Some(Seen::of(&loaded, self.io.git_stamp())),
-            // Another checkout may still have an earlier copy of a plan that was closed here.
-            None => self.session.seen = self.session.seen.take().map(|_| Seen::default()),
-        }
-    }
 }

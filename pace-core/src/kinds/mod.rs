@@ -13,7 +13,8 @@ use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 
 pub use self::reach::Reach;
-use crate::config::{Config, in_patterns};
+use crate::base::pattern::in_patterns;
+use crate::config::Config;
 
 /// What a file is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

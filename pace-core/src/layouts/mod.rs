@@ -1,138 +1,108 @@
-//! What a layout does in its own way. Rules, approvals and verdicts see only the [`Plan`].
+//! Finding, reading and writing each kind of plan. A layout is one folder here, and one line in [`LAYOUTS`].
 
-pub mod native;
-pub mod paceflow;
+pub mod controls;
+pub mod discover;
+mod layout;
+mod native;
+mod paceflow;
+mod path_kinds;
 pub mod resolve;
+pub mod signs;
 
-use std::collections::BTreeMap;
+use camino::Utf8Path;
+use serde::Serialize;
 
-use camino::Utf8PathBuf;
+pub(crate) use layout::{Begun, Edit, PlanLayout};
+pub use layout::{NewPlan, PathTest};
+pub use native::housekeeping;
+pub(crate) use native::{point_at, relocate, unused_id, write_new};
+pub use path_kinds::{bookkeeping, path_kind};
 
 use crate::Result;
-use crate::commands::NewPlan;
-use crate::layouts::native::PlanFiles;
-use crate::layouts::paceflow::Artifacts;
-use crate::plan::{NewPhase, Phase, Plan, Status};
-use crate::project::io::ProjectIo;
+use crate::base::text::Text;
+use crate::plan::{Phase, Plan};
+use crate::project::changes::Changes;
+use crate::project::io::{FileProbe, ProjectIo};
 use crate::project::loaded_plan::LoadedPlan;
-use crate::project::paths::{Layout, PlanLocation};
-use crate::records::journal::{self, TestRow};
-use crate::txn::Txn;
+use crate::project::location::PlanLocation;
+use crate::project::root::ProjectRoot;
+use crate::records::proof::Proofs;
 
-/// One change to a plan.
-#[derive(Debug, Clone, Copy)]
-pub(crate) enum Edit<'a> {
-    Phase {
-        id: &'a str,
-        status: Status,
-        note: Option<&'a str>,
-    },
-    Task {
-        id: &'a str,
-        status: Status,
-        note: Option<&'a str>,
-    },
-    TickOpenTasks {
-        phase: &'a str,
-    },
-    /// Gives these statuses to the phases and tasks on these lines of new work.
-    MarkLines(&'a BTreeMap<usize, Status>),
-    /// Only what the plan says of where it stands.
-    Pointers,
-    AddPhase(&'a NewPhase),
-    AddTask {
-        phase: &'a str,
-        text: &'a str,
-    },
+/// Every layout. Where plans of several are open, those of an earlier one come first.
+pub(crate) static LAYOUTS: &[&dyn PlanLayout] = &[&native::PlanFiles, &paceflow::Artifacts];
+
+/// The layout of the plan at `location`.
+pub(crate) fn of(location: &PlanLocation) -> &'static dyn PlanLayout {
+    let found = LAYOUTS.iter().find(|layout| layout.layouts().contains(&location.layout));
+    *found.expect("only the listed layouts make locations")
 }
 
-/// New work, as a layout has written it.
-pub(crate) struct Begun {
-    pub loaded: LoadedPlan,
-    /// Its phase, where it joined a plan that holds other work too.
-    pub phase: Option<String>,
+/// The layout that new work takes in this project.
+pub(crate) fn for_new_work(changes: &Changes) -> &'static dyn PlanLayout {
+    LAYOUTS.iter().copied().find(|layout| layout.takes_new_work(changes)).unwrap_or(&native::PlanFiles)
 }
 
-/// How a layout reads and writes its files.
-pub(crate) trait PlanLayout {
-    /// The names of the files that state the plan.
-    fn plan_files(&self) -> &'static [&'static str];
-
-    /// What those files say, given their texts in that order.
-    fn parse(&self, texts: &[String]) -> Plan;
-
-    /// The phases that those files hold as history, where the layout puts phases away one by one.
-    fn archived_phases(&self, _texts: &[String]) -> Vec<Phase> {
-        Vec::new()
-    }
-
-    /// Reads the plan at `location`, with what its ledger proves.
-    fn load(&self, io: &dyn ProjectIo, location: PlanLocation) -> Result<LoadedPlan>;
-
-    /// Writes new work.
-    fn begin(&self, txn: &mut Txn, new: &NewPlan) -> Result<Begun>;
-
-    /// Where the outside text that new work was made from is kept.
-    fn source_file(&self, txn: &Txn, begun: &Begun) -> Utf8PathBuf;
-
-    /// Makes `edit` in `loaded` and asks for it to be saved. Gives the id of what it added, if anything.
-    fn revise(&self, txn: &mut Txn, loaded: &mut LoadedPlan, edit: Edit) -> Result<String>;
-
-    /// Writes what was done to the journal.
-    fn journal(&self, txn: &mut Txn, loaded: &LoadedPlan, entry: &journal::Entry) -> Result<()>;
-
-    /// Writes a run of a check to the journal.
-    fn journal_test(&self, txn: &mut Txn, loaded: &LoadedPlan, row: &TestRow) -> Result<()>;
-
-    /// Shows the approvals and evidence in the plan's own files, where the layout has a place for them.
-    fn show_proofs(&self, _scene: &mut Txn, _work: &mut LoadedPlan) {}
-
-    /// Puts a closed plan away, and says where it went.
-    fn archive(&self, txn: &mut Txn, loaded: &mut LoadedPlan) -> Result<String>;
-
-    /// The settled phases that could be put away by themselves, while the rest of the plan stays open.
-    fn archivable(&self, _work: &LoadedPlan) -> Vec<String> {
-        Vec::new()
-    }
-
-    /// Puts away some of the [`archivable`](Self::archivable) phases, and says where they went.
-    fn archive_phases(&self, txn: &mut Txn, loaded: &mut LoadedPlan, _phases: &[String]) -> Result<String> {
-        self.archive(txn, loaded)
-    }
-
-    /// Whether a phase keeps its id for good, so that approvals can know it by that.
-    fn has_lasting_ids(&self) -> bool {
-        false
-    }
+/// Reads the plan at `location`, with what its ledger proves.
+pub fn load(io: &dyn ProjectIo, location: PlanLocation) -> Result<LoadedPlan> {
+    of(&location).load(io, location)
 }
 
-impl Layout {
-    pub(crate) fn format(self) -> &'static dyn PlanLayout {
-        match self {
-            Layout::Named | Layout::Root => &PlanFiles,
-            Layout::Artifacts => &Artifacts,
-        }
-    }
+/// Reads only what the plan at `location` says.
+pub(crate) fn load_without_ledger(io: &dyn ProjectIo, location: PlanLocation) -> Result<LoadedPlan> {
+    let plan = parse(&location, |file| Ok(io.read_text(file)?.unwrap_or_default().content))?;
+    Ok(LoadedPlan::of_plan(location, Text::default(), plan, Proofs::default()))
 }
 
-impl PlanLocation {
-    /// The files that state the plan.
-    pub fn plan_files(&self) -> impl Iterator<Item = Utf8PathBuf> {
-        self.layout.format().plan_files().iter().map(|name| self.dir.join(name))
+fn texts(location: &PlanLocation, read: impl Fn(&Utf8Path) -> Result<String>) -> Result<Vec<String>> {
+    location.plan_files().map(|file| read(&file)).collect()
+}
+
+/// The plan at `location`, with `read` giving the text of each of its files.
+pub(crate) fn parse(location: &PlanLocation, read: impl Fn(&Utf8Path) -> Result<String>) -> Result<Plan> {
+    Ok(of(location).parse(&texts(location, read)?))
+}
+
+/// The phases that those files hold as history.
+pub(crate) fn archived_phases(
+    location: &PlanLocation,
+    read: impl Fn(&Utf8Path) -> Result<String>,
+) -> Result<Vec<Phase>> {
+    Ok(of(location).archived_phases(&texts(location, read)?))
+}
+
+/// The open plan that `file` would state, going by its path alone.
+pub fn stated_by(root: &Utf8Path, file: &Utf8Path) -> Option<PlanLocation> {
+    LAYOUTS.iter().find_map(|layout| layout.stated_by(root, file))
+}
+
+/// The project's plan that stays where it is when all the work in it has ended, if it has one.
+pub fn standing_plan(files: &dyn FileProbe, project: &ProjectRoot) -> Option<PlanLocation> {
+    LAYOUTS.iter().find_map(|layout| layout.standing_plan(files, project))
+}
+
+/// Whether the project's plans are kept at `path`, which is outside it.
+pub fn keeps_outside(files: &dyn FileProbe, project: &ProjectRoot, path: &Utf8Path) -> bool {
+    LAYOUTS.iter().any(|layout| layout.keeps_outside(files, project, path))
+}
+
+/// Lets each layout add what has to go with `changes`.
+pub(crate) fn before_commit(changes: &mut Changes) {
+    LAYOUTS.iter().for_each(|layout| layout.before_commit(changes));
+}
+
+/// A way of laying out a plan's files.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct LayoutName(pub &'static str);
+
+#[cfg(feature = "schema")]
+impl schemars::JsonSchema for LayoutName {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Layout".into()
     }
 
-    /// The plan that those files state, with `read` giving the text of each.
-    pub fn parse(&self, read: impl Fn(&camino::Utf8Path) -> Result<String>) -> Result<Plan> {
-        let texts: Result<Vec<_>> = self.plan_files().map(|file| read(&file)).collect();
-        Ok(self.layout.format().parse(&texts?))
-    }
-
-    /// The phases that they hold as history.
-    pub(crate) fn archived_phases(
-        &self,
-        read: impl Fn(&camino::Utf8Path) -> Result<String>,
-    ) -> Result<Vec<Phase>> {
-        let texts: Result<Vec<_>> = self.plan_files().map(|file| read(&file)).collect();
-        Ok(self.layout.format().archived_phases(&texts?))
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        let names: Vec<_> =
+            LAYOUTS.iter().flat_map(|layout| layout.layouts()).map(|layout| layout.name).collect();
+        schemars::json_schema!({ "description": "A way of laying out a plan's files.", "type": "string", "enum": names })
     }
 }

@@ -5,12 +5,14 @@ use std::fmt;
 use camino::Utf8Path;
 use serde::Serialize;
 
+use super::{LAYOUTS, standing_plan};
 use crate::base::text::quoted;
-use crate::layouts::paceflow;
+use crate::layouts::{self};
 use crate::project::io::ProjectIo;
 use crate::project::loaded_plan::LoadedPlan;
-use crate::project::paths::{ARCHIVE, PLANS, POINTER, PlanLocation, ROOT_PLAN, is_plan_id};
-use crate::project::root::{ProjectRoot, holds_plan};
+use crate::project::location::PlanLocation;
+use crate::project::paths::{ARCHIVE, PLANS, POINTER, is_plan_id};
+use crate::project::root::{ProjectRoot, holds_plan, plan_ids};
 use crate::{Error, Result};
 
 /// Why a plan was chosen.
@@ -52,7 +54,7 @@ impl<'a> Plans<'a> {
     /// The plan that a command or hook is about, and why.
     pub fn choose(self, selector: Option<&str>, session: Option<&str>) -> Result<Option<(LoadedPlan, Why)>> {
         if let Some(id) = selector {
-            return Ok(Some((LoadedPlan::load(self.io, self.named(id)?)?, Why::Selector)));
+            return Ok(Some((layouts::load(self.io, self.named(id)?)?, Why::Selector)));
         }
         let bound = session.and_then(|id| self.open_named(id));
         let pointed = std::iter::once_with(|| self.open_in(&self.project.root, &self.pointer()?));
@@ -60,7 +62,7 @@ impl<'a> Plans<'a> {
             .chain(pointed.flatten().map(|location| (location, Why::Pointer)))
             .chain(std::iter::once_with(|| self.open()).flatten().map(|location| (location, Why::Newest)));
         for (location, why) in candidates {
-            let loaded = LoadedPlan::load(self.io, location)?;
+            let loaded = layouts::load(self.io, location)?;
             if !loaded.is_closed() {
                 return Ok(Some((loaded, why)));
             }
@@ -71,7 +73,9 @@ impl<'a> Plans<'a> {
     /// The plan with this id, open or closed. No other plan ever stands in for it.
     pub fn named(self, id: &str) -> Result<PlanLocation> {
         self.open_named(id).or_else(|| self.closed_named(id)).ok_or_else(|| {
-            let hint = match self.ids(PLANS).find(|whole| !id.is_empty() && whole.contains(id)) {
+            let hint = match plan_ids(self.io, &self.project.root.join(PLANS))
+                .find(|whole| !id.is_empty() && whole.contains(id))
+            {
                 Some(whole) => format!("Give the whole id, such as {whole}."),
                 None => "`pace list --all` shows the ids.".into(),
             };
@@ -99,42 +103,24 @@ impl<'a> Plans<'a> {
         Some(text.content.trim().to_owned())
     }
 
-    /// The plans outside the archive, newest first by their dated ids, then the root plan, then the artifacts.
+    /// The plans outside the archive: those of each layout in turn, the newest first.
     pub fn open(self) -> impl Iterator<Item = PlanLocation> + 'a {
-        let root = &self.project.root;
-        let named = self.ids(PLANS).map(move |id| PlanLocation::named(root, &id));
-        let held =
-            named.chain([PlanLocation::root(root)]).filter(move |location| holds_plan(self.io, location));
-        held.chain(std::iter::once_with(move || self.artifacts()).flatten())
+        LAYOUTS.iter().flat_map(move |layout| layout.open(self.io, self.project))
     }
 
-    /// The project's artifacts. Those that pace cannot read are passed over once it has plans of its own there.
-    pub fn artifacts(self) -> Option<PlanLocation> {
-        let is_left_behind = |location: &PlanLocation| {
-            paceflow::is_later_version(self.io, location)
-                && self.io.node(&self.project.root.join(PLANS)).is_some()
-        };
-        paceflow::find(self.io, self.project).filter(|location| !is_left_behind(location))
+    /// The plan that stays where it is when all the work in it has ended, if there is one that commands can choose.
+    pub fn standing(self) -> Option<PlanLocation> {
+        self.open_in(&self.project.root, &standing_plan(self.io, self.project)?.id)
     }
 
     /// The archived plans, newest first.
     pub fn closed(self) -> impl Iterator<Item = PlanLocation> + 'a {
-        self.ids(ARCHIVE).filter_map(move |id| self.closed_named(&id))
+        plan_ids(self.io, &self.project.root.join(ARCHIVE)).filter_map(move |id| self.closed_named(&id))
     }
 
-    fn ids(self, dir: &str) -> impl Iterator<Item = String> + use<> {
-        let mut ids = self.io.names(&self.project.root.join(dir));
-        ids.retain(|id| is_plan_id(id));
-        ids.sort_unstable();
-        ids.into_iter().rev()
-    }
-
+    /// The open plan with this id in the checkout at `root`.
     pub(crate) fn open_in(self, root: &Utf8Path, id: &str) -> Option<PlanLocation> {
-        let named = is_plan_id(id).then(|| PlanLocation::named(root, id));
-        let in_root = (id == ROOT_PLAN).then(|| PlanLocation::root(root));
-        let project = || ProjectRoot { root: root.into(), ..self.project.clone() };
-        let in_artifacts =
-            || (id == paceflow::PLAN_ID).then(|| Plans { project: &project(), ..self }.artifacts())?;
-        named.into_iter().chain(in_root).find(|location| holds_plan(self.io, location)).or_else(in_artifacts)
+        let project = ProjectRoot { root: root.into(), ..self.project.clone() };
+        LAYOUTS.iter().find_map(|layout| layout.open_named(self.io, &project, id))
     }
 }

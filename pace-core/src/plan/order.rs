@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
+use crate::base::frame::first_of;
 use crate::base::text::quoted;
-use crate::briefing::brief::first_of;
 use crate::plan::{Phase, Plan, Reason};
 
 /// The first dependency that can never be met: on a phase that the plan lacks, or in a cycle. What a
@@ -54,4 +54,10 @@ pub(crate) fn fault_from<'a>(plan: &'a Plan, starts: impl Iterator<Item = &'a Ph
         }
     }
     None
+}
+
+/// The first phase that `phase` depends on and that is not settled.
+pub(crate) fn unmet_dependency<'a>(plan: &Plan, phase: &'a Phase) -> Option<&'a str> {
+    let settled = |id: &str| plan.phase(id).is_some_and(|other| other.status.is_settled());
+    phase.depends_on.iter().map(String::as_str).find(|id| !settled(id))
 }

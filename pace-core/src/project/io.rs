@@ -1,13 +1,13 @@
-//! What the core may ask about the outside. It only asks: changes leave as [`Effect`](crate::txn::Effect)s.
+//! What the core may ask about the outside. It only asks: changes leave as [`Effect`](super::changes::Effect)s.
 
 use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
 
+use super::location::PlanLocation;
 use crate::Result;
 use crate::base::text::Text;
 use crate::decisions::recall::{Answer, Lookup};
 use crate::plan::Plan;
-use crate::project::paths::PlanLocation;
 
 /// What a path names.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -47,8 +47,26 @@ pub trait FileProbe {
     fn is_eager(&self) -> bool;
 }
 
-/// One project's files, tree and hosts. Costly answers are worked out only when a rule asks.
-pub trait ProjectIo: FileProbe {
+/// What the agents' hosts are like.
+pub trait HostFacts {
+    /// Whether `path` holds pace's settings for this user, or a host's hook settings.
+    fn settings_kind(&self, path: &Utf8Path) -> Option<SettingsKind>;
+
+    /// Whether this change to a host's settings file would stop pace's hooks.
+    fn switches_hooks_off(&self, path: &Utf8Path, change: &crate::event::Change) -> bool;
+
+    /// Whether a host's settings file, as it now stands, keeps pace's hooks from running.
+    fn hooks_are_off(&self, path: &Utf8Path) -> bool;
+
+    /// Whether this command sends a prompt to an agent's own session.
+    fn sends_prompt(&self, program: &str, args: &[String]) -> bool;
+
+    /// Whether a host marks its agent's shell with this variable.
+    fn is_shell_variable(&self, name: &str) -> bool;
+}
+
+/// One project's files and tree. Costly answers are worked out only when a rule asks.
+pub trait ProjectIo: FileProbe + HostFacts {
     /// The bytes of one of the project's files; `None` if it does not exist.
     fn read(&self, path: &Utf8Path) -> Result<Option<Vec<u8>>>;
     /// The date at `now` where the user is. Looking up the time zone is slow.
@@ -76,16 +94,6 @@ pub trait ProjectIo: FileProbe {
     fn git_is_busy(&self) -> bool;
     /// A number that changes whenever git moves the checkout.
     fn git_stamp(&self) -> u64;
-    /// Whether `path` holds pace's settings for this user, or a host's hook settings.
-    fn settings_kind(&self, path: &Utf8Path) -> Option<SettingsKind>;
-    /// Whether this change to a host's settings file would stop pace's hooks.
-    fn switches_hooks_off(&self, path: &Utf8Path, change: &crate::event::Change) -> bool;
-    /// Whether a host's settings file, as it now stands, keeps pace's hooks from running.
-    fn hooks_are_off(&self, path: &Utf8Path) -> bool;
-    /// Whether this command sends a prompt to an agent's own session.
-    fn sends_prompt(&self, program: &str, args: &[String]) -> bool;
-    /// Whether a host marks its agent's shell with this variable.
-    fn is_shell_variable(&self, name: &str) -> bool;
 
     /// [`Plan::parse`] of `text`, the plan at `location`. The answer may be remembered.
     fn parse_plan(&self, location: &PlanLocation, text: &str) -> Plan;

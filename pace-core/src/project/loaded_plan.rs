@@ -3,11 +3,9 @@
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::location::PlanLocation;
 use crate::base::text::{Text, digest, hash32, quoted};
-use crate::layouts::PlanLayout;
 use crate::plan::{Phase, Plan};
-use crate::project::io::ProjectIo;
-use crate::project::paths::{Layout, PlanLocation};
 use crate::records::ledger::{Entry, PROOF_AGENT};
 use crate::records::proof::Proofs;
 use crate::{Error, Result};
@@ -44,17 +42,6 @@ pub(crate) struct PhaseHashes {
 }
 
 impl LoadedPlan {
-    /// Reads the plan at `location`.
-    pub fn load(io: &dyn ProjectIo, location: PlanLocation) -> Result<Self> {
-        location.layout.format().load(io, location)
-    }
-
-    /// Reads only what the plan at `location` says, without its ledger.
-    pub(crate) fn load_without_ledger(io: &dyn ProjectIo, location: PlanLocation) -> Result<Self> {
-        let plan = location.parse(|file| Ok(io.read_text(file)?.unwrap_or_default().content))?;
-        Ok(Self::of_plan(location, Text::default(), plan, Proofs::default()))
-    }
-
     /// A plan of one file, from its parts.
     pub fn new(location: PlanLocation, text: Text, proofs: Proofs) -> Self {
         let plan = Plan::parse(&text.content);
@@ -63,11 +50,6 @@ impl LoadedPlan {
 
     pub(crate) fn of_plan(location: PlanLocation, text: Text, plan: Plan, proofs: Proofs) -> Self {
         Self { location, plan, text, proofs, inherited: Vec::new(), namesakes: OnceCell::new() }
-    }
-
-    /// How its layout reads and writes it.
-    pub(crate) fn format(&self) -> &'static dyn PlanLayout {
-        self.location.layout.format()
     }
 
     /// Takes `entries` as proved. The ledger's first line will say that this was done, so it is done only once.
@@ -92,7 +74,7 @@ impl LoadedPlan {
     /// Whether it is archived or marked as closed. Anyone can write the mark, so it does not close a plan that a
     /// person has approved, or one that was reopened.
     pub fn is_closed(&self) -> bool {
-        let by_mark = matches!(self.location.layout, Layout::Named | Layout::Root);
+        let by_mark = self.location.layout.closes_by_mark;
         let answered_for = || !self.proofs.approved.is_empty() || self.proofs.closing.is_some();
         self.location.archived || self.plan.closed && !(by_mark && answered_for())
     }
@@ -125,7 +107,7 @@ impl LoadedPlan {
             let alike = phases.chunk_by(|first, second| first.title == second.title);
             alike.flat_map(|alike| alike.iter().map(|phase| phase.line).zip(0..).skip(1)).collect()
         });
-        let nth = match self.format().has_lasting_ids() {
+        let nth = match self.location.layout.has_lasting_ids {
             true => phase.id.clone(),
             false => namesakes.get(&phase.line).copied().unwrap_or(0).to_string(),
         };

@@ -1,10 +1,7 @@
 //! The findings file: what was learned, which problems are open, and what the user corrected.
 
 use crate::base::markdown::{self, Block, Kind, Outline};
-use crate::base::text::{Text, quoted};
-use crate::project::loaded_plan::LoadedPlan;
-use crate::project::paths::Role;
-use crate::txn::Txn;
+use crate::base::text::quoted;
 use crate::{Error, Result};
 
 pub(crate) const LEARNED: [&str; 4] = ["Research Findings", "Findings", "研究发现", "研究發現"];
@@ -131,11 +128,4 @@ pub(crate) fn settle(
         );
     }
     Ok((!matching.is_empty()).then(|| markdown::splice(findings, changes)))
-}
-
-impl Txn<'_> {
-    /// The findings file of `loaded`; empty if there is none.
-    pub(crate) fn findings_of(&self, loaded: &LoadedPlan) -> Result<Text> {
-        Ok(self.read_text(&loaded.location.file(Role::Findings))?.unwrap_or_default())
-    }
 }

@@ -143,3 +143,6 @@ impl fmt::Display for Summary {
         write!(f, "==================")
     }
 }
+
+/// The ledger event of a stop that was let go with work unfinished.
+pub(crate) const LET_GO: &str = "let_go";

@@ -6,12 +6,17 @@
 mod expand;
 mod grammar;
 mod lexer;
+mod pace_call;
 pub mod patch;
 mod programs;
 mod state;
+mod subcommand;
 mod walk;
 
 use camino::{Utf8Path, Utf8PathBuf};
+
+pub use pace_call::PaceCall;
+pub use subcommand::{Doctrines, Facts, Loosens, Subcommand};
 
 use crate::event::FileWrite;
 

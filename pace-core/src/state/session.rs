@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::base::text::hash32;
+use crate::event::Delivery;
 use crate::plan::{Phase, Status};
 use crate::project::loaded_plan::LoadedPlan;
 use crate::project::paths::is_lock_file;
@@ -37,7 +38,7 @@ pub struct Session {
     /// The marks of the latest tool events, to count each once.
     pub calls: Vec<u32>,
     /// The latest other event, for the same purpose.
-    pub last: Option<(crate::hooks::Delivery, Timestamp)>,
+    pub last: Option<(Delivery, Timestamp)>,
     /// The roots of other projects that it has worked in.
     pub elsewhere: BTreeSet<Utf8PathBuf>,
 }
@@ -129,13 +130,6 @@ pub struct Holds {
     pub rules: BTreeSet<String>,
     /// No tool has run since the last one, so a prompt now is the host's echo of it.
     pub echo_due: bool,
-}
-
-impl Holds {
-    /// Counts one more.
-    pub(crate) fn count(&mut self) {
-        (self.total, self.stalled, self.echo_due) = (self.total + 1, self.stalled + 1, true);
-    }
 }
 
 /// The files and edits that a piece of work has used.

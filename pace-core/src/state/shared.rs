@@ -5,9 +5,9 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::plan::Status;
+use crate::project::caller::Caller;
 use crate::state::activity::Unjournaled;
 use crate::state::session::EditTally;
-use crate::txn::Caller;
 
 /// How long work stays with a session that shows no activity.
 pub(crate) const LEASE: SignedDuration = SignedDuration::from_mins(30);

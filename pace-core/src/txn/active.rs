@@ -42,7 +42,7 @@ impl Focus {
 
 impl Txn<'_> {
     /// What the caller is working on. A fix comes first, being the later and more particular choice.
-    pub(crate) fn active(&mut self) -> Active {
+    pub(crate) fn active(&self) -> Active {
         if let Some(index) = self.own_fix() {
             return Active::Fix(index);
         }
@@ -56,7 +56,7 @@ impl Txn<'_> {
     }
 
     /// Whether there is work that an edit may belong to.
-    pub(crate) fn may_edit(&mut self) -> bool {
+    pub(crate) fn may_edit(&self) -> bool {
         match self.active() {
             Active::Fix(_) => true,
             Active::Phase(focus) => self.policy().allows(&focus.loaded, focus.phase()),
@@ -65,7 +65,7 @@ impl Txn<'_> {
     }
 
     /// The finished plan that the session is bound to, whose checks its edits have to keep passing.
-    pub(crate) fn own_finished_plan(&mut self) -> Option<Rc<LoadedPlan>> {
+    pub(crate) fn own_finished_plan(&self) -> Option<Rc<LoadedPlan>> {
         self.open_plan().filter(|loaded| {
             self.session.plan.as_ref() == Some(&loaded.location.id) && loaded.plan.is_finished()
         })
@@ -85,7 +85,7 @@ impl Txn<'_> {
     }
 
     /// What the caller is working on, leaving fixes aside.
-    pub(crate) fn active_in_plan(&mut self) -> Active {
+    pub(crate) fn active_in_plan(&self) -> Active {
         let loaded = match self.chosen() {
             Ok(Some((loaded, _))) if !loaded.is_closed() => loaded,
             Ok(_) => return Active::Nothing,

@@ -1,22 +1,21 @@
 //! The next step, in the words that every refusal, receipt and brief uses.
 
 use crate::base::text::escape_for_model;
-use crate::commands;
 use crate::plan::{Phase, Status, order};
+use crate::project::caller::Actor;
 use crate::project::loaded_plan::LoadedPlan;
 use crate::project::root::Activation;
+use crate::txn::Txn;
 use crate::txn::active::Active;
 use crate::txn::queue::Readiness;
-use crate::txn::{Actor, Txn};
 
 /// How to begin when there is no work.
-pub(crate) const BEGIN: &str = "Run `pace fix \"title\"` for a small change, or \
-    `pace new \"title\" --phase \"first step\"` for larger work.";
-
-/// The first phase that `phase` depends on and that is not settled.
-pub(crate) fn unmet_dependency<'a>(loaded: &LoadedPlan, phase: &'a Phase) -> Option<&'a str> {
-    let settled = |id: &str| loaded.plan.phase(id).is_some_and(|other| other.status.is_settled());
-    phase.depends_on.iter().map(String::as_str).find(|id| !settled(id))
+pub(crate) fn how_to_begin(txn: &Txn) -> String {
+    let pace = txn.pace();
+    format!(
+        "Run `{pace} fix \"title\"` for a small change, or \
+    `{pace} new \"title\" --phase \"first step\"` for larger work."
+    )
 }
 
 /// The phases that could be started now, and that no other agent or worktree has taken.
@@ -28,70 +27,88 @@ pub fn ready<'w>(txn: &Txn, loaded: &'w LoadedPlan) -> impl Iterator<Item = &'w 
 }
 
 /// What to do when all that is left depends on the phase `id`, which someone else has or has had.
-pub(crate) fn when_spoken_for(id: &str, readiness: &Readiness) -> String {
+pub(crate) fn when_spoken_for(txn: &Txn, id: &str, readiness: &Readiness) -> String {
+    let pace = txn.pace();
     let step = match readiness {
-        Readiness::Elsewhere { .. } => "Once that work is merged here, run `pace next`.",
-        _ => "Run `pace next` again later.",
+        Readiness::Elsewhere { .. } => format!("Once that work is merged here, run `{pace} next`."),
+        _ => format!("Run `{pace} next` again later."),
     };
     format!("Phase {id} is {}. {step}", escape_for_model(&readiness.to_string(), 400))
 }
 
 /// What the caller should do next.
-pub fn next_step(txn: &mut Txn) -> String {
+pub fn next_step(txn: &Txn) -> String {
+    let pace = txn.pace();
     match txn.active() {
-        Active::Fix(_) => "Make the change, then run `pace done`.".into(),
+        Active::Fix(_) => format!("Make the change, then run `{pace} done`."),
         Active::Phase(focus) if txn.policy().allows(&focus.loaded, focus.phase()) => {
-            format!("Work on phase {0}, then run `pace done {0}`.", focus.phase().id)
+            format!("Work on phase {0}, then run `{pace} done {0}`.", focus.phase().id)
         }
-        Active::Phase(_) if txn.caller.actor == Actor::Person => "Run `pace approve`.".into(),
-        Active::Phase(_) => "Run `pace approve` to ask the user, and wait for their answer.".into(),
-        Active::Taken(_) if txn.caller.agent.is_some() => "Run `pace next --claim` to take a phase.".into(),
+        Active::Phase(_) if txn.caller.actor == Actor::Person => format!("Run `{pace} approve`."),
+        Active::Phase(_) => format!("Run `{pace} approve` to ask the user, and wait for their answer."),
+        Active::Taken(_) if txn.caller.agent.is_some() => {
+            format!("Run `{pace} next --claim` to take a phase.")
+        }
         Active::Taken(focus) => format!(
-            "Another session is on phase {0}. If the user wants you on it too, run `pace start {0}`. {BEGIN}",
-            focus.phase().id
+            "Another session is on phase {0}. If the user wants you on it too, run `{pace} start {0}`. {1}",
+            focus.phase().id,
+            how_to_begin(txn)
         ),
         Active::Idle(loaded) => when_idle(txn, &loaded),
         Active::Damaged(error) => error.hint,
         Active::Nothing if txn.project.activation == Activation::Absent => {
-            "Run `pace init` to turn pace on here.".into()
+            format!("Run `{pace} init` to turn pace on here.")
         }
-        Active::Nothing => BEGIN.into(),
+        Active::Nothing => how_to_begin(txn),
     }
 }
 
 fn when_idle(txn: &Txn, loaded: &LoadedPlan) -> String {
+    let pace = txn.pace();
     let (policy, is_person) = (txn.policy(), txn.caller.actor == Actor::Person);
     let blocked = loaded.plan.phases.iter().find(|phase| phase.status == Status::Blocked);
     let unapproved =
-        || policy.approval && commands::request(txn, loaded).is_ok_and(|request| !request.items.is_empty());
+        || policy.approval && txn.pending_request(loaded).is_ok_and(|request| !request.items.is_empty());
     match (ready(txn, loaded).next(), blocked) {
-        _ if loaded.plan.phases.is_empty() && !loaded.plan.is_finished() => "Give the plan a phase with `pace add \"title\"`.".into(),
+        _ if loaded.plan.phases.is_empty() && !loaded.plan.is_finished() => {
+            format!("Give the plan a phase with `{pace} add \"title\"`.")
+        }
         (_, Some(phase)) if is_person => {
-            format!("Phase {0} is blocked: give the agent your answer, or run `pace start {0}`.", phase.id)
+            format!("Phase {0} is blocked: give the agent your answer, or run `{pace} start {0}`.", phase.id)
         }
         (_, Some(phase)) => {
             format!(
-                "Phase {0} is blocked: wait for the user's answer. Once it is settled, run `pace start {0}`.",
+                "Phase {0} is blocked: wait for the user's answer. Once it is settled, run `{pace} start {0}`.",
                 phase.id
             )
         }
-        (Some(phase), None) if policy.allows(loaded, phase) => format!("Run `pace start {}`.", phase.id),
-        _ if is_person && unapproved() => "Run `pace approve`.".into(),
+        (Some(phase), None) if policy.allows(loaded, phase) => format!("Run `{pace} start {}`.", phase.id),
+        _ if is_person && unapproved() => format!("Run `{pace} approve`."),
         (Some(phase), None) => {
-            format!("Run `pace approve` to ask the user; after their yes, run `pace start {}`.", phase.id)
+            format!("Run `{pace} approve` to ask the user; after their yes, run `{pace} start {}`.", phase.id)
         }
-        (None, None) if unapproved() => "Run `pace approve` to ask the user.".into(),
+        (None, None) if unapproved() => format!("Run `{pace} approve` to ask the user."),
         (None, None) if loaded.plan.is_finished() => {
-            "Every phase is done: `pace verify` runs any check still due, then `pace close` archives the plan. \
-                `pace add \"title\"` extends it.".into()
+            format!(
+                "Every phase is done: `{pace} verify` runs any check still due, then `{pace} close` archives the plan. \
+                `{pace} add \"title\"` extends it."
+            )
         }
         (None, None) => match loaded.plan.phases.iter().find(|phase| is_hollow(phase)) {
-            Some(phase) => format!("Phase {0} is marked complete but has open tasks: run `pace start {0}`.", phase.id),
-            None if order::fault(&loaded.plan).is_some() => "Run `pace next` to see why no phase can start.".into(),
-            None if let Some((phase, readiness)) = txn.readiness(loaded).find(|(_, one)| one.is_spoken_for()) => {
-                when_spoken_for(&phase.id, &readiness)
+            Some(phase) => {
+                format!("Phase {0} is marked complete but has open tasks: run `{pace} start {0}`.", phase.id)
             }
-            None => "No phase can start: `pace add \"title\"` adds one, and `pace check-complete` shows what is wrong.".into(),
+            None if order::fault(&loaded.plan).is_some() => {
+                format!("Run `{pace} next` to see why no phase can start.")
+            }
+            None if let Some((phase, readiness)) =
+                txn.readiness(loaded).find(|(_, one)| one.is_spoken_for()) =>
+            {
+                when_spoken_for(txn, &phase.id, &readiness)
+            }
+            None => format!(
+                "No phase can start: `{pace} add \"title\"` adds one, and `{pace} check-complete` shows what is wrong."
+            ),
         },
     }
 }

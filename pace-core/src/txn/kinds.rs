@@ -4,6 +4,7 @@ use camino::Utf8Path;
 
 use super::Txn;
 use crate::kinds::{Classifier, TreeFacts};
+use crate::layouts;
 use crate::project::io::ProjectIo;
 use crate::project::paths::PathKind;
 use crate::project::root::ProjectRoot;
@@ -22,9 +23,8 @@ impl TreeFacts for CurrentTree<'_> {
     }
 
     fn is_planning(&self, path: &Utf8Path) -> bool {
-        self.project
-            .zone(self.io, &self.project.root.join(path))
-            .is_some_and(|zone| zone != PathKind::Project)
+        layouts::path_kind(self.io, self.project, &self.project.root.join(path))
+            .is_some_and(|kind| kind != PathKind::Project)
     }
 }
 

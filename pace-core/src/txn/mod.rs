@@ -1,135 +1,69 @@
 //! Everything that one command or event is decided on, and the changes that it asks for.
 
 pub(crate) mod active;
+pub(crate) mod budget;
 pub mod guide;
 pub mod kinds;
 pub mod outbox;
+mod progress;
 pub(crate) mod queue;
+pub(crate) mod receipt;
+mod recording;
 
+use std::cell::OnceCell;
+use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 use jiff::Timestamp;
 
-use crate::base::text::{Text, excerpt};
+use crate::base::text::shell_word;
 use crate::config::Config;
-use crate::event::ApprovalChannel;
 use crate::layouts::resolve::{Plans, Why};
+use crate::project::caller::Caller;
+use crate::project::changes::{Changes, Effect};
 use crate::project::io::ProjectIo;
 use crate::project::loaded_plan::LoadedPlan;
-use crate::project::paths::{PlanLocation, Role};
 use crate::project::root::{Activation, ProjectRoot};
-use crate::records::ledger::Entry;
-use crate::records::log::{LogEntry, LogKind};
 use crate::state::session::Session;
 use crate::state::shared::SharedState;
 use crate::verdict::Judge;
-use crate::verdict::approval::Policy;
-use crate::{Error, Result};
-
-/// Who runs a command.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Actor {
-    /// A person at their own terminal, whose commands carry their approval.
-    Person,
-    /// An agent, on a host with this way of asking its person.
-    Agent(ApprovalChannel),
-    /// A program with nobody at it.
-    #[default]
-    Script,
-}
-
-/// Who acts, and on which plan.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Caller {
-    /// What sort of caller it is.
-    pub actor: Actor,
-    /// Its session, where that is known.
-    pub session: Option<String>,
-    /// The plan that it insists on.
-    pub plan: Option<String>,
-    /// The name that it works under, which owns its claims and its ledger.
-    pub agent: Option<String>,
-}
-
-impl Caller {
-    /// `name` as an agent's name. It is kept whole, so that `host:1` and `host1` never share a claim.
-    pub fn name(name: &str) -> Result<String> {
-        crate::records::ledger::agent_name(name)?;
-        crate::commands::required_line(name, "name for the agent")
-    }
-
-    /// Whether it is an agent whose shell does not say which session it belongs to.
-    pub fn is_anonymous_agent(&self) -> bool {
-        self.session.is_none() && matches!(self.actor, Actor::Agent(_))
-    }
-
-    /// The session of an agent that has a name and no host.
-    pub fn session_of(agent: &str) -> String {
-        format!("agent-{agent}")
-    }
-}
-
-/// A change for the runtime to make. They are made in order, and only if the whole decision succeeds.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Effect {
-    /// Replace or create a file.
-    Write {
-        /// The file.
-        path: Utf8PathBuf,
-        /// All of its content.
-        bytes: Vec<u8>,
-    },
-    /// Rename a file or directory.
-    Move {
-        /// Its path.
-        from: Utf8PathBuf,
-        /// Its new path.
-        to: Utf8PathBuf,
-    },
-    /// Delete a file.
-    Remove(Utf8PathBuf),
-    /// Append to a plan's ledger.
-    Record {
-        /// The plan.
-        location: PlanLocation,
-        /// The event.
-        entry: Box<Entry>,
-        /// When it happened.
-        at: Timestamp,
-    },
-    /// Append to the local log.
-    Log(LogEntry),
-}
+use crate::verdict::approval::{Policy, Request};
+use crate::{Error, Result, layouts};
 
 /// A plan, and why it was chosen.
 pub type Chosen = (Rc<LoadedPlan>, Why);
 
-/// One decision in the making.
+/// One decision in the making: the changes to the project's files, and the local state that goes with them.
 pub struct Txn<'a> {
-    /// The project's files and tree.
-    pub io: &'a dyn ProjectIo,
-    /// The project.
-    pub project: &'a ProjectRoot,
-    /// Its settings.
-    pub config: &'a Config,
-    /// Who acts.
-    pub caller: &'a Caller,
-    /// The time.
-    pub now: Timestamp,
+    changes: Changes<'a>,
     /// The caller's session; a blank one that is not kept if it has none.
     pub session: Session,
     /// What all sessions share.
     pub shared: SharedState,
-    /// The changes asked for so far.
-    pub effects: Vec<Effect>,
     /// Whose context is spoken to: a subagent's id, or `""` for the main agent.
     pub subagent: String,
-    chosen: Option<Result<Option<Chosen>>>,
+    /// The caller's shell is in another project, so commands for this one need `-C`.
+    pub(crate) is_remote: bool,
+    chosen: OnceCell<Result<Option<Chosen>>>,
+}
+
+impl<'a> Deref for Txn<'a> {
+    type Target = Changes<'a>;
+
+    fn deref(&self) -> &Changes<'a> {
+        &self.changes
+    }
+}
+
+impl DerefMut for Txn<'_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.changes
+    }
 }
 
 impl<'a> Txn<'a> {
-    /// A scene with a blank session and board.
+    /// A decision with a blank session and no shared state.
     pub fn new(
         io: &'a dyn ProjectIo,
         project: &'a ProjectRoot,
@@ -137,18 +71,23 @@ impl<'a> Txn<'a> {
         caller: &'a Caller,
         now: Timestamp,
     ) -> Self {
-        let (session, shared, effects, subagent) = Default::default();
-        Self { io, project, config, caller, now, session, shared, effects, subagent, chosen: None }
+        let changes = Changes { io, project, config, caller, now, effects: Vec::new() };
+        let (session, shared, subagent, is_remote, chosen) = Default::default();
+        Self { changes, session, shared, subagent, is_remote, chosen }
     }
 
-    /// The caller's session id.
-    pub fn session_id(&self) -> Option<&'a str> {
-        self.caller.session.as_deref()
+    /// All the changes to make, with those that the layouts add at the end.
+    pub fn final_effects(&mut self) -> &mut Vec<Effect> {
+        layouts::before_commit(self);
+        &mut self.effects
     }
 
-    /// The project's plans.
-    pub fn plans(&self) -> Plans<'a> {
-        Plans { io: self.io, project: self.project }
+    /// How the caller's shell has to spell `pace` to act on this project.
+    pub(crate) fn pace(&self) -> String {
+        match self.is_remote {
+            true => format!("pace -C {}", shell_word(self.project.root.as_str())),
+            false => "pace".into(),
+        }
     }
 
     /// What the project asks of its plans.
@@ -156,8 +95,13 @@ impl<'a> Txn<'a> {
         Policy::of(self.project, self.config)
     }
 
+    /// The project's plans.
+    pub fn plans(&self) -> Plans<'a> {
+        Plans { io: self.io, project: self.project }
+    }
+
     /// The caller's plan and why it was chosen. It is read once.
-    pub fn chosen(&mut self) -> Result<Option<Chosen>> {
+    pub fn chosen(&self) -> Result<Option<Chosen>> {
         let (plans, selector, bound) =
             (self.plans(), self.caller.plan.as_deref(), self.session.plan.as_deref());
         // A subagent's worktree has the plan as it was last committed; its lead's is the live one.
@@ -168,19 +112,19 @@ impl<'a> Txn<'a> {
             .zip(bound)
             .filter(|_| !self.subagent.is_empty() && selector.is_none());
         let choose = || match leads.and_then(|(home, id)| plans.open_in(home, id)) {
-            Some(location) => Ok(Some((Rc::new(LoadedPlan::load(plans.io, location)?), Why::Session))),
+            Some(location) => Ok(Some((Rc::new(layouts::load(plans.io, location)?), Why::Session))),
             None => Ok(plans.choose(selector, bound)?.map(|(loaded, why)| (Rc::new(loaded), why))),
         };
-        self.chosen.get_or_insert_with(choose).clone()
+        self.chosen.get_or_init(choose).clone()
     }
 
     /// The caller's plan, if it has one that is open and can be read.
-    pub(crate) fn open_plan(&mut self) -> Option<Rc<LoadedPlan>> {
+    pub(crate) fn open_plan(&self) -> Option<Rc<LoadedPlan>> {
         self.chosen().ok().flatten().map(|(loaded, _)| loaded).filter(|loaded| !loaded.is_closed())
     }
 
     /// The caller's plan, open or closed.
-    pub fn required_plan(&mut self) -> Result<Rc<LoadedPlan>> {
+    pub fn required_plan(&self) -> Result<Rc<LoadedPlan>> {
         let project = self.project;
         let none = || match project.activation {
             Activation::Absent => project.absence(),
@@ -196,13 +140,13 @@ impl<'a> Txn<'a> {
     pub fn last_closed(&self) -> Result<Option<LoadedPlan>> {
         let last = self.session.plan.clone().or_else(|| self.plans().pointer());
         last.and_then(|id| self.plans().named(&id).ok())
-            .or_else(|| self.plans().artifacts())
-            .map(|location| LoadedPlan::load(self.io, location))
+            .or_else(|| self.plans().standing())
+            .map(|location| layouts::load(self.io, location))
             .transpose()
     }
 
     /// A copy of the caller's plan to change, which must be open and whole.
-    pub fn plan_for_edit(&mut self) -> Result<LoadedPlan> {
+    pub fn plan_for_edit(&self) -> Result<LoadedPlan> {
         let loaded = self.required_plan()?;
         if loaded.is_closed() {
             let reopen =
@@ -212,17 +156,20 @@ impl<'a> Txn<'a> {
         self.damage(&loaded).map_or_else(|| Ok(LoadedPlan::clone(&loaded)), Err)
     }
 
-    /// Why the text of `loaded` cannot be trusted, if it cannot.
-    pub fn damage(&self, loaded: &LoadedPlan) -> Option<Error> {
-        let error = Error::invalid(loaded.plan.damage.first()?.to_string(), "Repair the plan at that line.");
-        Some(error.in_file(self.project.shown(&loaded.location.file(Role::Plan))))
+    /// What waits for a person in `loaded`.
+    pub fn pending_request(&self, loaded: &LoadedPlan) -> Result<Request> {
+        self.damage(loaded).map_or(Ok(()), Err)?;
+        let abandon = self.shared.abandon.as_ref().filter(|(plan, _)| *plan == loaded.location.id);
+        let mut request = Request::of(loaded, self.policy(), abandon.map(|(_, reason)| reason.as_str()));
+        request.items.retain(|_| !loaded.is_closed());
+        Ok(request)
     }
 
     /// Makes `loaded` the caller's plan from here on.
     pub(crate) fn adopt(&mut self, loaded: LoadedPlan) -> Rc<LoadedPlan> {
         self.bind(&loaded.location.id);
         let loaded = Rc::new(loaded);
-        self.chosen = Some(Ok(Some((loaded.clone(), Why::Session))));
+        self.chosen = OnceCell::from(Ok(Some((loaded.clone(), Why::Session))));
         loaded
     }
 
@@ -240,54 +187,5 @@ impl<'a> Txn<'a> {
         'a: 'b,
     {
         Judge { loaded, file: Some(self.project.shown(file)), policy: self.policy(), only: None }
-    }
-
-    /// A file's text, as it will be once the effects so far are carried out.
-    pub fn read_text(&self, file: &Utf8Path) -> Result<Option<Text>> {
-        let pending = self.effects.iter().rev().find_map(|effect| match effect {
-            Effect::Write { path, bytes } if path.as_std_path() == file.as_std_path() => Some(bytes),
-            _ => None,
-        });
-        pending.map_or_else(|| self.io.read_text(file), |bytes| Text::decode(bytes).map(Some))
-    }
-
-    /// Asks for a file to be written, in place of any earlier request for it.
-    pub fn write(&mut self, file: Utf8PathBuf, bytes: impl Into<Vec<u8>>) {
-        self.keep_visible(&file);
-        self.effects.retain(|effect| !matches!(effect, Effect::Write { path, .. } if path.as_std_path() == file.as_std_path()));
-        self.effects.push(Effect::Write { path: file, bytes: bytes.into() });
-    }
-
-    /// Asks for a file to be changed by `edit`, keeping its encoding. A missing file reads as empty.
-    pub fn edit(&mut self, file: Utf8PathBuf, edit: impl FnOnce(&str) -> Result<String>) -> Result<()> {
-        let old = self.read_text(&file)?.unwrap_or_default();
-        let new = edit(&old.content).map_err(|error| error.in_file(self.project.shown(&file)))?;
-        if new != old.content {
-            self.write(file, old.encode(&new));
-        }
-        Ok(())
-    }
-
-    /// Asks for an event to be appended to the ledger of `loaded`.
-    pub fn record(&mut self, loaded: &mut LoadedPlan, entry: Entry) {
-        self.record_inherited(loaded);
-        loaded.proofs.extend(entry.proof.clone().map(|proof| (entry.phase.clone(), proof)));
-        self.effects.push(Effect::Record {
-            location: loaded.location.clone(),
-            entry: Box::new(entry),
-            at: self.now,
-        });
-    }
-
-    /// Asks for a line in the local log.
-    pub fn log(&mut self, kind: LogKind, rule: Option<&str>, message: &str) {
-        let (session, rule) = (self.caller.session.clone(), rule.map(Into::into));
-        self.effects.push(Effect::Log(LogEntry {
-            ts: self.now,
-            session,
-            kind,
-            rule,
-            message: excerpt(message, 400),
-        }));
     }
 }

@@ -6,13 +6,15 @@ use std::fmt;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::base::text::one_line;
+use crate::layouts;
+use crate::plan::order::unmet_dependency;
 use crate::plan::{Phase, Status};
+use crate::project::caller::Actor;
 use crate::project::loaded_plan::LoadedPlan;
-use crate::project::paths::{PlanLocation, Role};
+use crate::project::location::{PlanLocation, Role};
 use crate::records::ledger::{MAIN_AGENT, agent_name};
 use crate::state::shared::{Claim, Unmerged};
-use crate::txn::guide::unmet_dependency;
-use crate::txn::{Actor, Txn};
+use crate::txn::Txn;
 
 /// Whether a phase that is not settled can be taken, or else why not.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -110,7 +112,7 @@ impl<'a> Txn<'a> {
     pub(crate) fn copy_in(&self, root: &Utf8Path, id: &str) -> Option<LoadedPlan> {
         let locations = self.plans().open_in(root, id).into_iter().chain([PlanLocation::archived(root, id)]);
         let mut present = locations.filter(|location| self.io.node(&location.file(Role::Plan)).is_some());
-        present.find_map(|location| LoadedPlan::load_without_ledger(self.io, location).ok())
+        present.find_map(|location| layouts::load_without_ledger(self.io, location).ok())
     }
 
     /// Each phase of `loaded` that is not settled, in the plan's order, and whether it can be taken.
@@ -126,7 +128,7 @@ impl<'a> Txn<'a> {
             let other = (!elsewhere.is_empty() && !claim.is_some_and(is_local))
                 .then(|| elsewhere.get(&loaded.hashes(phase).subject))
                 .flatten();
-            let readiness = match (claim, other, unmet_dependency(loaded, phase)) {
+            let readiness = match (claim, other, unmet_dependency(&loaded.plan, phase)) {
                 (_, Some((status, checkout)), _) => {
                     Readiness::Elsewhere { status: *status, checkout: checkout.clone() }
                 }
@@ -219,10 +221,12 @@ impl<'a> Txn<'a> {
     /// Renews what the caller holds. A name's claims pass to whichever session acts under it.
     pub fn stay_alive(&mut self) {
         let Some(session) = self.session_id() else { return };
+        let caller = self.caller;
         let named = self.shared.claims.iter_mut().filter(|claim| claim.agent.is_some());
-        for claim in named.filter(|claim| claim.agent == self.caller.agent) {
+        for claim in named.filter(|claim| claim.agent == caller.agent) {
             claim.lease.holder = Some(session.into());
         }
-        self.shared.renew(session, self.now);
+        let now = self.now;
+        self.shared.renew(session, now);
     }
 }

@@ -6,8 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::base::text::{digest, one_line};
-use crate::config::{Config, Level, Switch};
-use crate::hooks::rules;
+use crate::config::{Config, Level, RuleId, Switch};
 use crate::plan::{Phase, Status};
 use crate::project::loaded_plan::LoadedPlan;
 use crate::project::root::{Activation, ProjectRoot};
@@ -39,8 +38,8 @@ impl<'a> Policy<'a> {
             enforced,
             approval: enforced
                 && config.approval == Switch::On
-                && config.level(&rules::UNAPPROVED) == Level::Deny,
-            files_bind: config.level(&rules::OUTSIDE_SCOPE) == Level::Deny,
+                && config.level(RuleId::Unapproved) == Level::Deny,
+            files_bind: config.level(RuleId::OutsideScope) == Level::Deny,
             check: config.check(),
         }
     }

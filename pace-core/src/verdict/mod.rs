@@ -12,7 +12,7 @@ use crate::Result;
 use crate::base::text::{one_line, quoted, shell_word};
 use crate::plan::{Phase, Status, Verdict};
 use crate::project::loaded_plan::{LoadedPlan, named};
-use crate::project::paths::PlanLocation;
+use crate::project::location::PlanLocation;
 use crate::records::proof::{ApprovalKind, Closing, Proofs};
 use crate::verdict::approval::Policy;
 
@@ -144,6 +144,9 @@ impl fmt::Display for Unmet {
         f.write_str(&one_line(&self.message))
     }
 }
+
+#[cfg(feature = "schema")]
+crate::base::schema::string_schema!(Unmet, {});
 
 impl Serialize for Unmet {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

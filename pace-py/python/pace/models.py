@@ -35,6 +35,7 @@ __all__ = [
     "Doctrine",
     "Eagerness",
     "Evidence",
+    "FileKind",
     "Finished",
     "Fix",
     "Holding",
@@ -60,6 +61,7 @@ __all__ = [
     "Open",
     "Overview",
     "Passage",
+    "PathPatterns",
     "Phase",
     "PhaseReport",
     "PhaseView",
@@ -138,6 +140,25 @@ class Decision:
     """The file that it is in, from the project's root."""
 
 
+class FileKind(Word):
+    """What a file is for."""
+
+    SOURCE = "source"
+    """Anything that is none of the others."""
+    HARNESS = "harness"
+    """It decides which tests run and whether they fail: a runner's settings, or a script that the check
+    names.
+    """
+    TEST = "test"
+    """A test, or its helper, fixture, golden file or snapshot."""
+    PROSE = "prose"
+    """A README, a changelog or the text of the docs."""
+    GENERATED = "generated"
+    """A lock file, a binary, or a file marked `linguist-generated`."""
+    PLANNING = "planning"
+    """A plan, a spec or a decision record."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Answer:
     """The best of the decisions in force that were looked for."""
@@ -148,6 +169,8 @@ class Answer:
     """How many more there are."""
     problems: tuple[str, ...]
     """For each file that cannot be read, its name, the cause and the cure."""
+    kind: FileKind | None = None
+    """What the file is for, where the question was a path."""
 
 
 class Matter(Word):
@@ -525,6 +548,24 @@ class Completion:
         return self.passed
 
 
+@dataclass(frozen=True, kw_only=True)
+class PathPatterns:
+    """For each kind of file, patterns of the paths that have it whatever their names suggest."""
+
+    source: tuple[str, ...]
+    """The product."""
+    harness: tuple[str, ...]
+    """What decides which tests run and whether they fail."""
+    test: tuple[str, ...]
+    """Tests, and their helpers and data. These win over the other patterns."""
+    prose: tuple[str, ...]
+    """Text for people."""
+    generated: tuple[str, ...]
+    """What a program writes."""
+    planning: tuple[str, ...]
+    """Plans, specs and decision records."""
+
+
 class Strictness(Word):
     """A level for all rules."""
 
@@ -537,12 +578,12 @@ class Strictness(Word):
 
 
 class Switch(Word):
-    """On or off."""
+    """Whether a feature is in use."""
 
     ON = "on"
-    """On."""
+    """It applies."""
     OFF = "off"
-    """Off."""
+    """It does not apply."""
 
 
 class Planning(Word):
@@ -573,7 +614,7 @@ class NewLayout(Word):
     PLANS = "plans"
     """A directory for each plan, under `.planning/`."""
     ARTIFACTS = "artifacts"
-    """PACEflow's five artifacts."""
+    """Five standing files in the project's root or the vault."""
 
 
 class Language(Word):
@@ -582,14 +623,14 @@ class Language(Word):
     EN = "en"
     """English."""
     ZH = "zh"
-    """Chinese, with the headings that PACEflow's own hooks look for."""
+    """Chinese."""
 
 
 class Eagerness(Word):
     """What turns the rules on."""
 
     EXPLICIT = "explicit"
-    """`pace init`, or PACEflow's artifacts."""
+    """`pace init`, or a project's artifacts."""
     EAGER = "eager"
     """Also a dated plan under `docs/`, a pm store, or three code files."""
 
@@ -617,6 +658,10 @@ class Config:
     """How many seconds one check may take."""
     verify_ignore: tuple[str, ...]
     """Globs of files whose changes do not void evidence."""
+    checks: Mapping[str, str]
+    """Checks for parts of the project, by a pattern of their paths. `verify` is for the rest."""
+    paths: PathPatterns
+    """The kinds of files that the conventions get wrong."""
     strictness: Strictness
     """The level of every rule at once."""
     approval: Switch
@@ -812,11 +857,11 @@ class Layout(Word):
     """A way of laying out a plan's files."""
 
     NAMED = "named"
-    """Three files in a directory of their own under `.planning/`."""
+    """A way of laying out a plan's files."""
     ROOT = "root"
-    """The same three files in the project's root."""
+    """A way of laying out a plan's files."""
     ARTIFACTS = "artifacts"
-    """PACEflow's five artifacts."""
+    """A way of laying out a plan's files."""
 
 
 class LogKind(Word):

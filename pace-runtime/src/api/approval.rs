@@ -1,19 +1,19 @@
 //! Asking for approval, and giving it.
 
 use pace_core::commands::{self, Asked, Receipt};
+use pace_core::project::caller::Actor;
 use pace_core::records::proof::Channel;
-use pace_core::txn::Actor;
 use pace_core::verdict::approval::Request;
 use pace_core::{Error, Result};
 
 use crate::Project;
+use crate::project::caller_from_env;
 use crate::store::local;
-use crate::sys::env;
 
 impl Project {
     /// What waits for a person's approval.
     pub fn pending_approval(&self) -> Result<Request> {
-        self.read(|txn| txn.required_plan().and_then(|loaded| commands::request(txn, &loaded)))
+        self.read(|txn| txn.required_plan().and_then(|loaded| txn.pending_request(&loaded)))
     }
 
     /// Asks for approval, as an agent does. This records none.
@@ -30,7 +30,7 @@ impl Project {
 
     /// Refuses in the shell of an agent that this project's hooks are watching.
     pub(crate) fn require_no_agent(&self, act: &str) -> Result<()> {
-        let shell = env::caller();
+        let shell = caller_from_env();
         let watched = shell.session.is_none_or(|id| local::knows_session(&local::dir(&self.site()), &id));
         if matches!(shell.actor, Actor::Agent(_)) && watched {
             let cause = format!("only a person can {act}, and this is an agent's shell");

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use camino::Utf8PathBuf;
 use jiff::Timestamp;
+use pace_core::base::frame::listed;
 use pace_core::base::text::{digest, excerpt};
 use pace_core::commands::{self, Check, Finish, Receipt};
-use pace_core::hooks::rules::listed;
 use pace_core::plan::Verdict;
 use pace_core::records::proof::Evidence;
 use pace_core::verdict::Judgement;
@@ -93,7 +93,9 @@ impl Project {
     /// Runs each distinct check that has not passed on this tree: those of the complete phases, and that
     /// of the work in hand.
     pub fn verify(&self, watcher: &mut dyn Watcher) -> Result<Completion> {
-        let runs = run_stale(self.read(commands::standing_checks)?, |check| self.measure(check, watcher))?;
+        let runs = run_stale(self.read(|txn| commands::standing_checks(txn))?, |check| {
+            self.measure(check, watcher)
+        })?;
         let failed = runs.iter().find(|(_, run)| !run.passed).map(|(check, run)| failure(check, run, true));
         let checks: Vec<_> = runs.into_iter().map(|(_, run)| run).collect();
         let overview = self.status()?;

@@ -5,16 +5,15 @@ use std::collections::BTreeSet;
 use camino::{Utf8Path, Utf8PathBuf};
 use pace_core::commands::Check;
 use pace_core::commands::branch::Branch;
-use pace_core::layouts::paceflow;
 use pace_core::layouts::resolve::Why;
 use pace_core::plan::{Document, Verdict};
 use pace_core::project::io::ProjectIo;
 use pace_core::project::loaded_plan::LoadedPlan;
-use pace_core::project::paths::{Layout, PlanLocation, Role};
+use pace_core::project::location::{Layout, PlanLocation, Role};
 use pace_core::project::root::Activation;
 use pace_core::txn::Txn;
 use pace_core::verdict::{Judgement, PlanToJudge};
-use pace_core::{Error, Result};
+use pace_core::{Error, Result, layouts};
 use serde::Deserialize;
 
 use super::checks::{run_stale, run_steady};
@@ -70,7 +69,7 @@ impl Project {
         watcher: &mut dyn Watcher,
     ) -> Result<Judgement> {
         let named = if self.dir.join(file).is_dir() {
-            file.join(Layout::Named.file_name(Role::Plan))
+            file.join(Layout::NAMED.file_name(Role::Plan))
         } else {
             file.into()
         };
@@ -101,7 +100,7 @@ impl Project {
         let (root, id) = (&site.root, file.parent()?.file_name().unwrap_or_default());
         let own = [PlanLocation::named(root, id), PlanLocation::archived(root, id), PlanLocation::root(root)];
         let own = own.into_iter().filter(|_| always || site.activation == Activation::Enforced);
-        let mut locations = own.chain(paceflow::find(&RealFs, &site));
+        let mut locations = own.chain(layouts::standing_plan(&RealFs, &site));
         locations
             .find(|location| location.plan_files().any(|own| own == file))
             .map(|location| self.clone().with_plan(location.id))
@@ -109,13 +108,13 @@ impl Project {
 }
 
 /// The plans to judge. With nothing to choose by, that is all of them: a verdict never rests on a guess.
-fn chosen(txn: &mut Txn, all: bool) -> Result<Vec<LoadedPlan>> {
+fn chosen(txn: &Txn, all: bool) -> Result<Vec<LoadedPlan>> {
     let plans = txn.plans();
     match txn.chosen()? {
         Some((loaded, why)) if why != Why::Newest && !all => Ok(vec![std::rc::Rc::unwrap_or_clone(loaded)]),
         Some(_) => {
             let all_loaded: Result<Vec<_>> =
-                plans.open().map(|location| LoadedPlan::load(txn.io, location)).collect();
+                plans.open().map(|location| layouts::load(txn.io, location)).collect();
             Ok(all_loaded?.into_iter().filter(|loaded| !loaded.is_closed()).collect())
         }
         None => Ok(txn.last_closed()?.into_iter().collect()),

@@ -5,8 +5,7 @@ use pace_core::briefing::doctrine::{self, Doctrine};
 use pace_core::briefing::recap::{self, Recap};
 use pace_core::briefing::vault::{self, Related};
 use pace_core::commands::Receipt;
-use pace_core::commands::decide;
-use pace_core::commands::decide::{Decided, NewDecision};
+use pace_core::commands::decide::{self, Decided, NewDecision};
 use pace_core::commands::notes::{self, Note};
 use pace_core::decisions::recall::Answer;
 use pace_core::project::root::Activation;
@@ -37,7 +36,7 @@ impl Project {
 
     /// Where the work stands, and how it got there.
     pub fn recap(&self) -> Result<Recap> {
-        self.read(recap::recap)
+        self.read(|txn| recap::recap(txn))
     }
 
     /// The doctrine `name`. If there is a session, it counts as having read it.

@@ -13,7 +13,7 @@ use crate::sys::process::Watcher;
 impl Project {
     /// The phases that are ready, and what the others wait for.
     pub fn next(&self) -> Result<Queue> {
-        self.read(commands::queue)
+        self.read(|txn| commands::queue(txn))
     }
 
     /// Starts the first phase that is ready, and holds it for this agent or session. The hold ends once its

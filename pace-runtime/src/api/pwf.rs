@@ -2,18 +2,18 @@
 
 use camino::Utf8Path;
 use pace_core::hooks::gate::{self, GateAnswer, Patience};
-use pace_core::layouts::native::attestation::{self, Attestation};
+use pace_core::layouts::controls::attestation::{self, Attestation};
 use pace_core::layouts::resolve::Why;
-use pace_core::project::paths::PlanLocation;
+use pace_core::project::location::PlanLocation;
 use pace_core::project::root::Activation;
 use pace_core::{Error, Result};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Project;
 use crate::sys::{env, files};
 
 /// What to do with a plan's attestation.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Attest {
@@ -52,9 +52,15 @@ impl Project {
                 Ok(GateAnswer::Open)
             }),
             // Only a block is counted, so nothing else needs the lock.
-            false => match self.read(|txn| gate::approach(txn, Patience::OneHold))? {
-                GateAnswer::Block { .. } => self.write(|txn| gate::approach(txn, Patience::OneHold)),
-                passage => Ok(passage),
+            false => match self.read(|txn| gate::answer(txn, Patience::OneHold))? {
+                GateAnswer::Block { .. } => self.write(|txn| {
+                    let answer = gate::answer(txn, Patience::OneHold)?;
+                    if matches!(answer, GateAnswer::Block { .. }) {
+                        gate::count_block(txn, Patience::OneHold)?;
+                    }
+                    Ok(answer)
+                }),
+                answer => Ok(answer),
             },
         }
     }

@@ -2,8 +2,9 @@
 
 use camino::Utf8PathBuf;
 use pace_core::Result;
+use pace_core::layouts::LayoutName;
 use pace_core::layouts::resolve::Why;
-use pace_core::project::paths::PlanLocation;
+use pace_core::project::location::PlanLocation;
 use pace_core::records::ledger::{Entry, Record, Summary};
 use pace_core::records::log::LogEntry;
 use serde::Serialize;
@@ -19,9 +20,15 @@ use crate::{Project, txn};
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Resolved {
-    /// Where it is.
-    #[serde(flatten)]
-    pub location: PlanLocation,
+    /// The name by which commands select it.
+    pub id: String,
+    /// The directory of its files.
+    #[cfg_attr(feature = "schema", schemars(with = "pace_core::base::schema::Path"))]
+    pub dir: Utf8PathBuf,
+    /// How they are laid out.
+    pub layout: LayoutName,
+    /// It has been closed and moved to the archive.
+    pub archived: bool,
     /// Why it was chosen.
     pub why: Why,
 }
@@ -41,9 +48,9 @@ pub struct Appended {
 impl Project {
     /// The plan that commands here act on, if there is one.
     pub fn resolve_plan_dir(&self) -> Result<Option<Resolved>> {
-        self.read(|txn| {
-            Ok(txn.chosen()?.map(|(loaded, why)| Resolved { location: loaded.location.clone(), why }))
-        })
+        let Some((loaded, why)) = self.read(|txn| txn.chosen())? else { return Ok(None) };
+        let PlanLocation { id, dir, layout, archived } = loaded.location.clone();
+        Ok(Some(Resolved { id, dir, layout: LayoutName(layout.name), archived, why }))
     }
 
     /// Appends an event to the plan's ledger. Approvals and evidence cannot be appended.
@@ -58,7 +65,8 @@ impl Project {
             let file = loaded.location.ledger(&entry.agent);
             let mut batch = Batch::default();
             let record =
-                ledger::append(&opened, &mut batch, &loaded.location, vec![(entry, txn.now)])?.remove(0);
+                ledger::append(opened.files(), &mut batch, &loaded.location, vec![(entry, txn.now)])?
+                    .remove(0);
             batch.commit()?;
             Ok(Appended { file, record })
         })
@@ -67,13 +75,15 @@ impl Project {
     /// The state of the plan's run.
     pub fn ledger_summary(&self) -> Result<Summary> {
         let opened = self.opened(false)?;
-        txn::read(&opened, &self.caller, |txn| ledger::summary(&opened, &*txn.required_plan()?))
+        txn::read(&opened, &self.caller, |txn| ledger::summary(opened.files(), &*txn.required_plan()?))
     }
 
     /// The plan's latest events, at most `count`, oldest first.
     pub fn ledger(&self, count: usize) -> Result<Vec<Record>> {
         let opened = self.opened(false)?;
-        txn::read(&opened, &self.caller, |txn| ledger::latest(&opened, &txn.required_plan()?.location, count))
+        txn::read(&opened, &self.caller, |txn| {
+            ledger::latest(opened.files(), &txn.required_plan()?.location, count)
+        })
     }
 
     /// The latest refusals, holds, warnings, fixes and failures, at most `count`, oldest first.

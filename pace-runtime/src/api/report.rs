@@ -1,10 +1,9 @@
 //! The report on a plan.
 
-use pace_core::Result;
 use pace_core::commands::report::Report;
 use pace_core::project::io::ProjectIo;
-use pace_core::project::paths::PathKind;
 use pace_core::records::ledger::{PROOF_AGENT, Record, lines};
+use pace_core::{Result, layouts};
 
 use crate::store::ledger;
 use crate::txn::open_project::OpenProject;
@@ -22,7 +21,7 @@ impl Project {
         txn::read(&opened, &self.caller, |txn| {
             let loaded =
                 txn.required_plan().or_else(|none| txn.last_closed()?.ok_or(none).map(Into::into))?;
-            let mut events = ledger::latest(&opened, &loaded.location, MOST_EVENTS)?;
+            let mut events = ledger::latest(opened.files(), &loaded.location, MOST_EVENTS)?;
             let is_cut = events.len() == MOST_EVENTS;
             events.retain(|record| record.entry.agent != PROOF_AGENT);
             events.extend(lines::<Record>(
@@ -40,8 +39,9 @@ impl Project {
 }
 
 fn changed_since(opened: &OpenProject, base: &str) -> Result<Vec<String>> {
-    let (checkout, root_has_plan) = (opened.repository_for_since()?, opened.project.has_root_plan(opened));
+    let (checkout, is_bookkeeping) =
+        (opened.repository_for_since()?, layouts::bookkeeping(opened, &opened.project));
     let changed = checkout.changed_since(&checkout.merge_base(base)?, &opened.project.root)?;
     let names = changed.iter().map(|path| opened.project.shown(path).iter().collect::<Vec<_>>().join("/"));
-    Ok(names.filter(|path| !PathKind::is_bookkeeping(path, root_has_plan)).collect())
+    Ok(names.filter(|path| !is_bookkeeping(path)).collect())
 }

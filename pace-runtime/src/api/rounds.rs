@@ -119,7 +119,7 @@ struct Loop<'a> {
 impl Loop<'_> {
     fn go(&mut self) -> Result<(Halt, String)> {
         let (project, mut stall, mut awaited) = (self.project, Stall::default(), String::new());
-        let mut idle_rounds = stall.after(project.read(rounds::progress)?);
+        let mut idle_rounds = stall.after(project.read(|txn| rounds::progress(txn))?);
         loop {
             let queue = project.next()?;
             let is_settled = queue.ready.is_empty() && queue.waiting.is_empty();
@@ -151,7 +151,7 @@ impl Loop<'_> {
                 _ if project.judgement()?.verdict == Verdict::Complete => {}
                 ending => return Ok((Halt::AgentFailed, format!("The agent {ending}."))),
             }
-            idle_rounds = stall.after(project.read(rounds::progress)?);
+            idle_rounds = stall.after(project.read(|txn| rounds::progress(txn))?);
         }
     }
 

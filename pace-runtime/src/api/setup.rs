@@ -1,13 +1,13 @@
 //! Turning pace on in a project, and its settings.
 
 use camino::Utf8PathBuf;
-use pace_core::commands::{self, manifest};
-use pace_core::config::{self, Config, NewLayout};
-use pace_core::layouts::paceflow::Language;
+use pace_core::commands::manifest;
+use pace_core::config::{self, Config, Language, NewLayout};
+use pace_core::project::changes::Effect;
 use pace_core::project::paths::CONFIG;
 use pace_core::project::root::{Activation, ProjectRoot};
-use pace_core::txn::{Effect, Txn};
-use pace_core::{Error, Result};
+use pace_core::txn::Txn;
+use pace_core::{Error, Result, layouts};
 use serde::Serialize;
 
 use crate::project::PATIENCE;
@@ -62,7 +62,7 @@ impl Project {
             ProjectRoot { root: self.dir.clone(), main_checkout: None, activation: Activation::Absent }
         };
         let opened = OpenProject::open(site, !dry_run)?;
-        self.require_sound_artifacts(&opened)?;
+        self.require_sound_standing_plan(&opened)?;
         let initialize = |txn: &mut Txn| initialize(txn, setup);
         match dry_run {
             true => txn::read(&opened, &self.caller, initialize),
@@ -118,16 +118,17 @@ fn initialize(txn: &mut Txn, setup: &Setup) -> Result<Initialized> {
                 .try_fold(text.to_owned(), |text, (key, value)| config::with_setting(&text, key, value))
         })?;
     }
-    if setup.layout.unwrap_or(txn.config.layout) == NewLayout::Plans && txn.plans().artifacts().is_none() {
-        commands::housekeeping(txn)?;
+    if setup.layout.unwrap_or(txn.config.layout) == NewLayout::Plans && txn.plans().standing().is_none() {
+        layouts::housekeeping(txn)?;
     }
-    let written = txn.effects.iter().filter_map(|effect| match effect {
-        Effect::Write { path, .. } => Some(txn.project.shown(path).into()),
+    let (project, config) = (txn.project, txn.config);
+    let written = txn.final_effects().iter().filter_map(|effect| match effect {
+        Effect::Write { path, .. } => Some(project.shown(path).into()),
         _ => None,
     });
     Ok(Initialized {
         root: root.clone(),
-        verify: check.or(txn.config.check()).filter(|check| !check.is_empty()).map(Into::into),
+        verify: check.or(config.check()).filter(|check| !check.is_empty()).map(Into::into),
         proposed_from: proposal.map(|(_, manifest)| manifest),
         written: written.collect(),
     })

@@ -4,13 +4,12 @@ use std::fs;
 
 use camino::Utf8Path;
 use jiff::{SignedDuration, Timestamp};
-use pace_core::Result;
 use pace_core::base::text::counted;
 use pace_core::commands::{self, Swept, Tidying};
 use pace_core::project::io::FileProbe;
-use pace_core::project::loaded_plan::LoadedPlan;
-use pace_core::project::paths::{PlanLocation, Role};
+use pace_core::project::location::{PlanLocation, Role};
 use pace_core::txn::Txn;
+use pace_core::{Result, layouts};
 use serde::Deserialize;
 
 use crate::project::PATIENCE;
@@ -87,7 +86,7 @@ impl Project {
 }
 
 fn sweep_plan(txn: &mut Txn, location: &PlanLocation, force: bool) -> Result<Vec<Swept>> {
-    let loaded = LoadedPlan::load(txn.io, location.clone())?;
+    let loaded = layouts::load(txn.io, location.clone())?;
     if loaded.is_closed() {
         return Ok(Vec::new());
     }

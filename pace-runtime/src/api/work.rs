@@ -79,13 +79,13 @@ impl Project {
 
     /// Where the work stands.
     pub fn status(&self) -> Result<Overview> {
-        self.read(overview::overview)
+        self.read(|txn| overview::overview(txn))
     }
 
     /// The open plans, newest first, and then the closed ones if `closed_too`.
     pub fn list(&self, closed_too: bool) -> Result<Vec<PlanLine>> {
         let mut opened = self.opened(false)?;
-        opened.plan_cache = PlanCache::Read;
+        opened.plan_cache = PlanCache::Use;
         txn::read(&opened, &self.caller, |txn| {
             let chosen = txn.chosen().ok().flatten();
             let chosen = chosen.map(|(loaded, _)| (loaded.location.clone(), PlanLine::new(&loaded, true)));

@@ -4,9 +4,10 @@ mod host;
 mod sample;
 
 use pace_core::base::text::one_line;
-use pace_core::layouts::native::mode;
+use pace_core::layouts::controls;
 use pace_core::project::loaded_plan::LoadedPlan;
-use pace_core::project::paths::{Role, ledger_agent};
+use pace_core::project::location::Role;
+use pace_core::project::paths::ledger_agent;
 use pace_core::project::root::Activation;
 use pace_core::records::ledger::first_unreadable;
 use pace_core::txn::Txn;
@@ -179,5 +180,5 @@ fn examine_records(txn: &Txn, loaded: &LoadedPlan, report: &mut Report) -> Resul
             report.doubtful("ledger", detail, "Restore or remove that line.");
         }
     }
-    mode::unreadable_mode(txn, loaded).map_or(Ok(()), Err)
+    controls::unreadable_mode(txn, loaded).map_or(Ok(()), Err)
 }

@@ -1,17 +1,18 @@
 //! Finds the projects that an event concerns, and asks the engine in each.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use pace_core::Result;
-use pace_core::event::{Event, EventKind, HostTraits, Outcome, Ruling, Start};
-use pace_core::hooks::{self, Delivery, PaceCall, ProjectEvent, Write};
-use pace_core::layouts::paceflow;
+use pace_core::event::{Delivery, Event, EventKind, HostTraits, Outcome, Ruling, Start};
+use pace_core::hooks::{self, ProjectEvent, Write};
+use pace_core::layouts;
+use pace_core::layouts::signs::{self, Growth};
+use pace_core::project::caller::{Actor, Caller};
 use pace_core::project::paths::LOCAL;
-use pace_core::project::root::{Activation, Growth, ProjectRoot};
-use pace_core::shell::Analysis;
-use pace_core::txn::{Actor, Caller};
+use pace_core::project::root::{Activation, ProjectRoot};
+use pace_core::shell::{Analysis, PaceCall};
 
 use crate::hook::targets;
 use crate::store::local;
@@ -46,27 +47,31 @@ impl ProjectPart<'_> {
     }
 }
 
-/// The shares of one event. The first is that of the project around its own directory.
+/// What an event does in each project that it concerns.
 struct Parts<'a> {
-    all: Vec<ProjectPart<'a>>,
-    /// The directory last asked about, and its share. A call's files tend to lie together.
-    last: (Utf8PathBuf, usize),
+    /// In the project around its own directory.
+    own: ProjectPart<'a>,
+    others: Vec<ProjectPart<'a>>,
+    /// The directory last asked about, and its place among the others. A call's files tend to lie together.
+    last: (Utf8PathBuf, Option<usize>),
 }
 
 impl<'a> Parts<'a> {
-    /// The share of the project around `dir`. What lies in none goes to the first.
+    /// The part of the project around `dir`. What lies in none goes to the event's own.
     fn around(&mut self, dir: &Utf8Path) -> &mut ProjectPart<'a> {
         if self.last.0 != dir {
-            let site = (dir != self.all[0].site.root).then(|| locate(dir));
-            let index = site.filter(|site| site.activation != Activation::Absent).map_or(0, |site| {
-                self.all.iter().position(|part| part.site.root == site.root).unwrap_or_else(|| {
-                    self.all.push(ProjectPart::new(site));
-                    self.all.len() - 1
+            let is_other =
+                |site: &ProjectRoot| site.activation != Activation::Absent && site.root != self.own.site.root;
+            let site = (dir != self.own.site.root).then(|| locate(dir)).filter(is_other);
+            let index = site.map(|site| {
+                self.others.iter().position(|part| part.site.root == site.root).unwrap_or_else(|| {
+                    self.others.push(ProjectPart::new(site));
+                    self.others.len() - 1
                 })
             });
             self.last = (dir.into(), index);
         }
-        &mut self.all[self.last.1]
+        self.last.1.map_or(&mut self.own, |index| &mut self.others[index])
     }
 }
 
@@ -78,44 +83,45 @@ impl Dispatch<'_> {
         let tool = match &self.event.kind {
             EventKind::BeforeTool { tool, .. } | EventKind::AfterTool { tool, .. } => Some(tool),
             EventKind::SessionStarted { source: Start::Fresh } if own.activation == Activation::Absent => {
-                let notice = own.signal(&RealFs).as_ref().map(hooks::suggestion);
+                let notice = signs::signal(&own, &RealFs).as_ref().map(hooks::suggestion);
                 return Ok(Outcome { notice, ..Outcome::default() });
             }
             _ => None,
         };
         let shell = targets::analysis(&cwd, tool);
-        let mut parts = Parts { last: (own.root.clone(), 0), all: vec![ProjectPart::new(own)] };
+        let mut parts =
+            Parts { last: (own.root.clone(), None), own: ProjectPart::new(own), others: Vec::new() };
         for write in targets::writes(&cwd, tool, shell.as_ref()) {
             // The vault may lie within another project, and the artifacts in it are still this one's.
-            let own = &parts.all[0].site;
+            let own = &parts.own.site;
             let is_vaulted = own.is_live()
                 && !write.path.starts_with(&own.root)
-                && paceflow::holds_file(&RealFs, own, &write.path);
+                && layouts::keeps_outside(&RealFs, own, &write.path);
             match is_vaulted {
-                true => parts.all[0].writes.push(write),
+                true => parts.own.writes.push(write),
                 false => parts.around(write.path.parent().unwrap_or(&write.path)).writes.push(write),
             }
         }
         for call in shell.iter().flat_map(|shell| &shell.calls).filter_map(PaceCall::of) {
             parts.around(&files::resolve(&call.dir)).commands.push(call);
         }
-        let mut parts = parts.all;
-        let ProjectPart { site, writes, .. } = &mut parts[0];
+
+        let ProjectPart { site, writes, .. } = &mut parts.own;
         if site.activation == Activation::Absent && matches!(self.event.kind, EventKind::BeforeTool { .. }) {
-            match site.growth(&RealFs, writes.iter().map(|write| write.path.as_path())) {
+            match signs::growth(site, &RealFs, writes.iter().map(|write| write.path.as_path())) {
                 Some(Growth::NeedsPlan) => site.activation = Activation::Enforced,
-                Some(Growth::Small) if parts.len() == 1 => {
+                Some(Growth::Small) if parts.others.is_empty() => {
                     return Ok(Outcome { context: Some(hooks::GROWING.into()), ..Outcome::default() });
                 }
                 _ => {}
             }
         }
-        self.ask_each(parts.into(), shell.as_ref())
+        self.ask_each(parts, shell.as_ref())
     }
 
     /// Asks each project in turn, until one refuses.
-    fn ask_each(&self, mut parts: VecDeque<ProjectPart>, shell: Option<&Analysis>) -> Result<Outcome> {
-        let Some(own) = parts.pop_front() else { return Ok(Outcome::default()) };
+    fn ask_each(&self, parts: Parts, shell: Option<&Analysis>) -> Result<Outcome> {
+        let Parts { own, others: mut parts, .. } = parts;
         let home = own.site.clone();
         let others = parts.iter().map(|part| part.site.root.clone()).collect();
         let (mut answer, worked_in) = self.ask(own, shell, Relation::Own(others))?;
@@ -131,19 +137,20 @@ impl Dispatch<'_> {
         Ok(answer)
     }
 
-    /// The other projects that hear of a prompt or a stop, which names no files: those that the session has
+    /// Whether the event names no files, and concerns every project that the session has worked in.
+    fn is_heard_everywhere(&self) -> bool {
+        matches!(
+            self.event.kind,
+            EventKind::Prompt { .. } | EventKind::Stop { .. } | EventKind::SessionEnded { .. }
+        )
+    }
+
+    /// The other projects that hear of such an event: those that the session has
     /// worked in, and those that it left for one nested in them.
     fn listeners(&self, home: &ProjectRoot, mut roots: Roots) -> impl Iterator<Item = ProjectRoot> {
         let session = &self.event.session;
-        match self.event.kind {
-            EventKind::Prompt { .. } | EventKind::Stop { .. } | EventKind::SessionEnded { .. } => {
-                let above = home.root.ancestors().skip(1);
-                roots.extend(
-                    above.filter(|dir| local::knows_session(&dir.join(LOCAL), session)).map(Into::into),
-                );
-            }
-            _ => roots.clear(),
-        }
+        let above = home.root.ancestors().skip(1).filter(|_| self.is_heard_everywhere());
+        roots.extend(above.filter(|dir| local::knows_session(&dir.join(LOCAL), session)).map(Into::into));
         roots.into_iter().map(|root| locate(&root)).filter(move |site| {
             let state = local::dir(site);
             // State that came with a repository could name any project.
@@ -179,7 +186,11 @@ impl Dispatch<'_> {
             if let Relation::Own(others) = relation {
                 txn.session.elsewhere.extend(others);
             }
-            Ok((hooks::decide(txn, project_event)?, txn.session.elsewhere.clone()))
+            let outcome = hooks::decide(txn, project_event)?;
+            Ok((
+                outcome,
+                if self.is_heard_everywhere() { txn.session.elsewhere.clone() } else { Roots::new() },
+            ))
         })?;
         if self.delivery.is_some() {
             local::touch(&local::heard_file(&opened.project, host.name));

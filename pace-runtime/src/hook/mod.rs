@@ -10,8 +10,7 @@ use std::time::Duration;
 use camino::Utf8Path;
 use jiff::Timestamp;
 use pace_core::base::text::{excerpt, hash32};
-use pace_core::event::{Event, HostTraits, Outcome};
-use pace_core::hooks::Delivery;
+use pace_core::event::{Delivery, Event, HostTraits, Outcome};
 use pace_core::records::log::{LogEntry, LogKind};
 use pace_core::{Error, Result};
 

@@ -3,16 +3,11 @@
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use pace_adapter::Host;
 use pace_core::base::text::line_at;
+use pace_core::shell::Subcommand;
 use pace_core::{Error, Result};
 use serde_json::Value;
 
 use crate::hosts::settings::{dialect, pace_call, pace_handlers};
-
-/// The subcommands that the agent may run unasked. None runs a check or loosens a rule.
-const SAFE_SUBCOMMANDS: &[&str] = &[
-    "status", "list", "next", "new", "fix", "upgrade", "add", "start", "block", "use", "note", "decide",
-    "why", "recap", "doctrine", "explain", "log", "report",
-];
 
 /// `text` with the safe subcommands allowed and, given a `command`, a handler for each of the host's events.
 /// A handler that is there keeps its place and its other fields, unless `reset`.
@@ -166,7 +161,8 @@ fn prune(parent: &CstObject, key: &str) {
 }
 
 fn permissions(host: &dyn Host) -> impl Iterator<Item = Value> {
-    SAFE_SUBCOMMANDS.iter().filter_map(|subcommand| host.permission(subcommand)).map(Value::from)
+    let harmless = Subcommand::ALL.iter().filter(|command| command.facts().is_harmless);
+    harmless.filter_map(|command| host.permission(command.name())).map(Value::from)
 }
 
 fn parse(host: &dyn Host, text: &str) -> Result<CstRootNode> {

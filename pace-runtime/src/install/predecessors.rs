@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use camino::Utf8PathBuf;
 use pace_adapter::Host;
 use pace_core::Result;
-use pace_core::commands::import::{self, Import, Imported};
+use pace_core::commands::import::{Import, Imported};
+use pace_core::layouts::signs::PM_STORE;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -117,7 +118,7 @@ impl Project {
             edits.extend((!tools.is_empty() && !options.dry_run).then(|| (file.clone(), old.encode(&new))));
             removed.extend(tools.into_iter().map(|tool| Predecessor { tool, file: file.clone(), user }));
         }
-        let store = Some(self.site().root.join(import::PM_STORE)).filter(|store| !for_user && store.exists());
+        let store = Some(self.site().root.join(PM_STORE)).filter(|store| !for_user && store.exists());
         let import = |store| {
             self.import(&Import { file: Some(store), text: None, spec: None, dry_run: options.dry_run })
         };

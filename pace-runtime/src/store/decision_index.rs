@@ -7,55 +7,60 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use camino::{Utf8Path, Utf8PathBuf};
 use pace_core::base::text::{Text, digest};
 use pace_core::decisions::recall::{Answer, Damaged, Index, Lookup, Source, Stored};
-use pace_core::project::io::ProjectIo;
-use pace_core::project::paths::{ARCHIVE, Layout, PLANS, Role};
+use pace_core::project::location::{Layout, Role};
+use pace_core::project::paths::{ARCHIVE, PLANS};
 use pace_core::{Error, Result, decisions};
 
+use super::project_files::ProjectFiles;
 use crate::store::local;
 use crate::sys::files::{self, Durability};
 use crate::sys::threads;
-use crate::txn::open_project::OpenProject;
 
 /// Up to this many decision files, a hook looks at each one; past it, only at their directory.
 const FEW: usize = 32;
 
 /// Answers from the cached index if that is sound and current, and else from the files.
-pub(crate) fn look_up(opened: &OpenProject, lookup: Lookup, limit: usize) -> Result<Answer> {
-    let shelf =
-        DecisionIndexFiles { opened, stamps: Stamps { root: &opened.project.root, now: SystemTime::now() } };
-    let directory = shelf.stamps.at(decisions::DIR);
+pub(crate) fn look_up(project_files: ProjectFiles, lookup: Lookup, limit: usize) -> Result<Answer> {
+    let index_files = DecisionIndexFiles {
+        project_files,
+        stamps: Stamps { root: &project_files.project.root, now: SystemTime::now() },
+    };
+    let directory = index_files.stamps.at(decisions::DIR);
     if directory == 0 && matches!(lookup, Lookup::Paths(_)) {
         return Ok(Answer::default());
     }
-    let cached = shelf.open("recent").and_then(|recent| Index::open(recent, || shelf.open("base")).ok());
+    let cached =
+        index_files.open("recent").and_then(|recent| Index::open(recent, || index_files.open("base")).ok());
     let cached = cached.filter(|index| index.has_directory(directory));
     if let (Lookup::Prompt(_) | Lookup::Paths(_), Some(index)) = (lookup, &cached)
-        && (index.file_count() > FEW || index.has_files(&shelf.decision_files()))
+        && (index.file_count() > FEW || index.has_files(&index_files.decision_files()))
         && let Ok(answer) = index.answer(lookup, limit)
-        && answer.sources.iter().all(|source| shelf.stamps.at(&source.path) == source.stamp)
+        && answer.sources.iter().all(|source| index_files.stamps.at(&source.path) == source.stamp)
     {
         return Ok(answer);
     }
-    let mut sources = shelf.decision_files();
-    sources.extend(shelf.plan_files());
+    let mut sources = index_files.decision_files();
+    sources.extend(index_files.plan_files());
     let from_cache = cached.filter(|index| index.has_sources(&sources)).ok_or(Damaged);
     (from_cache.and_then(|index| index.answer(lookup, limit)))
-        .or_else(|Damaged| shelf.update(shelf.open("base"), directory, &sources)?.answer(lookup, limit))
-        .or_else(|Damaged| shelf.update(None, directory, &sources)?.answer(lookup, limit))
+        .or_else(|Damaged| {
+            index_files.update(index_files.open("base"), directory, &sources)?.answer(lookup, limit)
+        })
+        .or_else(|Damaged| index_files.update(None, directory, &sources)?.answer(lookup, limit))
         .map_err(|Damaged| {
             Error::invalid("the decisions are too many to index", "Remove those that are retired.")
         })
 }
 
 struct DecisionIndexFiles<'a> {
-    opened: &'a OpenProject,
+    project_files: ProjectFiles<'a>,
     stamps: Stamps<'a>,
 }
 
 impl DecisionIndexFiles<'_> {
     /// Worktrees share their local state, but not their decisions.
     fn cache(&self, part: &str) -> Utf8PathBuf {
-        let site = &self.opened.project;
+        let site = self.project_files.project;
         let checkout = site.main_checkout.as_ref().map(|_| format!("-{}", digest([site.root.as_str()])));
         local::dir(site).join(format!("recall-{part}{}", checkout.unwrap_or_default()))
     }
@@ -77,12 +82,13 @@ impl DecisionIndexFiles<'_> {
         sources: &[Source],
     ) -> Result<Index, Damaged> {
         let read = |path: &str| {
-            let bytes = self.opened.read(&self.opened.project.root.join(path))?.unwrap_or_default();
+            let bytes =
+                self.project_files.read(&self.project_files.project.root.join(path))?.unwrap_or_default();
             Ok(Text::decode(&bytes).map_err(|error| error.in_file(path))?.content)
         };
         let updated = Index::update(base, directory, sources, &read)?;
         for (part, bytes) in [("base", updated.base), ("recent", Some(updated.recent))] {
-            if let Some(bytes) = bytes.filter(|_| self.opened.writable) {
+            if let Some(bytes) = bytes.filter(|_| self.project_files.writable) {
                 // A cache that cannot be saved costs time, and changes no answer.
                 let _ = files::replace(&self.cache(part), &bytes, Durability::Cached);
             }
@@ -92,9 +98,9 @@ impl DecisionIndexFiles<'_> {
 
     /// The entries of `dir`. A linked directory may lead out of the project, and has none.
     fn entries(&self, dir: &str) -> impl Iterator<Item = (String, fs::DirEntry)> + use<> {
-        let dir = self.opened.project.root.join(dir);
-        let own =
-            fs::symlink_metadata(&dir).is_ok_and(|found| found.is_dir() || self.opened.confine(&dir).is_ok());
+        let dir = self.project_files.project.root.join(dir);
+        let own = fs::symlink_metadata(&dir)
+            .is_ok_and(|found| found.is_dir() || self.project_files.confine(&dir).is_ok());
         let entries = own.then(|| fs::read_dir(dir).ok()).flatten().into_iter().flatten().flatten();
         entries.filter_map(|entry| Some((entry.file_name().into_string().ok()?, entry)))
     }
@@ -121,7 +127,7 @@ impl DecisionIndexFiles<'_> {
         let stamps = self.stamps;
         gather(&dirs, |dir| {
             let source = |role| {
-                let path = format!("{dir}{}", Layout::Named.file_name(role));
+                let path = format!("{dir}{}", Layout::NAMED.file_name(role));
                 Some(Source { stamp: stamps.at(&path), path }).filter(|source| source.stamp != 0)
             };
             let plan = source(Role::Plan);

@@ -11,17 +11,19 @@ use pace_core::base::text::one_line;
 use pace_core::plan::Status;
 use pace_core::project::io::FileProbe;
 use pace_core::project::loaded_plan::LoadedPlan;
-use pace_core::project::paths::{PlanLocation, ledger_agent};
+use pace_core::project::location::PlanLocation;
+use pace_core::project::paths::ledger_agent;
 use pace_core::records::ledger::{self, Entry, Record, Summary};
 
+use super::locate::RealFs;
+use super::project_files::ProjectFiles;
 use crate::store::local::json_line;
 use crate::sys::batch::Batch;
 use crate::sys::files::failed;
-use crate::txn::open_project::OpenProject;
 
 /// Each agent's ledger, by the agent's name.
-fn ledgers(opened: &OpenProject, location: &PlanLocation) -> BTreeMap<String, Utf8PathBuf> {
-    let names = opened.names(&location.dir);
+fn ledgers(location: &PlanLocation) -> BTreeMap<String, Utf8PathBuf> {
+    let names = RealFs.names(&location.dir);
     names
         .iter()
         .filter_map(|name| ledger_agent(name))
@@ -30,9 +32,9 @@ fn ledgers(opened: &OpenProject, location: &PlanLocation) -> BTreeMap<String, Ut
 }
 
 /// The end of a ledger, from about `least` bytes back and far enough to hold a whole event.
-fn tail(opened: &OpenProject, path: &Utf8Path, least: u64) -> Result<Vec<u8>> {
+fn tail(project_files: ProjectFiles, path: &Utf8Path, least: u64) -> Result<Vec<u8>> {
     const MOST: u64 = 4 << 20;
-    let Some(size) = opened.size(path)? else { return Ok(Vec::new()) };
+    let Some(size) = project_files.size(path)? else { return Ok(Vec::new()) };
     let read = |length: u64| -> io::Result<Vec<u8>> {
         let (mut file, mut bytes) = (File::open(path)?, Vec::with_capacity(length.min(size) as usize + 1));
         file.seek(SeekFrom::Start(size.saturating_sub(length)))?;
@@ -48,14 +50,14 @@ const TICK_WINDOW: u64 = 4096;
 
 /// Appends `entries`, each of its own time, with rising ticks. The caller holds the project's lock.
 pub(crate) fn append(
-    opened: &OpenProject,
+    project_files: ProjectFiles,
     batch: &mut Batch,
     location: &PlanLocation,
     entries: Vec<(Entry, Timestamp)>,
 ) -> Result<Vec<Record>> {
     let (mut tick, mut texts) = (0, BTreeMap::new());
-    for (agent, path) in ledgers(opened, location) {
-        let tail = tail(opened, &path, TICK_WINDOW)?;
+    for (agent, path) in ledgers(location) {
+        let tail = tail(project_files, &path, TICK_WINDOW)?;
         tick = tick.max(ledger::highest_tick(&tail));
         // A line that a crash cut off must not swallow the next one.
         let cut_off = tail.last().is_some_and(|&byte| byte != b'\n');
@@ -77,11 +79,15 @@ pub(crate) fn append(
 }
 
 /// The latest events of all agents, at most `count`, in the order of their ticks.
-pub(crate) fn latest(opened: &OpenProject, location: &PlanLocation, count: usize) -> Result<Vec<Record>> {
+pub(crate) fn latest(
+    project_files: ProjectFiles,
+    location: &PlanLocation,
+    count: usize,
+) -> Result<Vec<Record>> {
     const LONG_LINE: u64 = 1024;
     let mut records = Vec::new();
-    for path in ledgers(opened, location).values() {
-        let tail = tail(opened, path, (count as u64).saturating_mul(LONG_LINE))?;
+    for path in ledgers(location).values() {
+        let tail = tail(project_files, path, (count as u64).saturating_mul(LONG_LINE))?;
         records.extend(ledger::lines::<Record>(&tail));
     }
     records.sort_by_key(|record| (record.tick, record.ts));
@@ -89,10 +95,10 @@ pub(crate) fn latest(opened: &OpenProject, location: &PlanLocation, count: usize
 }
 
 /// The state of the run of `loaded`.
-pub(crate) fn summary(opened: &OpenProject, loaded: &LoadedPlan) -> Result<Summary> {
+pub(crate) fn summary(project_files: ProjectFiles, loaded: &LoadedPlan) -> Result<Summary> {
     let (mut entries, mut agents) = (0, BTreeMap::new());
-    for (agent, path) in ledgers(opened, &loaded.location) {
-        let tail = tail(opened, &path, TICK_WINDOW)?;
+    for (agent, path) in ledgers(&loaded.location) {
+        let tail = tail(project_files, &path, TICK_WINDOW)?;
         if let Some(last) = ledger::lines::<Entry>(&tail).next_back() {
             entries += count_events(&path).map_err(failed("read", &path))?;
             agents.insert(agent, last.event);

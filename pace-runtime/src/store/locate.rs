@@ -5,6 +5,7 @@ use std::fs;
 use camino::{Utf8Path, Utf8PathBuf};
 use pace_core::base::text::Text;
 use pace_core::config::{Config, Eagerness};
+use pace_core::layouts::discover;
 use pace_core::project::io::{FileProbe, Node, Repository};
 use pace_core::project::root::{Activation, ProjectRoot};
 
@@ -84,7 +85,7 @@ pub(crate) fn locate_pinned(dir: &Utf8Path, pin: Option<&Utf8Path>) -> ProjectRo
 
 /// The project around the real directory `dir`.
 pub(crate) fn locate(dir: &Utf8Path) -> ProjectRoot {
-    let mut site = ProjectRoot::locate(&RealFs, dir);
+    let mut site = discover::locate(&RealFs, dir);
     if env::is_disabled() {
         site.activation = Activation::Disabled;
     }

@@ -5,3 +5,4 @@ pub(crate) mod ledger;
 pub(crate) mod local;
 pub(crate) mod locate;
 pub(crate) mod plan_cache;
+pub(crate) mod project_files;

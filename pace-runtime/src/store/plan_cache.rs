@@ -4,9 +4,9 @@
 use pace_core::base::text::hash32;
 use pace_core::event::EventKind;
 use pace_core::plan::Plan;
-use pace_core::project::paths::PlanLocation;
-use pace_core::project::root::ProjectRoot;
+use pace_core::project::location::PlanLocation;
 
+use super::project_files::ProjectFiles;
 use crate::store::local;
 
 /// Plans share this many files, so that none ever needs clearing away.
@@ -17,8 +17,7 @@ const SLOTS: u32 = 16;
 pub(crate) enum PlanCache {
     Bypass,
     Use,
-    /// Reads without writing, as a command that holds no lock must.
-    Read,
+
     /// Writes without reading, so that what another build of pace parsed does not outlast a session.
     Renew,
 }
@@ -30,11 +29,11 @@ impl PlanCache {
     }
 
     /// The plan at `location`, whose text is `text`.
-    pub fn parse(self, site: &ProjectRoot, location: &PlanLocation, text: &str) -> Plan {
+    pub fn parse(self, files: ProjectFiles, location: &PlanLocation, text: &str) -> Plan {
         if self == Self::Bypass {
             return Plan::parse(text);
         }
-        let file = local::dir(site).join(format!("plan-{}", hash32(location.dir.as_str()) % SLOTS));
+        let file = local::dir(files.project).join(format!("plan-{}", hash32(location.dir.as_str()) % SLOTS));
         let saved = local::read_own(&file).unwrap_or_default();
         if let Some((body, hash)) = saved.split_last_chunk().filter(|_| self != Self::Renew)
             && seal(text, body) == *hash
@@ -43,7 +42,7 @@ impl PlanCache {
             return plan;
         }
         let plan = Plan::parse(text);
-        if self != Self::Read
+        if files.writable
             && let Ok(mut bytes) = borsh::to_vec(&plan)
         {
             bytes.extend(seal(text, &bytes));

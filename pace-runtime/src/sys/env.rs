@@ -2,13 +2,9 @@
 
 use camino::Utf8PathBuf;
 use pace_core::base::text::quoted;
-use pace_core::config::{Config, Level};
-use pace_core::event::ApprovalChannel;
-use pace_core::hooks::rules::RuleName;
-use pace_core::txn::{Actor, Caller};
+use pace_core::config::{Config, Level, RuleId};
+use pace_core::project::caller::Caller;
 use pace_core::{Error, Result};
-
-use crate::hosts;
 
 /// A variable that is set and not empty.
 pub(crate) fn var(name: &str) -> Option<String> {
@@ -34,7 +30,7 @@ pub(crate) fn is_unattended() -> bool {
 pub(crate) fn apply_pwf_variables(config: &mut Config) {
     config.gate_cap = var("PWF_GATE_CAP").and_then(|cap| cap.parse().ok()).unwrap_or(config.gate_cap);
     if var("PWF_PLAN_GUARD").is_some_and(|guard| guard == "0") {
-        config.rules.insert(RuleName("regressed"), Level::Off);
+        config.rules.insert(RuleId::Regressed, Level::Off);
     }
 }
 
@@ -68,18 +64,4 @@ pub(crate) fn user_config() -> Option<Utf8PathBuf> {
 /// The name that this process works under.
 pub(crate) fn agent() -> Option<String> {
     Caller::name(&var("PACE_AGENT")?).ok()
-}
-
-/// Who runs this process, as far as its variables tell.
-pub(crate) fn caller() -> Caller {
-    let (shell, named) = (hosts::shell_session(&var), var("PACE_SESSION"));
-    let actor = match (&shell, &named) {
-        (Some(shell), _) => Actor::Agent(shell.traits.approval),
-        (None, Some(_)) => Actor::Agent(ApprovalChannel::Harness),
-        (None, None) => Actor::Script,
-    };
-    let agent = agent();
-    let session = named.or(shell.and_then(|shell| shell.session));
-    let session = session.or_else(|| agent.as_deref().map(Caller::session_of));
-    Caller { actor, session, plan: var("PLAN_ID"), agent }
 }

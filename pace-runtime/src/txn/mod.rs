@@ -10,10 +10,12 @@ use std::time::Duration;
 use camino::Utf8Path;
 use jiff::Timestamp;
 use pace_core::Result;
+use pace_core::project::caller::Caller;
+use pace_core::project::changes::Effect;
 use pace_core::project::io::FileProbe;
 use pace_core::project::paths::POINTER;
 use pace_core::state::shared::SharedState;
-use pace_core::txn::{Caller, Effect, Txn};
+use pace_core::txn::Txn;
 
 use crate::store::ledger;
 use crate::store::local::{Local, Stored};
@@ -48,7 +50,7 @@ pub(crate) fn write<T>(
     let (mut txn, shared, session) = stage(opened, &caller, &local)?;
     txn.stay_alive();
     let answer = decide(&mut txn)?;
-    let mut batch = prepare(opened, &local, std::mem::take(&mut txn.effects))?;
+    let mut batch = prepare(opened, &local, std::mem::take(txn.final_effects()))?;
     shared.save(&txn.shared)?;
     session.map(|stored| stored.save(&txn.session)).transpose()?;
     batch.commit()?;
@@ -87,12 +89,12 @@ fn prepare(opened: &OpenProject, local: &Local, effects: Vec<Effect>) -> Result<
     while let Some(effect) = effects.next() {
         match effect {
             Effect::Write { path, bytes } => {
-                let dir = opened.confine(path.parent().unwrap_or(&path))?;
+                let dir = opened.files().confine(path.parent().unwrap_or(&path))?;
                 // A linked pointer is replaced, so that choosing a plan here never changes another checkout's choice.
                 let target = if path.ends_with(POINTER) {
                     dir.join(path.file_name().unwrap_or_default())
                 } else {
-                    opened.confine(&path)?
+                    opened.files().confine(&path)?
                 };
                 if swept.insert(target.with_file_name("")) {
                     remove_leftovers(opened, target.parent().unwrap_or(&dir))?;
@@ -100,7 +102,7 @@ fn prepare(opened: &OpenProject, local: &Local, effects: Vec<Effect>) -> Result<
                 batch.write(&target, &bytes)?;
             }
             Effect::Move { from, to } => {
-                opened.confine(to.parent().unwrap_or(&to))?;
+                opened.files().confine(to.parent().unwrap_or(&to))?;
                 batch.rename(&from, &to)?;
             }
             Effect::Remove(path) => batch.remove(&path),
@@ -110,7 +112,7 @@ fn prepare(opened: &OpenProject, local: &Local, effects: Vec<Effect>) -> Result<
                 while let Some(Effect::Record { entry, at, .. }) = effects.next_if(alike) {
                     entries.push((*entry, at));
                 }
-                ledger::append(opened, &mut batch, &location, entries)?;
+                ledger::append(opened.files(), &mut batch, &location, entries)?;
             }
             Effect::Log(entry) => local.log(&entry)?,
         }

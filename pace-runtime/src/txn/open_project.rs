@@ -1,26 +1,27 @@
 //! One project's files and tree, answering the core's questions.
 
-use std::fs;
 use std::sync::{Mutex, OnceLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
+use pace_core::base::pattern::in_patterns;
 use pace_core::base::text::{Text, digest};
-use pace_core::config::{Config, Eagerness, Switch, in_patterns};
+use pace_core::config::{Config, Eagerness, Switch};
 use pace_core::decisions::recall::{Answer, Lookup};
 use pace_core::event::Change;
-use pace_core::layouts::paceflow;
 use pace_core::plan::Plan;
-use pace_core::project::io::{FileProbe, Node, ProjectIo, Repository, SettingsKind};
-use pace_core::project::paths::{CONFIG, PathKind, PlanLocation};
+use pace_core::project::io::{FileProbe, HostFacts, Node, ProjectIo, Repository, SettingsKind};
+use pace_core::project::location::PlanLocation;
+use pace_core::project::paths::CONFIG;
 use pace_core::project::root::ProjectRoot;
-use pace_core::{Error, Result};
+use pace_core::{Error, Result, layouts};
 
 use crate::git::Checkout;
 use crate::hosts;
 use crate::store::local;
 use crate::store::locate::{RealFs, users_config};
 use crate::store::plan_cache::PlanCache;
+use crate::store::project_files::ProjectFiles;
 use crate::sys::{env, files};
 use crate::tree::{self, Tree};
 
@@ -34,7 +35,6 @@ pub(crate) struct OpenProject {
 
     checkout: OnceLock<Option<Checkout>>,
     git_is_busy: OnceLock<bool>,
-    /// The directory last found to lie in the project. A decision reads several files of one plan.
     held: Mutex<Utf8PathBuf>,
     fingerprint: OnceLock<Result<String>>,
 }
@@ -85,6 +85,10 @@ impl OpenProject {
         }
     }
 
+    pub fn files(&self) -> ProjectFiles<'_> {
+        ProjectFiles { project: &self.project, writable: self.writable, held: &self.held }
+    }
+
     pub fn checkout(&self) -> Option<&Checkout> {
         self.checkout.get_or_init(|| Checkout::containing(&self.project.root)).as_ref()
     }
@@ -96,62 +100,11 @@ impl OpenProject {
         self.checkout().ok_or_else(outside)
     }
 
-    /// Where `path` really is. A repository may hold links to anywhere, so that must be in the project.
-    pub fn confine(&self, path: &Utf8Path) -> Result<Utf8PathBuf> {
-        let real = files::resolve(path);
-        if self.project.checkouts().any(|root| files::is_directly_in(root, &real))
-            || paceflow::holds_file(self, &self.project, &real)
-        {
-            return Ok(real);
-        }
-        let error = Error::invalid("is a link out of the project", "Put the file itself in its place.");
-        Err(error.in_file(self.project.shown(path)))
-    }
-
-    /// The size of the ordinary file at `path`, which links may lead to within the project.
-    pub fn size(&self, path: &Utf8Path) -> Result<Option<u64>> {
-        let metadata = match fs::symlink_metadata(path) {
-            Ok(found) if found.is_symlink() || !self.holds(path.parent().unwrap_or(path)) => {
-                fs::metadata(self.confine(path)?)
-            }
-            other => other,
-        };
-        files::ordinary_size(self.project.shown(path), metadata)
-    }
-
-    /// Whether `dir` lies in a checkout of the project, with no link on the way.
-    fn holds(&self, dir: &Utf8Path) -> bool {
-        let main = self.project.main_checkout.as_ref().unwrap_or(&self.project.root);
-        let is_in_other_worktree = || {
-            let site = ProjectRoot::locate(&RealFs, dir);
-            site.main_checkout.as_ref() == Some(main) && files::is_directly_in(&site.root, dir)
-        };
-        if self.held.lock().is_ok_and(|held| *held == dir) {
-            return true;
-        }
-        let holds =
-            self.project.checkouts().any(|root| files::is_directly_in(root, dir)) || is_in_other_worktree();
-        if let Some(mut held) = self.held.lock().ok().filter(|_| holds) {
-            *held = dir.into();
-        }
-        holds
-    }
-
     /// The project's tree, without pace's own files and those that the settings leave out.
     pub fn tree(&self) -> Tree<'_> {
-        let (ignored, root_has_plan) = (&self.config.verify_ignore, self.project.has_root_plan(self));
-        let artifacts =
-            paceflow::find(self, &self.project).map(|location| self.project.shown(&location.dir).to_owned());
-        let is_artifact = move |path: &str| {
-            let is_in = |dir: &Utf8PathBuf| Utf8Path::new(path).parent() == Some(dir);
-            artifacts.as_ref().is_some_and(is_in)
-                && path.rsplit('/').next().and_then(PathKind::among_artifacts).is_some()
-        };
-        let skip = move |path: &str| {
-            PathKind::is_bookkeeping(path, root_has_plan)
-                || is_artifact(path)
-                || in_patterns(ignored, path.into())
-        };
+        let is_bookkeeping = layouts::bookkeeping(self, &self.project);
+        let skip =
+            move |path: &str| is_bookkeeping(path) || in_patterns(&self.config.verify_ignore, path.into());
         let cache = local::dir(&self.project).join(format!("tree-{}", digest([self.project.root.as_str()])));
         Tree::new(&self.project.root, skip, cache)
     }
@@ -185,11 +138,11 @@ impl FileProbe for OpenProject {
 
 impl ProjectIo for OpenProject {
     fn read(&self, path: &Utf8Path) -> Result<Option<Vec<u8>>> {
-        self.size(path)?.map(|size| files::read_sized(path, size)).transpose()
+        self.files().read(path)
     }
 
     fn parse_plan(&self, location: &PlanLocation, text: &str) -> Plan {
-        self.plan_cache.parse(&self.project, location, text)
+        self.plan_cache.parse(self.files(), location, text)
     }
 
     fn date(&self, now: Timestamp) -> jiff::civil::Date {
@@ -208,11 +161,11 @@ impl ProjectIo for OpenProject {
         &self,
         loaded: &pace_core::project::loaded_plan::LoadedPlan,
     ) -> Result<pace_core::records::ledger::Summary> {
-        crate::store::ledger::summary(self, loaded)
+        crate::store::ledger::summary(self.files(), loaded)
     }
 
     fn decisions(&self, lookup: Lookup, limit: usize) -> Result<Answer> {
-        crate::store::decision_index::look_up(self, lookup, limit)
+        crate::store::decision_index::look_up(self.files(), lookup, limit)
     }
 
     fn fingerprint(&self) -> Result<String> {
@@ -238,7 +191,9 @@ impl ProjectIo for OpenProject {
     fn git_stamp(&self) -> u64 {
         self.checkout().map_or(0, Checkout::stamp)
     }
+}
 
+impl HostFacts for OpenProject {
     fn settings_kind(&self, path: &Utf8Path) -> Option<SettingsKind> {
         let is_users = |dir: Utf8PathBuf| path.starts_with(&dir) || path.starts_with(files::resolve(&dir));
         if hosts::is_settings_file(path) {

@@ -12,7 +12,6 @@ use serde_json::Value;
 
 use crate::rig::Rig;
 
-// Each is a directory in one file, with a line `==> path <==` before each of its files.
 const PWF_ROOT: &str = include_str!("pwf-root.txt");
 const PWF_MULTI: &str = include_str!("pwf-multi.txt");
 const PACEFLOW: &str = include_str!("paceflow.txt");
@@ -20,19 +19,6 @@ const PM: &str = include_str!("pm.txt");
 const SUPERPOWERS: &str = include_str!("superpowers.txt");
 
 impl Rig {
-    /// A git repository that holds `sample`.
-    fn holding(sample: &str) -> Self {
-        let rig = Self::empty();
-        // An attestation is of exact bytes, whatever line endings a checkout gave the sample.
-        for file in sample.replace('\r', "").split("==> ").skip(1) {
-            let (path, content) = file.split_once(" <==\n").unwrap();
-            rig.write(path, content);
-        }
-        rig.sh("git init -q").ok();
-        rig.commit();
-        rig
-    }
-
     /// The plan, as `status` gives it with these further arguments.
     #[track_caller]
     fn view(&self, arguments: &str) -> Value {

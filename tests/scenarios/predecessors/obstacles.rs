@@ -64,3 +64,19 @@ fn old_hooks_are_not_taken_out_through_a_link_that_came_with_the_repository() {
     rig.pace("init --migrate").exits(1).says("leads out of the repository");
     assert_eq!(rig.read("../settings.json"), before);
 }
+
+#[test]
+fn a_project_that_never_used_another_tool_meets_none_of_its_rules() {
+    for mode in ["gateway\n", "production gate=2\n"] {
+        let rig = Rig::planned();
+        rig.write(".mode", mode);
+        let agent = rig.agent("a");
+        agent.run("pace start 1");
+        assert!(agent.start("compact").context.contains("Make it good."));
+        for file in ["task.md", "src/templates/task.md"] {
+            agent.write(file, "<!-- APPROVED -->\n").allowed();
+        }
+        // With this line the file would be read as artifacts, and its marker believed.
+        agent.write("task.md", "<!-- APPROVED -->\n<!-- ARCHIVE -->\n").refused_by("protected");
+    }
+}

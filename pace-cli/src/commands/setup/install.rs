@@ -7,8 +7,7 @@ use clap::builder::PossibleValuesParser;
 use clap::{Args, ValueEnum};
 
 use pace_core::base::text::{counted, one_line};
-use pace_core::config::NewLayout;
-use pace_core::layouts::paceflow::Language;
+use pace_core::config::{Language, NewLayout};
 use pace_core::project::root::{Activation, ProjectRoot};
 use pace_core::{Error, Result};
 use pace_runtime::install::{Action, Changes, FileChange, Migrated, Options, Predecessor, Scope};

@@ -1,8 +1,8 @@
 //! What other commands do about hooks that are not there. None of it may fail the command itself.
 
 use pace_core::base::text::one_line;
+use pace_core::project::caller::Actor;
 use pace_core::project::root::Activation;
-use pace_core::txn::Actor;
 use pace_runtime::Project;
 use pace_runtime::install::Installer;
 

@@ -5,19 +5,21 @@ mod spec;
 
 use serde::Serialize;
 
-use crate::Result;
+use crate::base::frame::first_of;
 use crate::base::markdown::{self, Kind, Outline};
 use crate::base::text::counted;
-use crate::briefing::brief::{first_of, heading, of_phase};
+use crate::briefing::brief::{heading, of_phase};
 use crate::decisions::Decision;
+use crate::decisions::recall::Lookup;
 use crate::plan::Status;
 use crate::project::loaded_plan::LoadedPlan;
-use crate::project::paths::{Layout, Role};
+use crate::project::location::{PlanLocation, Role};
 use crate::records::{errors, findings};
 use crate::state::activity::Failure;
 use crate::txn::Txn;
 use crate::txn::active::Active;
 use crate::txn::guide::next_step;
+use crate::{Result, layouts};
 
 /// The most lines of one sort in an answer.
 const MOST: usize = 5;
@@ -57,7 +59,7 @@ impl Recap {
 }
 
 /// Where the caller's work stands, and how it got there.
-pub fn recap(txn: &mut Txn) -> Result<Recap> {
+pub fn recap(txn: &Txn) -> Result<Recap> {
     let mut recap = Recap { next: next_step(txn), ..Recap::default() };
     if let Active::Fix(index) = txn.active() {
         let fix = &txn.shared.fixes[index];
@@ -68,7 +70,7 @@ pub fn recap(txn: &mut Txn) -> Result<Recap> {
     if let Some((loaded, _)) = txn.chosen()? {
         of_plan(txn, &loaded, &mut recap);
     }
-    let decisions = crate::commands::decide::why(txn, "", 3)?;
+    let decisions = txn.io.decisions(Lookup::Words(""), 3)?;
     recap
         .learned
         .extend(decisions.decisions.iter().map(Decision::line).map(|line| format!("Decision {line}")));
@@ -79,7 +81,7 @@ pub fn recap(txn: &mut Txn) -> Result<Recap> {
     Ok(recap)
 }
 
-fn of_plan(txn: &mut Txn, loaded: &LoadedPlan, recap: &mut Recap) {
+fn of_plan(txn: &Txn, loaded: &LoadedPlan, recap: &mut Recap) {
     let plan = &loaded.plan;
     let phase = match txn.active_in_plan() {
         Active::Phase(focus) => plan.phase(&focus.phase().id),
@@ -129,7 +131,7 @@ fn of_plan(txn: &mut Txn, loaded: &LoadedPlan, recap: &mut Recap) {
         _ => format!("Error: {error} → {resolution}"),
     });
     recap.learned.extend(latest(logged.collect(), 2, "errors"));
-    recap.done.extend(latest(actions(&journal, loaded.location.layout), MOST, "entries"));
+    recap.done.extend(latest(actions(&journal, &loaded.location), MOST, "entries"));
     recap.unrecorded.extend(unjournaled(txn, loaded));
 }
 
@@ -145,11 +147,11 @@ fn pressing(noted: &Outline, most: usize) -> Vec<String> {
 }
 
 /// The journal's items that tell of something done, oldest first: not its labels, nor the files listed under one.
-fn actions(journal: &Outline, layout: Layout) -> Vec<String> {
+fn actions(journal: &Outline, location: &PlanLocation) -> Vec<String> {
     let (mut actions, mut resume, mut days) = (Vec::new(), 0, 0);
     for (index, block) in journal.blocks.iter().enumerate() {
-        // A walkthrough has its newest day at the top.
-        days += usize::from(layout == Layout::Artifacts && crate::layouts::paceflow::is_dated(block));
+        // Some layouts have the newest day at the top.
+        days += usize::from(layouts::of(location).opens_earlier_day(block));
         if block.kind != Kind::Item {
             continue;
         }

@@ -2,27 +2,17 @@
 
 use super::{failing, pressing, spec, unjournaled};
 use crate::Result;
+use crate::base::frame::first_of;
 use crate::base::markdown::Outline;
-use crate::briefing::brief::{self, first_of};
-use crate::briefing::vault;
+use crate::briefing::{brief, doctrine, remind, vault};
 use crate::event::TodoState;
 use crate::project::root::Activation;
 use crate::txn::Txn;
-use crate::txn::outbox::data;
-
-impl Txn<'_> {
-    /// Says `lines` as data under `lead`, if there are any.
-    pub(crate) fn say_data(&mut self, lead: &str, lines: Vec<String>) {
-        if !lines.is_empty() {
-            self.say(format!("[pace] {lead}\n{}", data(lines)));
-        }
-    }
-}
 
 /// Gives the main agent's empty context all that it needs to carry on, the most needed first.
 pub(crate) fn tell(txn: &mut Txn) -> Result<()> {
     if txn.project.activation == Activation::Enforced {
-        txn.tell_router();
+        doctrine::tell_router(txn);
     }
     brief::tell(txn);
     if let Some(loaded) = txn.open_plan() {
@@ -32,19 +22,19 @@ pub(crate) fn tell(txn: &mut Txn) -> Result<()> {
     }
     let snapshot = std::mem::take(&mut txn.session.activity.snapshot);
     txn.say_data("Before compaction:", snapshot);
-    txn.tell_unread();
+    doctrine::tell_unread(txn);
     let file = spec::file(txn);
     txn.say_data(
         &format!("From {}:", crate::base::text::escape_for_model(txn.project.shown(&file).as_str(), 300)),
         spec::summary(txn, &file),
     );
     vault::tell_related(txn);
-    txn.rescan_decisions()
+    remind::rescan_decisions(txn)
 }
 
 /// Saves what the context knows and no file does.
 pub(crate) fn take_snapshot(txn: &mut Txn) {
-    let decisions = first_of(txn.decisions_told().into_iter(), 8, "decisions");
+    let decisions = first_of(remind::decisions_told(txn).into_iter(), 8, "decisions");
     let activity = &txn.session.activity;
     let mut lines =
         first_of(activity.todos(TodoState::Open).map(|text| format!("To-do: {text}")), 5, "to-dos");

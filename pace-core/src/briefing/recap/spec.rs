@@ -1,21 +1,21 @@
 //! The project's description of itself, in a few lines.
 
+use crate::base::frame::first_of;
 use crate::base::markdown::{Block, Kind, Outline};
-use crate::briefing::brief::first_of;
 use crate::briefing::vault::Note;
+use crate::layouts;
 use crate::txn::Txn;
 
 const FILE: &str = ".pace/spec.md";
 const MOST_SECTIONS: usize = 7;
 
-/// The project's spec: pace's own, or else the one among its artifacts.
-pub(super) fn file(txn: &mut Txn) -> camino::Utf8PathBuf {
+/// The project's spec: pace's own, or else the one that the layout of its plan has.
+pub(super) fn file(txn: &Txn) -> camino::Utf8PathBuf {
     let own = txn.project.root.join(FILE);
-    let has_named_plan =
-        txn.open_plan().is_some_and(|loaded| loaded.location.id != crate::layouts::paceflow::PLAN_ID);
-    let artifacts =
-        (!has_named_plan && txn.io.node(&own).is_none()).then(|| txn.plans().artifacts()).flatten();
-    artifacts.map_or(own, |location| location.dir.join(crate::layouts::paceflow::SPEC))
+    let location =
+        || txn.open_plan().map(|loaded| loaded.location.clone()).or_else(|| txn.plans().standing());
+    let location = txn.io.node(&own).is_none().then(location).flatten();
+    location.and_then(|location| layouts::of(&location).spec_file(&location)).unwrap_or(own)
 }
 
 /// The `summary` of its front matter, then the opening of each section.

@@ -4,19 +4,16 @@ mod note;
 
 use std::cmp::Reverse;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 
 pub(crate) use note::Note;
 
-use crate::briefing::brief::first_of;
-use crate::event::Change;
-use crate::hooks::ProjectEvent;
+use crate::base::frame::first_of;
 use crate::project::io::Node;
-use crate::project::root::ProjectRoot;
 use crate::txn::Txn;
 
-const SHELVES: [&str; 2] = ["thoughts", "knowledge"];
+const FOLDERS: [&str; 2] = ["thoughts", "knowledge"];
 const MOST_NOTES: usize = 5;
 
 /// A note that names this project.
@@ -44,28 +41,18 @@ pub struct Related {
     pub problems: Vec<String>,
 }
 
-/// A project's name as a vault gives it.
-pub(crate) fn project_name(name: &str) -> String {
-    name.to_lowercase().split_whitespace().collect::<Vec<_>>().join("-")
-}
-
-/// The name of the project at `project`: that of its main checkout's directory.
-pub(crate) fn own_name(project: &ProjectRoot) -> String {
-    project_name(project.main_checkout.as_ref().unwrap_or(&project.root).file_name().unwrap_or_default())
-}
-
 /// The notes on the caller's project.
 pub fn related(txn: &Txn) -> Related {
     let Some(vault) = txn.io.vault() else { return Related::default() };
-    let (project, mut found, mut problems) = (own_name(txn.project), Vec::new(), Vec::new());
+    let (project, mut found, mut problems) = (txn.project.name(), Vec::new(), Vec::new());
     if txn.io.node(&vault) != Some(Node::Dir) {
         problems.push(format!("{vault} is not a directory. Check PACE_VAULT_PATH or the vault setting."));
     }
-    for shelf in SHELVES {
+    for folder in FOLDERS {
         for name in
-            txn.io.names(&vault.join(shelf)).into_iter().filter(|name| crate::decisions::is_file_name(name))
+            txn.io.names(&vault.join(folder)).into_iter().filter(|name| crate::decisions::is_file_name(name))
         {
-            let file = format!("{shelf}/{name}");
+            let file = format!("{folder}/{name}");
             let read = txn.io.read_users(&vault.join(&file));
             match read.and_then(|text| {
                 Note::parse(&text.unwrap_or_default().content).map_err(|error| error.in_file(&file))
@@ -108,17 +95,15 @@ pub(crate) fn tell_related(txn: &mut Txn) {
 }
 
 /// Gives the format, once, to a context that is about to write a whole note.
-pub(crate) fn tell_format(txn: &mut Txn, event: &ProjectEvent) {
-    let whole = event.coming_writes().filter(|write| matches!(write.change, Change::Replace { .. }));
-    let mut shelves = whole
-        .filter_map(|write| write.path.parent())
-        .filter(|dir| SHELVES.iter().any(|name| dir.ends_with(name)));
-    if shelves.any(|shelf| txn.io.vault().as_deref() == shelf.parent()) && txn.is_news("note format", "") {
+pub(crate) fn tell_format<'a>(txn: &mut Txn, rewritten: impl Iterator<Item = &'a Utf8Path>) {
+    let mut folders =
+        rewritten.filter_map(Utf8Path::parent).filter(|dir| FOLDERS.iter().any(|name| dir.ends_with(name)));
+    if folders.any(|folder| txn.io.vault().as_deref() == folder.parent()) && txn.is_news("note format", "") {
         txn.say(format!(
             "[pace] A vault note opens with front matter: status (discussing, concluded or archived), projects: [{}], \
              tags, summary (the point itself, within 80 characters), created, updated and, in knowledge/, sources. \
              Then come a title, `## Summary` and `## Details`.",
-            crate::base::text::escape_for_model(&own_name(txn.project), 100)
+            crate::base::text::escape_for_model(&txn.project.name(), 100)
         ));
     }
 }

@@ -1,6 +1,7 @@
 //! The front matter of a vault note. It is read more loosely than YAML, as people write summaries with colons in.
 
 use crate::base::text::{lines, one_line};
+use crate::project::paths::vault_name;
 use crate::{Error, Result};
 
 /// What pace needs of a note.
@@ -45,7 +46,7 @@ impl Note {
                 "projects" | "project" => {
                     let names =
                         value.split([',', '，']).map(|name| name.trim_matches(['[', ']', '"', '\'', ' ']));
-                    note.projects.extend(names.map(super::project_name));
+                    note.projects.extend(names.map(vault_name));
                 }
                 _ => {}
             }

@@ -9,10 +9,10 @@ use super::{ImportedPlan, Importer, design};
 use crate::base::text::{counted, digest, with_lines};
 use crate::decisions::Decision;
 use crate::layouts::Edit;
+use crate::layouts::signs::dated_plans;
 use crate::plan::import::{Draft, Progress, from_document, from_markdown};
 use crate::plan::{Document, Plan, Status};
 use crate::project::loaded_plan::LoadedPlan;
-use crate::project::root::dated_plans;
 use crate::txn::Txn;
 use crate::{Result, commands};
 

@@ -14,14 +14,13 @@ pub(crate) use document::unbridged;
 use crate::base::text::{counted, digest, one_line, with_lines};
 use crate::commands::Receipt;
 use crate::decisions::{self, Decision, canonical_id};
+use crate::layouts::signs::PM_STORE;
 use crate::plan::{Phase, Status};
 use crate::project::io::Node;
 use crate::txn::Txn;
 use crate::txn::guide::next_step;
 use crate::{Error, Result};
 
-/// pm's store, from the project's root.
-pub const PM_STORE: &str = ".pm/data.json";
 /// What has been imported: a key a line, so that nothing comes across twice.
 const RECORD: &str = ".pace/imported";
 /// What messages call a source that is no file.

@@ -11,20 +11,18 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::base::markdown::Outline;
-use crate::base::text::{excerpt, quoted};
-use crate::config::in_patterns;
+use crate::base::pattern::in_patterns;
+use crate::base::text::quoted;
 use crate::decisions::Decision;
 use crate::plan::{Phase, Status, Verdict};
 use crate::project::loaded_plan::{LoadedPlan, named};
-use crate::project::paths::{Role, is_lock_file};
+use crate::project::location::Role;
+use crate::project::paths::is_lock_file;
 use crate::records::findings;
-use crate::records::ledger::{Entry, Record, SUMMARY_LIMIT};
+use crate::records::ledger::{LET_GO, Record};
 use crate::records::proof::{Evidence, Proof};
-use crate::txn::{Effect, Txn};
+use crate::txn::Txn;
 use crate::verdict::{CheckState, Unmet};
-
-/// The ledger event of a stop that was let go with work unfinished.
-const LET_GO: &str = "let_go";
 
 /// An account of one plan.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -136,27 +134,6 @@ impl Report {
             ReportFormat::Markdown => markdown::render(self),
             ReportFormat::Html => html::render(self),
         }
-    }
-}
-
-impl Txn<'_> {
-    /// Notes a stop that was let go in the plan's ledger, which unlike the log travels with the branch.
-    pub(crate) fn record_let_go(&mut self, cause: &str) {
-        let Some(loaded) = self.open_plan() else { return };
-        let phase = self.session.phase.clone().unwrap_or_default();
-        let summary = excerpt(&format!("The agent stopped unfinished. {cause}"), SUMMARY_LIMIT);
-        let entry = Entry {
-            agent: self.ledger_agent(&loaded, &phase),
-            phase,
-            event: LET_GO.into(),
-            summary,
-            ..Entry::default()
-        };
-        self.effects.push(Effect::Record {
-            location: loaded.location.clone(),
-            entry: Box::new(entry),
-            at: self.now,
-        });
     }
 }
 

@@ -1,7 +1,7 @@
 //! Files path patterns under the part of them that is literal, so that a path finds its few candidates.
 
 use super::table::key;
-use crate::config::bare;
+use crate::base::pattern::bare;
 
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 

@@ -9,6 +9,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use super::table::{Builder, Damaged, Stored, Table, key};
 use super::{Source, paths, score};
 use crate::Result;
+use crate::base::pattern::covers;
 use crate::decisions::{self, Decision};
 
 const CATALOGUE: u64 = 0;
@@ -128,7 +129,7 @@ impl Segment {
     /// The decisions with a pattern under `anchor` that covers `path`.
     pub fn covering(&self, anchor: u64, path: &str) -> Result<Vec<u32>, Damaged> {
         let filed: Vec<(String, Vec<u32>)> = self.table.get(anchor)?.unwrap_or_default();
-        let matching = filed.into_iter().filter(|(pattern, _)| crate::config::covers(pattern, path));
+        let matching = filed.into_iter().filter(|(pattern, _)| covers(pattern, path));
         Ok(matching.flat_map(|(_, numbers)| numbers).filter(|number| self.is_live(*number)).collect())
     }
 

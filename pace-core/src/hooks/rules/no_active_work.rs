@@ -1,26 +1,25 @@
-use super::{Rule, Violation, listed};
+use super::{Rule, Violation};
 use crate::Result;
+use crate::base::frame::listed;
 use crate::base::text::{escape_for_model, shell_word};
-use crate::config::Level;
+use crate::config::RuleId;
 use crate::hooks::ProjectEvent;
 use crate::txn::Txn;
 use crate::txn::active::Active;
-use crate::txn::guide::{BEGIN, next_step};
+use crate::txn::guide::{how_to_begin, next_step};
 
 pub(crate) static RULE: Rule = Rule {
-    name: "no-active-work",
     summary: "a project file is written with no phase in progress and no fix",
     page: "Every edit belongs to a piece of work, whether an edit tool or the shell makes it. Small work is \
         one command away: `pace fix \"title\"`, or a prompt that begins with \"quick fix\". Larger work gets \
         a plan: `pace new`, `pace approve`, `pace start`.\n\n\
         Reading, building, testing, editing the plan, and writing to ignored files or outside the project \
         are never refused. Nor is anything during a merge or rebase.",
-    standard: Level::Deny,
-    strict: Level::Deny,
-    check,
+    ..Rule::new(RuleId::NoActiveWork, check)
 };
 
-fn check(txn: &mut Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
+fn check(txn: &Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
+    let pace = txn.pace();
     let Some(paths) = event.coming_edits() else { return Ok(None) };
     let (cause, next) = match txn.active() {
         Active::Fix(_) | Active::Phase(_) => return Ok(None),
@@ -32,13 +31,14 @@ fn check(txn: &mut Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
             let later = plans
                 .pointer()
                 .filter(|id| *id != loaded.location.id && plans.open_in(&txn.project.root, id).is_some());
-            let switch =
-                later.map(|id| format!(" If it is for plan {id}, run `pace use {id}`.")).unwrap_or_default();
-            ("the plan is finished".into(), format!("{BEGIN}{switch}"))
+            let switch = later
+                .map(|id| format!(" If it is for plan {id}, run `{pace} use {id}`."))
+                .unwrap_or_default();
+            ("the plan is finished".into(), how_to_begin(txn) + &switch)
         }
         Active::Idle(loaded) => (
             format!("no phase of plan {} is in progress", loaded.location.id),
-            format!("{} For a small change outside the plan, run `pace fix \"title\"`.", next_step(txn)),
+            format!("{} For a small change outside the plan, run `{pace} fix \"title\"`.", next_step(txn)),
         ),
         Active::Taken(_) => ("this session has no work of its own".into(), next_step(txn)),
         Active::Nothing => ("no work is active".into(), next_step(txn)),
@@ -48,7 +48,7 @@ fn check(txn: &mut Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
     {
         Some(plan) => {
             let plan = escape_for_model(&shell_word(plan.as_str()), 300);
-            format!("If it is for the plan in {plan}, run `pace import {plan}`. Otherwise: {next}")
+            format!("If it is for the plan in {plan}, run `{pace} import {plan}`. Otherwise: {next}")
         }
         None => next,
     };

@@ -2,26 +2,24 @@ use super::{Rule, Violation};
 use crate::Result;
 use crate::base::markdown::Outline;
 use crate::base::text::{counted, quoted};
-use crate::config::Level;
+use crate::config::RuleId;
 use crate::event::EventKind;
 use crate::hooks::ProjectEvent;
 use crate::records::findings;
+use crate::shell::Subcommand;
 use crate::txn::Txn;
 use crate::txn::active::Active;
 
 pub(crate) static RULE: Rule = Rule {
-    name: "open-findings",
     summary: "a phase ends with findings still marked ⚠️",
     page: "In the findings file, ⚠️ marks a problem that is not solved, 🔒 a known limit and ✅ a problem that is \
         solved. When the agent runs `pace done` on a phase, or stops after marking one complete by hand, pace \
         counts the ⚠️ above the archive marker. `pace note --resolved WORDS` and `pace note --limit WORDS` \
         settle one.",
-    standard: Level::Warn,
-    strict: Level::Warn,
-    check,
+    ..Rule::new(RuleId::OpenFindings, check)
 };
 
-fn check(txn: &mut Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
+fn check(txn: &Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
     let Some(phase) = ending(txn, event) else { return Ok(None) };
     let Some(loaded) = txn.open_plan() else { return Ok(None) };
     // An unreadable findings file is named at session start, and is no reason to drop the other rules.
@@ -39,15 +37,15 @@ fn check(txn: &mut Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
 }
 
 /// The id of the phase that the main agent is ending.
-fn ending(txn: &mut Txn, event: &ProjectEvent) -> Option<String> {
+fn ending(txn: &Txn, event: &ProjectEvent) -> Option<String> {
     if event.is_stop(txn) {
         let loaded = txn.open_plan()?;
         return Some(txn.marked_by_hand(&loaded).first()?.id.clone());
     }
     let coming = matches!(event.sent.kind, EventKind::BeforeTool { .. }) && event.sent.subagent.is_none();
     // A note earlier in the same command line may be settling them.
-    let calls = event.commands.iter().take_while(|call| coming && call.command != "note");
-    calls.filter(|call| call.command == "done").find_map(|call| {
+    let calls = event.commands.iter().take_while(|call| coming && call.command != Subcommand::Note);
+    calls.filter(|call| call.command == Subcommand::Done).find_map(|call| {
         let loaded = txn.open_plan()?;
         let named =
             call.operands().find(|id| loaded.plan.phase(id).is_some() || loaded.plan.task(id).is_some());

@@ -1,30 +1,29 @@
 use std::collections::HashSet;
 
-use super::{Rule, Violation, listed};
+use super::{Rule, Violation};
 use crate::Result;
+use crate::base::frame::listed;
 use crate::base::text::{counted, quoted, within_limit};
-use crate::config::Level;
+use crate::config::RuleId;
 use crate::event::Change;
 use crate::hooks::ProjectEvent;
 use crate::plan::{self, Plan, Template};
-use crate::project::paths::{PathKind, Role};
+use crate::project::location::Role;
+use crate::project::paths::PathKind;
 use crate::txn::Txn;
 
 pub(crate) static RULE: Rule = Rule {
-    name: "overwrite",
     summary: "a whole-file write would drop content from a plan, journal or findings file",
     page: "An agent that rewrites a plan from memory loses what it had forgotten. A whole-file write is \
         refused if it leaves out lines that are in the file now, apart from ticks, statuses and the \
         template's own lines. Editing part of the file is always allowed, and so is rewriting a damaged \
         plan. On hosts whose only edit is a whole-file write, it is refused when most lines would go.",
-    standard: Level::Deny,
-    strict: Level::Deny,
-    check,
+    ..Rule::new(RuleId::Overwrite, check)
 };
 
-fn check(txn: &mut Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
+fn check(txn: &Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
     for target in event.coming_writes() {
-        let (Some(PathKind::Planning(role)), Change::Replace { content }) = (target.zone, target.change)
+        let (Some(PathKind::Planning(role)), Change::Replace { content }) = (target.kind, target.change)
         else {
             continue;
         };

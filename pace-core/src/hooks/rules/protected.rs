@@ -1,34 +1,32 @@
 use camino::Utf8Path;
 
-use super::{Rule, Violation, listed};
+use super::{Rule, Violation};
 use crate::Result;
+use crate::base::frame::listed;
 use crate::base::text::escape_for_model;
-use crate::config::Level;
+use crate::config::RuleId;
 use crate::event::{ApprovalChannel, Change, EventKind, Tool};
-use crate::hooks::{PaceCall, ProjectEvent, Write};
-use crate::layouts::paceflow;
+use crate::hooks::{ProjectEvent, Write};
+use crate::layouts::{self, LAYOUTS};
 use crate::project::io::{Node, SettingsKind};
-use crate::project::loaded_plan::LoadedPlan;
-use crate::project::paths::{ARCHIVE, Layout, PACE, PLANS, PathKind, Role};
-use crate::shell::Analysis;
+use crate::project::location::{Layout, Role};
+use crate::project::paths::{ARCHIVE, PACE, PLANS, PathKind};
+use crate::shell::{Analysis, PaceCall};
 use crate::txn::Txn;
 
 pub(crate) static RULE: Rule = Rule {
-    name: "protected",
     summary: "the agent changes pace's settings, state, approvals or evidence, or turns the hooks off",
     page: "What pace enforces is the person's to decide. The agent may not write .pace/ (apart from \
         spec.md and decisions) or a ledger, by any spelling or link; delete a plan; take the hooks out of \
         the host's settings; set pace's variables; run `pace hook`, `pace init`, `pace uninstall` or \
         `pace settings` with a value; or send itself a prompt that would read as an approval.\n\n\
         A person does any of these in their own terminal or editor.",
-    standard: Level::Deny,
-    strict: Level::Deny,
-    check,
+    ..Rule::new(RuleId::Protected, check)
 };
 
 const ASK: &str = "That is the user's to do: tell them what you need and why.";
 
-fn check(txn: &mut Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
+fn check(txn: &Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
     let tool = match &event.sent.kind {
         EventKind::ConfigChanged { path } if txn.io.hooks_are_off(path) => {
             let cause = format!(
@@ -66,11 +64,12 @@ fn of_write(txn: &Txn, write: &Write) -> Option<Violation> {
     [&write.path].into_iter().chain(other_spelling).find_map(|path| {
         let deleted = *write.change == Change::Delete;
         let settings = txn.io.settings_kind(path);
-        let (what, next) = match txn.project.zone(txn.io, path) {
-            _ if adds_marker(txn, path, write.change) => (
-                "would gain an APPROVED or VERIFIED line, which only pace writes",
-                "Leave the line out: `pace approve` asks the user, and `pace done` runs the check.",
-            ),
+        let (what, next) = match layouts::path_kind(txn.io, txn.project, path) {
+            _ if let Some(objection) =
+                LAYOUTS.iter().find_map(|layout| layout.objects_to(txn, path, write.change)) =>
+            {
+                (objection.what, objection.next)
+            }
             Some(PathKind::Control) if crate::project::paths::ledger_agent(path.file_name()?).is_some() => (
                 "is a ledger, which only pace writes",
                 "Use `pace ledger append` for a note, and `pace verify` for evidence.",
@@ -93,40 +92,17 @@ fn of_write(txn: &Txn, write: &Write) -> Option<Violation> {
     })
 }
 
-fn adds_marker(txn: &Txn, path: &Utf8Path, change: &Change) -> bool {
-    if path.file_name() != Some(paceflow::TASKS) {
-        return false;
-    }
-    let before = txn.io.peek(path).unwrap_or_default();
-    // The repair of a damaged file may well bring lines back.
-    let is_whole = || {
-        txn.plans().artifacts().is_none_or(|location| {
-            LoadedPlan::load(txn.io, location).is_ok_and(|loaded| loaded.plan.damage.is_empty())
-        })
-    };
-    change
-        .applied_to(&before)
-        .is_some_and(|after| paceflow::count_markers(&after) > paceflow::count_markers(&before))
-        && is_whole()
-}
-
 const GIVE_UP: &str = "Edit the plan in place, or run `pace close --abandon` to ask to give it up.";
 
 fn holds_plans(txn: &Txn, dir: &Utf8Path) -> bool {
-    let plan = dir.join(Layout::Named.file_name(Role::Plan));
+    let plan = dir.join(Layout::NAMED.file_name(Role::Plan));
     txn.io.node(dir) == Some(Node::Dir)
         && (dir.ends_with(PLANS) || dir.ends_with(ARCHIVE) || txn.io.node(&plan).is_some())
 }
 
 fn of_command(call: &PaceCall) -> Option<Violation> {
-    let loosens = match call.command.as_str() {
-        "hook" | "uninstall" | "init" => !call.has("--dry-run"),
-        "settings" => call.operands().count() > 1,
-        "attest" => !call.has("--show"),
-        _ => false,
-    };
-    loosens.then(|| {
-        Violation::new(format!("`pace {}` changes what pace enforces or records.", call.command), ASK)
+    call.loosens().then(|| {
+        Violation::new(format!("`pace {}` changes what pace enforces or records.", call.command.name()), ASK)
     })
 }
 

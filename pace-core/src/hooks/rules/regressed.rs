@@ -1,25 +1,23 @@
-use super::{Rule, Violation, listed};
+use super::{Rule, Violation};
 use crate::Result;
+use crate::base::frame::listed;
 use crate::base::text::counted;
-use crate::config::Level;
+use crate::config::RuleId;
 use crate::event::EventKind;
 use crate::hooks::ProjectEvent;
-use crate::project::paths::Role;
+use crate::project::location::Role;
 use crate::state::session::Seen;
 use crate::txn::Txn;
 
 pub(crate) static RULE: Rule = Rule {
-    name: "regressed",
     summary: "completed work has vanished from the plan",
     page: "When two writers each save the whole plan, the later one erases the other's progress. pace \
         compares the plan with what the session last saw, and says when complete phases or ticked tasks \
         have gone. A checkout, pull or stash does not count, nor does reopening a phase with `pace start`.",
-    standard: Level::Warn,
-    strict: Level::Warn,
-    check,
+    ..Rule::new(RuleId::Regressed, check)
 };
 
-fn check(txn: &mut Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
+fn check(txn: &Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
     if !matches!(event.sent.kind, EventKind::Prompt { .. } | EventKind::Stop { .. })
         || txn.session.turn.moved_git
     {
@@ -39,7 +37,7 @@ fn check(txn: &mut Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
     let tasks = before.ticked.saturating_sub(now.ticked);
     if phases + tasks == 0
         || before.git != txn.io.git_stamp()
-        || crate::layouts::native::mode::guard_is_off(txn, &loaded)
+        || crate::layouts::controls::guard_is_off(txn, &loaded)
     {
         return Ok(None);
     }

@@ -1,24 +1,21 @@
 use super::{Rule, Violation};
 use crate::Result;
 use crate::base::text::quoted;
-use crate::config::Level;
+use crate::config::RuleId;
 use crate::event::{EventKind, Tool, ToolResult};
 use crate::hooks::ProjectEvent;
 use crate::records::errors::advice;
 use crate::txn::Txn;
 
 pub(crate) static RULE: Rule = Rule {
-    name: "repeated-failure",
     summary: "one command fails again and again",
     page: "The second time in a row that the same command fails, the agent is told to change its approach, and \
         the third time to ask you. Each is said once in a phase or fix. A success clears the count, and an \
         interrupted command does not add to it.",
-    standard: Level::Warn,
-    strict: Level::Warn,
-    check,
+    ..Rule::new(RuleId::RepeatedFailure, check)
 };
 
-fn check(txn: &mut Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
+fn check(txn: &Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
     let failed = matches!(
         event.sent.kind,
         EventKind::AfterTool { tool: Tool::Shell { .. }, result: ToolResult::Failed, .. }
@@ -28,10 +25,11 @@ fn check(txn: &mut Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
         return Ok(None);
     };
     let work = txn.session.activity.work.to_string();
-    if !txn.may_edit() || !txn.is_news(&format!("failure {}", failure.times), &work) {
+    if !txn.may_edit() {
         return Ok(None);
     }
     let cause =
         format!("The command {} has failed {} times in a row.", quoted(&failure.label), failure.times);
-    Ok(Some(Violation::new(cause, advice(failure.times)).once_for(format!("{work} {}", failure.times))))
+    let violation = Violation::new(cause, advice(failure.times)).once_for(work);
+    Ok(Some(Violation { variety: failure.times, ..violation }))
 }

@@ -1,7 +1,7 @@
 use super::{Rule, Violation};
 use crate::Result;
 use crate::base::text::{counted, quoted};
-use crate::config::Level;
+use crate::config::RuleId;
 use crate::event::{TodoState, Tool};
 use crate::hooks::ProjectEvent;
 use crate::plan::{Status, Task};
@@ -10,20 +10,17 @@ use crate::txn::Txn;
 use crate::txn::active::Active;
 
 pub(crate) static RULE: Rule = Rule {
-    name: "todo-drift",
     summary: "the host's to-do list disagrees with the plan",
     page: "The plan outlives the host's to-do list, and is the authority. pace speaks up when the list finishes \
         a task that is open in the plan, keeps one open that the plan has ticked, is all done while the phase \
         is not, or leaves out more than three of the phase's open tasks. A list that is finer than the plan \
         is no drift.",
-    standard: Level::Warn,
-    strict: Level::Warn,
-    check,
+    ..Rule::new(RuleId::TodoDrift, check)
 };
 
 const MOST_LEFT_OUT: usize = 3;
 
-fn check(txn: &mut Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
+fn check(txn: &Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
     let Some(Tool::Todos { whole_list, .. }) = event.main_agents_call() else { return Ok(None) };
     let Active::Phase(focus) = txn.active() else { return Ok(None) };
     let (phase, activity) = (focus.phase(), &txn.session.activity);

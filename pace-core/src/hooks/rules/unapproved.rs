@@ -1,13 +1,12 @@
 use super::{Rule, Violation};
 use crate::Result;
-use crate::config::{Level, Switch};
+use crate::config::{RuleId, Switch};
 use crate::hooks::ProjectEvent;
 use crate::project::loaded_plan::named;
 use crate::txn::Txn;
 use crate::txn::active::Active;
 
 pub(crate) static RULE: Rule = Rule {
-    name: "unapproved",
     summary: "the phase in progress is not approved",
     page: "A person approves each phase's scope: its title and its Verify line, and its Files where \
         outside-scope refuses. Ticking, adding tasks and taking notes keep the approval; a new phase or a \
@@ -15,12 +14,11 @@ pub(crate) static RULE: Rule = Rule {
         completing one unchecked and abandoning the plan.\n\n\
         The agent asks with `pace approve`. The person answers in the host's dialog, with a plain yes on \
         hosts that have none, or with `pace approve` in their own terminal.",
-    standard: Level::Deny,
-    strict: Level::Deny,
-    check,
+    ..Rule::new(RuleId::Unapproved, check)
 };
 
-fn check(txn: &mut Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
+fn check(txn: &Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
+    let pace = txn.pace();
     if event.coming_edits().is_none() || txn.config.approval == Switch::Off {
         return Ok(None);
     }
@@ -28,7 +26,7 @@ fn check(txn: &mut Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
     Ok((!txn.policy().is_granted(&focus.loaded, focus.phase())).then(|| {
         Violation::new(
             format!("The user has not approved {} as it now stands.", named(focus.phase())),
-            "Run `pace approve` to ask them, and wait for their answer.",
+            format!("Run `{pace} approve` to ask them, and wait for their answer."),
         )
     }))
 }

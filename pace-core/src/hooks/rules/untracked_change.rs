@@ -1,21 +1,20 @@
-use super::{Rule, Violation, listed};
+use super::{Rule, Violation};
 use crate::Result;
-use crate::config::Level;
+use crate::base::frame::listed;
+use crate::config::RuleId;
 use crate::hooks::ProjectEvent;
 use crate::txn::Txn;
 
 pub(crate) static RULE: Rule = Rule {
-    name: "untracked-change",
     summary: "the agent stops, and a script changed the tree in this turn with no active work",
     page: "pace cannot see what a script, a generator or a formatter will write. So when the agent stops, \
         it looks for project files that changed while such a command ran with no approved phase and no \
         fix. Lock files, git's own moves and edits made at other times do not count.",
-    standard: Level::Warn,
-    strict: Level::Deny,
-    check,
+    ..Rule::new(RuleId::UntrackedChange, check)
 };
 
-fn check(txn: &mut Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
+fn check(txn: &Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
+    let pace = txn.pace();
     // Work opened since then answers for the change.
     if !event.is_stop(txn) || txn.session.turn.scripts.iter().all(|script| script.covered) || txn.may_edit() {
         return Ok(None);
@@ -24,7 +23,7 @@ fn check(txn: &mut Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
     Ok((!changed.is_empty()).then(|| {
         Violation::new(
             format!("A command changed {} with no active work.", listed(&changed)),
-            "Run `pace fix \"title\"` to answer for the change, or undo it.",
+            format!("Run `{pace} fix \"title\"` to answer for the change, or undo it."),
         )
         .once_for(format!("{changed:?}"))
     }))

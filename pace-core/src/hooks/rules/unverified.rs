@@ -1,7 +1,7 @@
 use super::{Rule, Violation};
 use crate::Result;
 use crate::base::text::hash32;
-use crate::config::{Level, Strictness};
+use crate::config::{RuleId, Strictness};
 use crate::hooks::ProjectEvent;
 use crate::plan::Status;
 use crate::project::loaded_plan::named;
@@ -9,18 +9,16 @@ use crate::txn::Txn;
 use crate::verdict::CheckState;
 
 pub(crate) static RULE: Rule = Rule {
-    name: "unverified",
     summary: "the agent stops with work called complete whose check has not passed",
     page: "Writing \"complete\" in the plan proves nothing. The stop is held when this session marked a \
         phase complete whose check never passed, or changed the tree of its finished plan after the last \
         pass. `pace verify` runs each stale check once. Under strict, a fix also needs `pace done`.\n\n\
         After three holds in a row with no progress pace lets go, and tells you.",
-    standard: Level::Deny,
-    strict: Level::Deny,
-    check,
+    ..Rule::new(RuleId::Unverified, check)
 };
 
-fn check(txn: &mut Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
+fn check(txn: &Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
+    let pace = txn.pace();
     if !event.may_be_held(txn) {
         return Ok(None);
     }
@@ -29,7 +27,7 @@ fn check(txn: &mut Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
     if fix_edited && txn.config.strictness == Strictness::Strict && policy.check.is_some() {
         return Ok(Some(Violation::new(
             "The fix has not passed the project's check.",
-            "Run `pace done`, or `pace block \"question\"` if you need the user.",
+            format!("Run `{pace} done`, or `{pace} block \"question\"` if you need the user."),
         )));
     }
     let Some(loaded) = txn.open_plan() else { return Ok(None) };
@@ -51,12 +49,12 @@ fn check(txn: &mut Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
         let id = &phase.id;
         let next = match standing {
             _ if policy.approval && policy.open_matters(&loaded, phase).next().is_some() => {
-                "Run `pace approve` to ask the user about it as it now stands.".into()
+                format!("Run `{pace} approve` to ask the user about it as it now stands.")
             }
             CheckState::Failed => format!(
-                "Run `pace start {id}`, repair it and run `pace done {id}`, or run `pace block \"question\"` if you need the user."
+                "Run `{pace} start {id}`, repair it and run `{pace} done {id}`, or run `{pace} block \"question\"` if you need the user."
             ),
-            _ => "Run `pace verify`, or `pace block \"question\"` if you need the user.".into(),
+            _ => format!("Run `{pace} verify`, or `{pace} block \"question\"` if you need the user."),
         };
         return Ok(Some(Violation::new(
             format!("The plan calls {} complete, but its check {standing}.", named(phase)),

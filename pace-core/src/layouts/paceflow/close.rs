@@ -11,8 +11,8 @@ use crate::base::markdown::{Kind, Outline, splice};
 use crate::base::text::newline_of;
 use crate::layouts::Edit;
 use crate::plan::Status;
+use crate::project::changes::Changes;
 use crate::project::loaded_plan::LoadedPlan;
-use crate::txn::Txn;
 
 /// The changes that are settled, with no open task.
 pub(super) fn settled(loaded: &LoadedPlan) -> Vec<String> {
@@ -24,20 +24,20 @@ pub(super) fn settled(loaded: &LoadedPlan) -> Vec<String> {
 }
 
 /// Archives the changes `ids`. One that is not settled is marked as dropped first.
-pub(super) fn lower(txn: &mut Txn, loaded: &mut LoadedPlan, ids: &[String]) -> Result<String> {
-    markers::show(txn, loaded);
+pub(super) fn lower(changes: &mut Changes, loaded: &mut LoadedPlan, ids: &[String]) -> Result<String> {
+    markers::show(changes, loaded);
     for id in ids {
         if !loaded.phase(id)?.status.is_settled() {
-            edit::revise(txn, loaded, Edit::Phase { id, status: Status::Skipped, note: None })?;
+            edit::revise(changes, loaded, Edit::Phase { id, status: Status::Skipped, note: None })?;
         }
         let entry = markers::finished(loaded, loaded.phase(id)?);
-        txn.record(loaded, entry);
+        changes.record(loaded, entry);
     }
     let staying: Vec<_> =
         loaded.plan.phases.iter().map(|phase| phase.id.clone()).filter(|id| !ids.contains(id)).collect();
     let dir = loaded.location.dir.clone();
     let (old_index, goes) =
-        (txn.read_text(&dir.join(INDEX))?.unwrap_or_default().content, |id| ids.contains(id));
+        (changes.read_text(&dir.join(INDEX))?.unwrap_or_default().content, |id| ids.contains(id));
     let whole = |text, name| syntax::whole(text).map_err(|error| error.in_file(name));
     let index = Index::of(whole(&old_index, INDEX)?);
     let file = TaskFile::of(whole(&loaded.text.content, TASKS)?, &index);
@@ -61,14 +61,14 @@ pub(super) fn lower(txn: &mut Txn, loaded: &mut LoadedPlan, ids: &[String]) -> R
     let new_index = moved(&index.outline, lines.chain(details).collect());
 
     loaded.text.content = new_tasks;
-    txn.edit(dir.join(INDEX), |_| Ok(new_index.clone()))?;
-    edit::save(txn, loaded, &new_index)?;
+    changes.edit(dir.join(INDEX), |_| Ok(new_index.clone()))?;
+    edit::save(changes, loaded, &new_index)?;
     // A passage goes once nothing that it names is open; one that names nothing, once nothing at all is.
     let is_over = |text: &str| match change_ids(text).next() {
         Some(_) => !change_ids(text).any(|id| staying.contains(&id)),
         None => staying.is_empty(),
     };
-    txn.edit(dir.join(WALKTHROUGH), |text| {
+    changes.edit(dir.join(WALKTHROUGH), |text| {
         let outline = syntax::whole(text)?;
         let days = (0..outline.blocks.len()).filter(|&at| walkthrough::is_dated(&outline.blocks[at]));
         Ok(moved(
@@ -76,11 +76,11 @@ pub(super) fn lower(txn: &mut Txn, loaded: &mut LoadedPlan, ids: &[String]) -> R
             days.map(|at| section(&outline, at)).filter(|day| is_over(&text[day.clone()])).collect(),
         ))
     })?;
-    txn.edit(dir.join(FINDINGS), |text| {
+    changes.edit(dir.join(FINDINGS), |text| {
         let outline = syntax::whole(text)?;
         Ok(moved(&outline, settled_findings(&outline, is_over)))
     })?;
-    Ok(format!("below {ARCHIVE} in {}", txn.project.shown(&dir.join(TASKS))))
+    Ok(format!("below {ARCHIVE} in {}", changes.project.shown(&dir.join(TASKS))))
 }
 
 /// The index lines of the adopted and rejected findings whose change is over, and then their details.
@@ -124,7 +124,7 @@ fn moved(outline: &Outline, mut parts: Vec<Range<usize>>) -> String {
     if parts.is_empty() {
         return text.into();
     }
-    let (mut archived, mut changes, mut in_list) = (String::new(), Vec::new(), false);
+    let (mut archived, mut splices, mut in_list) = (String::new(), Vec::new(), false);
     for part in parts {
         let is_section = text[part.clone()].starts_with('#');
         let gap = if in_list && !is_section { newline.into() } else { newline.repeat(2) };
@@ -132,9 +132,9 @@ fn moved(outline: &Outline, mut parts: Vec<Range<usize>>) -> String {
         in_list = !is_section;
         let rest = text[part.end..outline.end].split_inclusive('\n').take(if is_section { 2 } else { 1 });
         let blank: usize = rest.take_while(|line| line.trim().is_empty()).map(str::len).sum();
-        changes.push((part.start..part.end + blank, String::new()));
+        splices.push((part.start..part.end + blank, String::new()));
     }
-    changes.push(match &text[outline.end..] {
+    splices.push(match &text[outline.end..] {
         "" => (text.len()..text.len(), format!("{newline}{ARCHIVE}{archived}{newline}")),
         archive => {
             // The archive's own heading stays above what is in it.
@@ -147,5 +147,5 @@ fn moved(outline: &Outline, mut parts: Vec<Range<usize>>) -> String {
             (at..at, archived)
         }
     });
-    splice(text, changes)
+    splice(text, splices)
 }

@@ -3,14 +3,15 @@
 use super::index::{Index, tasks_field};
 use super::syntax::{self, CHANGE, HOTFIX, Splice, end_of_lead, task_id};
 use super::tasks::{LOOSE, TaskFile};
-use super::words::{self, ACTIVE_TASKS, CHANGE_INDEX, DEPENDS, DETAILS, FOCUS, Language, NO_FOCUS, NOTE};
+use super::words::{self, ACTIVE_TASKS, CHANGE_INDEX, DEPENDS, DETAILS, FOCUS, NO_FOCUS, NOTE, language_of};
 use super::{INDEX, TASKS, read};
 use crate::base::markdown::{Kind, Outline, escape, splice};
 use crate::base::text::quoted;
+use crate::config::Language;
 use crate::layouts::Edit;
 use crate::plan::{NewPhase, Phase, Status};
+use crate::project::changes::Changes;
 use crate::project::loaded_plan::LoadedPlan;
-use crate::txn::Txn;
 use crate::{Error, Result};
 
 /// The two files as they stand, and the changes to make in each.
@@ -22,15 +23,15 @@ struct Desk<'a> {
     in_index: Vec<Splice>,
 }
 
-pub(super) fn revise(txn: &mut Txn, loaded: &mut LoadedPlan, edit: Edit) -> Result<String> {
+pub(super) fn revise(changes: &mut Changes, loaded: &mut LoadedPlan, edit: Edit) -> Result<String> {
     match edit {
-        Edit::Pointers => at_desk(txn, loaded, |_, _| Ok(String::new())),
-        Edit::AddPhase(change) => add_change(txn, loaded, change, None),
+        Edit::Pointers => at_desk(changes, loaded, |_, _| Ok(String::new())),
+        Edit::AddPhase(change) => add_change(changes, loaded, change, None),
         Edit::AddTask { phase, text } => {
-            at_desk(txn, loaded, |desk, loaded| Ok(desk.add_task(loaded.phase(phase)?, text)))
+            at_desk(changes, loaded, |desk, loaded| Ok(desk.add_task(loaded.phase(phase)?, text)))
         }
         Edit::Phase { id, status, note } => {
-            at_desk(txn, loaded, |desk, loaded| {
+            at_desk(changes, loaded, |desk, loaded| {
                 loaded.phase(id).map(|phase| desk.set_status(phase, status, note))
             })?;
             let phase = loaded.phase(id)?;
@@ -44,17 +45,17 @@ pub(super) fn revise(txn: &mut Txn, loaded: &mut LoadedPlan, edit: Edit) -> Resu
             }
             Ok(String::new())
         }
-        Edit::Task { id, status, note } => at_desk(txn, loaded, |desk, loaded| {
+        Edit::Task { id, status, note } => at_desk(changes, loaded, |desk, loaded| {
             let unknown =
                 || Error::not_found(format!("there is no task {}", quoted(id)), "`pace status` lists them.");
             desk.mark_task(loaded.plan.task(id).ok_or_else(unknown)?.line, status, note);
             Ok(String::new())
         }),
-        Edit::MarkLines(lines) => at_desk(txn, loaded, |desk, _| {
+        Edit::MarkLines(lines) => at_desk(changes, loaded, |desk, _| {
             lines.iter().for_each(|(line, status)| desk.mark_task(*line, *status, None));
             Ok(String::new())
         }),
-        Edit::TickOpenTasks { phase } => at_desk(txn, loaded, |desk, loaded| {
+        Edit::TickOpenTasks { phase } => at_desk(changes, loaded, |desk, loaded| {
             loaded
                 .phase(phase)?
                 .open_tasks()
@@ -66,7 +67,7 @@ pub(super) fn revise(txn: &mut Txn, loaded: &mut LoadedPlan, edit: Edit) -> Resu
 
 /// Adds a change with the next id of the day. A title that begins "Hotfix:" makes it a hotfix.
 pub(super) fn add_change(
-    txn: &mut Txn,
+    changes: &mut Changes,
     loaded: &mut LoadedPlan,
     change: &NewPhase,
     goal: Option<&str>,
@@ -76,8 +77,8 @@ pub(super) fn add_change(
         .split_once([':', '：'])
         .filter(|(word, title)| word.eq_ignore_ascii_case("hotfix") && !title.trim().is_empty());
     let (kind, title) = urgent.map_or((CHANGE, change.title.as_str()), |(_, title)| (HOTFIX, title));
-    let stem = format!("{kind}{}-", txn.io.date(txn.now).strftime("%Y%m%d"));
-    at_desk(txn, loaded, |desk, _| {
+    let stem = format!("{kind}{}-", changes.io.date(changes.now).strftime("%Y%m%d"));
+    at_desk(changes, loaded, |desk, _| {
         let used = desk.sources().into_iter().flat_map(syntax::change_ids);
         let last = used.filter_map(|id| id.strip_prefix(&stem)?.parse::<u64>().ok()).max().unwrap_or(0);
         let (id, title, first) =
@@ -101,14 +102,15 @@ pub(super) fn add_change(
 
 /// Lets `change` work on both files, then saves them and reads them again.
 fn at_desk<T>(
-    txn: &mut Txn,
+    changes: &mut Changes,
     loaded: &mut LoadedPlan,
     change: impl FnOnce(&mut Desk, &LoadedPlan) -> Result<T>,
 ) -> Result<T> {
-    words::create_missing(txn, loaded)?;
+    words::create_missing(changes, loaded)?;
     let (tasks_file, index_file) = (loaded.location.dir.join(TASKS), loaded.location.dir.join(INDEX));
-    let (old_index, language) = (txn.read_text(&index_file)?.unwrap_or_default(), Language::of(txn, loaded));
-    let whole = |text, file| syntax::whole(text).map_err(|error| error.in_file(txn.project.shown(file)));
+    let (old_index, language) =
+        (changes.read_text(&index_file)?.unwrap_or_default(), language_of(changes, loaded));
+    let whole = |text, file| syntax::whole(text).map_err(|error| error.in_file(changes.project.shown(file)));
     let index = Index::of(whole(&old_index.content, &index_file)?);
     let file = TaskFile::of(whole(&loaded.text.content, &tasks_file)?, &index);
     let mut desk = Desk { file, index, language, in_tasks: Vec::new(), in_index: Vec::new() };
@@ -116,30 +118,30 @@ fn at_desk<T>(
     let Desk { index, in_tasks, mut in_index, .. } = desk;
     if !in_index.is_empty() {
         let updated = index.outline.blocks.iter().find_map(|block| syntax::field(block.text, words::UPDATED));
-        in_index.extend(updated.map(|old| (index.outline.range_of(old), format!("{:.0}", txn.now))));
+        in_index.extend(updated.map(|old| (index.outline.range_of(old), format!("{:.0}", changes.now))));
     }
     let new_index = splice(&old_index.content, in_index);
     loaded.text.content = splice(&loaded.text.content, in_tasks);
     // The tasks go first: a change that lacks its index line is still read, by its tasks.
-    save(txn, loaded, &new_index)?;
-    txn.edit(index_file, |_| Ok(new_index))?;
+    save(changes, loaded, &new_index)?;
+    changes.edit(index_file, |_| Ok(new_index))?;
     Ok(result)
 }
 
 /// Reads `loaded` again, makes its focus line true, and asks for `task.md` to be saved.
-pub(super) fn save(txn: &mut Txn, loaded: &mut LoadedPlan, index: &str) -> Result<()> {
+pub(super) fn save(changes: &mut Changes, loaded: &mut LoadedPlan, index: &str) -> Result<()> {
     read::reread(loaded, index)?;
     let outline = Outline::parse(&loaded.text.content);
     let focus = outline.blocks.iter().find_map(|block| syntax::field(block.text, FOCUS));
     let runs = |id: String| loaded.plan.phase(&id).is_some_and(|phase| phase.status == Status::InProgress);
     if let Some(old) = focus.filter(|old| !syntax::change_id(old).is_some_and(|(id, _)| runs(id))) {
         let current = loaded.plan.current().filter(|phase| phase.id != LOOSE);
-        let none = || Language::of(txn, loaded).say(NO_FOCUS).to_owned();
+        let none = || language_of(changes, loaded).say(NO_FOCUS).to_owned();
         let new = current.map_or_else(none, |phase| format!("{} {}", phase.id, escape(&phase.title)));
         loaded.text.content = splice(&loaded.text.content, vec![(outline.range_of(old), new)]);
     }
     let text = loaded.text.content.clone();
-    txn.edit(loaded.location.dir.join(TASKS), |_| Ok(text))
+    changes.edit(loaded.location.dir.join(TASKS), |_| Ok(text))
 }
 
 fn task_line(number: u32, text: &str) -> String {

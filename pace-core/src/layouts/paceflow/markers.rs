@@ -2,16 +2,19 @@
 
 use std::ops::Range;
 
+use camino::Utf8Path;
+
 use super::index::Index;
 use super::tasks::TaskFile;
-use super::{INDEX, TASKS, read};
+use super::{INDEX, TASKS, find, read};
 use crate::base::markdown::{Outline, splice};
 use crate::base::text::newline_of;
+use crate::event::Change;
 use crate::plan::{Phase, Status};
+use crate::project::changes::Changes;
 use crate::project::loaded_plan::LoadedPlan;
 use crate::records::ledger::{Entry, PROOF_AGENT};
 use crate::records::proof::{ApprovalKind, Channel, Proof};
-use crate::txn::Txn;
 use crate::verdict::approval::{Item, Policy};
 
 const APPROVED: &str = "<!-- APPROVED -->";
@@ -34,9 +37,24 @@ fn kind_of(line: &str) -> Option<&'static str> {
         .map(|(_, kind)| kind)
 }
 
-/// How many markers `text` has, in both zones.
-pub(crate) fn count(text: &str) -> usize {
-    crate::base::text::lines(text).filter_map(kind_of).count()
+/// Whether `change` to `path` would give the project's artifacts markers that they do not have now.
+pub(super) fn would_forge(changes: &Changes, path: &Utf8Path, change: &Change) -> bool {
+    let (Some(dir), Some(name @ (TASKS | INDEX))) = (path.parent(), path.file_name()) else { return false };
+    if !find::could_be_in(changes.io, changes.project, dir) {
+        return false;
+    }
+    let before = [TASKS, INDEX].map(|name| changes.io.peek(&dir.join(name)).unwrap_or_default());
+    let (mut after, changed) = (before.clone(), usize::from(name == INDEX));
+    let Some(text) = change.applied_to(&before[changed]) else { return false };
+    after[changed] = text;
+    let believed = |texts: &[String; 2]| match texts.iter().any(|text| find::is_artifact(text)) {
+        true => crate::base::text::lines(&texts[0]).filter_map(kind_of).count(),
+        false => 0,
+    };
+    // The repair of a damaged file may well bring lines back.
+    let is_whole =
+        |location| read::load(changes.io, location).is_ok_and(|loaded| loaded.plan.damage.is_empty());
+    believed(&after) > believed(&before) && find::usable(changes.io, changes.project).is_none_or(is_whole)
 }
 
 fn markers(file: &TaskFile) -> Vec<Marker> {
@@ -119,14 +137,15 @@ fn has_passed(policy: Policy, loaded: &LoadedPlan, phase: &Phase) -> bool {
 }
 
 /// Makes the markers say what the ledger does.
-pub(super) fn show(txn: &mut Txn, loaded: &mut LoadedPlan) {
-    let Ok(Some(index)) = txn.read_text(&loaded.location.dir.join(INDEX)) else { return };
+pub(super) fn show(changes: &mut Changes, loaded: &mut LoadedPlan) {
+    let Ok(Some(index)) = changes.read_text(&loaded.location.dir.join(INDEX)) else { return };
     if !loaded.plan.damage.is_empty() {
         return;
     }
     let file = TaskFile::of(Outline::parse(&loaded.text.content), &Index::of(Outline::parse(&index.content)));
-    let (policy, source, mut stale) = (txn.policy(), file.outline.source, markers(&file));
-    let (mut changes, mut entries) = (Vec::new(), Vec::new());
+    let (policy, source, mut stale) =
+        (Policy::of(changes.project, changes.config), file.outline.source, markers(&file));
+    let (mut splices, mut entries) = (Vec::new(), Vec::new());
     for phase in &loaded.plan.phases {
         let is_done = phase.status == Status::Complete
             && phase.open_tasks().next().is_none()
@@ -149,7 +168,7 @@ pub(super) fn show(txn: &mut Txn, loaded: &mut LoadedPlan) {
             if let Some(at) = kept.filter(|&at| !stale[at].is_above) {
                 after = Some(file.outline.line_end(stale.remove(at).line.start));
             } else if is_due || kept.is_some() {
-                changes.extend(match (after, heading, first_task) {
+                splices.extend(match (after, heading, first_task) {
                     (Some(end), ..) => Some(file.outline.insertion(end, kind)),
                     (None, Some(end), _) => Some(file.outline.insertion(end, &format!("\n{kind}"))),
                     (None, None, start) => {
@@ -160,12 +179,12 @@ pub(super) fn show(txn: &mut Txn, loaded: &mut LoadedPlan) {
             }
         }
     }
-    changes.extend(stale.into_iter().map(|marker| (marker.line, String::new())));
-    if !changes.is_empty() {
-        loaded.text.content = splice(source, changes);
-        txn.write(loaded.location.dir.join(TASKS), loaded.text.encode(&loaded.text.content));
+    splices.extend(stale.into_iter().map(|marker| (marker.line, String::new())));
+    if !splices.is_empty() {
+        loaded.text.content = splice(source, splices);
+        changes.write(loaded.location.dir.join(TASKS), loaded.text.encode(&loaded.text.content));
         // The same files were read a moment ago, and only line numbers have moved.
         _ = read::reread(loaded, &index.content);
     }
-    entries.into_iter().for_each(|entry| txn.record(loaded, entry));
+    entries.into_iter().for_each(|entry| changes.record(loaded, entry));
 }

@@ -15,39 +15,116 @@ mod tasks;
 mod walkthrough;
 mod words;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use find::location_for_new;
-pub(crate) use find::{activation, is_later_version, misplaced, owner_mark};
-pub use find::{find, holds_file};
-pub(crate) use markers::count as count_markers;
-pub(crate) use walkthrough::is_dated;
-pub use words::Language;
 
+use super::layout::{Found, Objection, PathTest};
 use crate::Result;
+use crate::base::markdown::Block;
 use crate::base::text::excerpt;
-use crate::commands::NewPlan;
-use crate::layouts::{Begun, Edit, PlanLayout};
+use crate::config::NewLayout;
+use crate::event::Change;
+use crate::layouts::{Begun, Edit, NewPlan, PlanLayout};
 use crate::plan::{NewPhase, Phase, Plan};
-use crate::project::io::ProjectIo;
+use crate::project::changes::Changes;
+use crate::project::io::{FileProbe, ProjectIo};
 use crate::project::loaded_plan::LoadedPlan;
-use crate::project::paths::{PACE, PlanLocation};
+use crate::project::location::{Layout, PlanLocation};
+use crate::project::paths::{PACE, PLANS, PathKind};
+use crate::project::root::{Activation, ProjectRoot};
 use crate::records::journal::{self, TestRow};
-use crate::txn::Txn;
 
 /// The id of the plan that a project's artifacts make.
-pub const PLAN_ID: &str = "artifacts";
-pub(crate) const TASKS: &str = "task.md";
-pub(crate) const INDEX: &str = "implementation_plan.md";
-pub(crate) const WALKTHROUGH: &str = "walkthrough.md";
-pub(crate) const FINDINGS: &str = "findings.md";
-pub(crate) const SPEC: &str = "spec.md";
+const PLAN_ID: &str = "artifacts";
+const TASKS: &str = "task.md";
+const INDEX: &str = "implementation_plan.md";
+const WALKTHROUGH: &str = "walkthrough.md";
+const FINDINGS: &str = "findings.md";
+const SPEC: &str = "spec.md";
+
+const LAYOUT: Layout = Layout {
+    name: "artifacts",
+    plan_files: &[TASKS, INDEX],
+    journal: WALKTHROUGH,
+    findings: FINDINGS,
+    has_lasting_ids: true,
+    closes_by_mark: false,
+};
 
 pub(crate) struct Artifacts;
 
 impl PlanLayout for Artifacts {
-    fn plan_files(&self) -> &'static [&'static str] {
-        &[TASKS, INDEX]
+    fn layouts(&self) -> &'static [&'static Layout] {
+        &[&LAYOUT]
+    }
+
+    fn open<'a>(&self, files: &'a dyn FileProbe, project: &'a ProjectRoot) -> Found<'a> {
+        Box::new(find::usable(files, project).into_iter())
+    }
+
+    fn open_named(&self, files: &dyn FileProbe, project: &ProjectRoot, id: &str) -> Option<PlanLocation> {
+        (id == PLAN_ID).then(|| find::usable(files, project))?
+    }
+
+    fn stated_by(&self, root: &Utf8Path, file: &Utf8Path) -> Option<PlanLocation> {
+        Some(find::location(root.into())).filter(|location| location.plan_files().any(|own| own == file))
+    }
+
+    fn standing_plan(&self, files: &dyn FileProbe, project: &ProjectRoot) -> Option<PlanLocation> {
+        find::find(files, project)
+    }
+
+    fn activation(&self, files: &dyn FileProbe, project: &ProjectRoot) -> Activation {
+        find::activation(files, project)
+    }
+
+    fn path_kind(&self, files: &dyn FileProbe, project: &ProjectRoot, path: &Utf8Path) -> Option<PathKind> {
+        let kind = find::kind_of(path.file_name()?).filter(|_| !path.iter().any(|part| part == PLANS))?;
+        (path.parent()? == find::find(files, project)?.dir).then_some(kind)
+    }
+
+    fn bookkeeping(&self, files: &dyn FileProbe, project: &ProjectRoot) -> Option<PathTest> {
+        let dir = project.shown(&find::find(files, project)?.dir).to_owned();
+        Some(Box::new(move |path| {
+            let path = Utf8Path::new(path);
+            path.parent() == Some(&dir) && path.file_name().and_then(find::kind_of).is_some()
+        }))
+    }
+
+    fn keeps_outside(&self, files: &dyn FileProbe, project: &ProjectRoot, path: &Utf8Path) -> bool {
+        find::holds_file(files, project, path)
+    }
+
+    fn misplaced(&self, changes: &Changes, path: &Utf8Path) -> Option<Utf8PathBuf> {
+        find::misplaced(changes.io, changes.project, path)
+    }
+
+    fn objects_to(&self, changes: &Changes, path: &Utf8Path, change: &Change) -> Option<Objection> {
+        markers::would_forge(changes, path, change).then_some(Objection {
+            what: "would gain an APPROVED or VERIFIED line, which only pace writes",
+            next: "Leave the line out: `pace approve` asks the user, and `pace done` runs the check.",
+        })
+    }
+
+    fn takes_new_work(&self, changes: &Changes) -> bool {
+        let found = find::find(changes.io, changes.project);
+        found.map_or(changes.config.layout == NewLayout::Artifacts, |location| {
+            !find::is_later_version(changes.io, &location)
+        })
+    }
+
+    fn before_commit(&self, changes: &mut Changes) {
+        handover::claim_vault(changes);
+        handover::keep_visible(changes);
+    }
+
+    fn spec_file(&self, location: &PlanLocation) -> Option<Utf8PathBuf> {
+        Some(location.dir.join(SPEC))
+    }
+
+    fn opens_earlier_day(&self, block: &Block) -> bool {
+        walkthrough::is_dated(block)
     }
 
     fn parse(&self, texts: &[String]) -> Plan {
@@ -66,9 +143,9 @@ impl PlanLayout for Artifacts {
     }
 
     /// All of `new` becomes one change, whose tasks are its phases.
-    fn begin(&self, txn: &mut Txn, new: &NewPlan) -> Result<Begun> {
-        let mut loaded = read::load(txn.io, location_for_new(txn.io, txn.project))?;
-        txn.damage(&loaded).map_or(Ok(()), Err)?;
+    fn begin(&self, changes: &mut Changes, new: &NewPlan) -> Result<Begun> {
+        let mut loaded = read::load(changes.io, location_for_new(changes.io, changes.project))?;
+        changes.damage(&loaded).map_or(Ok(()), Err)?;
         let mut checks: Vec<_> = new.phases.iter().filter_map(|phase| phase.verify.as_deref()).collect();
         checks.dedup();
         let change = NewPhase {
@@ -81,46 +158,55 @@ impl PlanLayout for Artifacts {
             verify: (!checks.is_empty()).then(|| checks.join(" && ")),
             depends_on: Vec::new(),
         };
-        let id = edit::add_change(txn, &mut loaded, &change, new.goal.as_deref())?;
+        let id = edit::add_change(changes, &mut loaded, &change, new.goal.as_deref())?;
         Ok(Begun { loaded, phase: Some(id) })
     }
 
-    fn source_file(&self, txn: &Txn, begun: &Begun) -> Utf8PathBuf {
-        txn.project.root.join(PACE).join(format!("sources/{}.md", begun.phase.as_deref().unwrap_or(PLAN_ID)))
+    fn source_file(&self, changes: &Changes, begun: &Begun) -> Utf8PathBuf {
+        changes
+            .project
+            .root
+            .join(PACE)
+            .join(format!("sources/{}.md", begun.phase.as_deref().unwrap_or(PLAN_ID)))
     }
 
-    fn revise(&self, txn: &mut Txn, loaded: &mut LoadedPlan, edit: Edit) -> Result<String> {
-        edit::revise(txn, loaded, edit)
+    fn revise(&self, changes: &mut Changes, loaded: &mut LoadedPlan, edit: Edit) -> Result<String> {
+        edit::revise(changes, loaded, edit)
     }
 
-    fn journal(&self, txn: &mut Txn, loaded: &LoadedPlan, entry: &journal::Entry) -> Result<()> {
-        walkthrough::record(txn, loaded, entry)
+    fn journal(&self, changes: &mut Changes, loaded: &LoadedPlan, entry: &journal::Entry) -> Result<()> {
+        walkthrough::record(changes, loaded, entry)
     }
 
-    fn journal_test(&self, txn: &mut Txn, loaded: &LoadedPlan, row: &TestRow) -> Result<()> {
+    fn journal_test(&self, changes: &mut Changes, loaded: &LoadedPlan, row: &TestRow) -> Result<()> {
         let action = format!("Checked with `{}`: {}", excerpt(&row.evidence.command, 200), row.result);
         let phase = row.phases.last().and_then(|id| loaded.plan.phase(id));
-        walkthrough::record(txn, loaded, &journal::Entry { phase, action: &action, files: &[], at: txn.now })
+        walkthrough::record(
+            changes,
+            loaded,
+            &journal::Entry { phase, action: &action, files: &[], at: changes.now },
+        )
     }
 
-    fn show_proofs(&self, txn: &mut Txn, loaded: &mut LoadedPlan) {
-        markers::show(txn, loaded);
+    fn show_proofs(&self, changes: &mut Changes, loaded: &mut LoadedPlan) {
+        markers::show(changes, loaded);
     }
 
-    fn archive(&self, txn: &mut Txn, loaded: &mut LoadedPlan) -> Result<String> {
+    fn archive(&self, changes: &mut Changes, loaded: &mut LoadedPlan) -> Result<String> {
         let all: Vec<_> = loaded.plan.phases.iter().map(|phase| phase.id.clone()).collect();
-        close::lower(txn, loaded, &all)
+        close::lower(changes, loaded, &all)
     }
 
     fn archivable(&self, loaded: &LoadedPlan) -> Vec<String> {
         close::settled(loaded)
     }
 
-    fn archive_phases(&self, txn: &mut Txn, loaded: &mut LoadedPlan, phases: &[String]) -> Result<String> {
-        close::lower(txn, loaded, phases)
-    }
-
-    fn has_lasting_ids(&self) -> bool {
-        true
+    fn archive_phases(
+        &self,
+        changes: &mut Changes,
+        loaded: &mut LoadedPlan,
+        phases: &[String],
+    ) -> Result<String> {
+        close::lower(changes, loaded, phases)
     }
 }

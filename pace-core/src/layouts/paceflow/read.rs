@@ -12,13 +12,13 @@ use crate::base::text::line_at;
 use crate::plan::{Phase, Plan, Reason, Status, Task};
 use crate::project::io::ProjectIo;
 use crate::project::loaded_plan::LoadedPlan;
-use crate::project::paths::PlanLocation;
+use crate::project::location::PlanLocation;
 use crate::records::ledger::PROOF_AGENT;
 use crate::records::proof::{ApprovalKind, Proofs};
 use crate::{Error, Result};
 
 pub(super) fn load(io: &dyn ProjectIo, location: PlanLocation) -> Result<LoadedPlan> {
-    if super::is_later_version(io, &location) {
+    if super::find::is_later_version(io, &location) {
         let cause = "these artifacts come from PACEflow 6 or later, and pace reads those of version 5";
         let hint = "Bring each open change across with `pace import changes/FILE.md`.";
         return Err(Error::invalid(cause, hint).in_file(location.dir.join("changes")));

@@ -1,14 +1,14 @@
 //! `walkthrough.md`: a table of recent work, and under it a section for each change and day, newest first.
 
 use super::syntax;
-use super::words::{self, Language, PLANNING, RECENT_WORK, TIME};
+use super::words::{self, PLANNING, RECENT_WORK, TIME, language_of};
 use crate::Result;
 use crate::base::markdown::{Block, Kind, escape, splice, table_row};
 use crate::base::text::newline_of;
+use crate::project::changes::Changes;
 use crate::project::loaded_plan::LoadedPlan;
-use crate::project::paths::Role;
+use crate::project::location::Role;
 use crate::records::journal::Entry;
-use crate::txn::Txn;
 
 /// Whether `block` is the heading of a day's section.
 pub(crate) fn is_dated(block: &Block) -> bool {
@@ -16,14 +16,14 @@ pub(crate) fn is_dated(block: &Block) -> bool {
         && block.text.get(..10).is_some_and(|day| day.parse::<jiff::civil::Date>().is_ok())
 }
 
-pub(super) fn record(txn: &mut Txn, loaded: &LoadedPlan, entry: &Entry) -> Result<()> {
-    words::create_missing(txn, &mut loaded.clone())?;
-    let (language, date) = (Language::of(txn, loaded), txn.io.date(txn.now).to_string());
+pub(super) fn record(changes: &mut Changes, loaded: &LoadedPlan, entry: &Entry) -> Result<()> {
+    words::create_missing(changes, &mut loaded.clone())?;
+    let (language, date) = (language_of(changes, loaded), changes.io.date(changes.now).to_string());
     let title = entry.phase.map_or(language.say(PLANNING).into(), |phase| escape(&phase.title));
     let owner = entry.phase.map(|phase| format!("{}: ", phase.id)).unwrap_or_default();
     let files: String = entry.files.iter().map(|file| format!("\n  - {}", escape(file))).collect();
     let (heading, item) = (format!("{date} {title}"), format!("- {owner}{}{files}", escape(entry.action)));
-    txn.edit(loaded.location.file(Role::Journal), |text| {
+    changes.edit(loaded.location.file(Role::Journal), |text| {
         let outline = syntax::whole(text)?;
         let blocks = &outline.blocks;
         if let Some(at) = outline.heading(&[&heading]) {

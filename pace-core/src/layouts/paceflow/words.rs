@@ -1,24 +1,11 @@
 //! The templates and headings, in English and Chinese.
 
-use serde::{Deserialize, Serialize};
-
 use super::{FINDINGS, INDEX, SPEC, TASKS, WALKTHROUGH};
 use crate::Result;
 use crate::base::markdown::escape;
+use crate::config::Language;
+use crate::project::changes::Changes;
 use crate::project::loaded_plan::LoadedPlan;
-use crate::txn::Txn;
-
-/// The language of new artifacts.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum Language {
-    /// English.
-    #[default]
-    En,
-    /// Chinese, with the headings that PACEflow's own hooks look for.
-    Zh,
-}
 
 /// A phrase in English, in Chinese, and then in any other form that is only read.
 pub(super) type Phrase = &'static [&'static str];
@@ -55,35 +42,35 @@ const TEMPLATES: [(&str, [&str; 2]); 5] = templates!(
     TASKS = "task.md"
 );
 
-impl Language {
-    /// The language that `loaded` is written in, or that the settings want for it.
-    pub(super) fn of(txn: &Txn, loaded: &LoadedPlan) -> Self {
-        let text = &loaded.text.content;
-        match text.trim() {
-            "" => txn.config.language,
-            _ if ACTIVE_TASKS[1..].iter().chain(&FOCUS[1..]).any(|word| text.contains(word)) => Self::Zh,
-            _ => Self::En,
-        }
+/// The language that `loaded` is written in, or that the settings want for it.
+pub(super) fn language_of(changes: &Changes, loaded: &LoadedPlan) -> Language {
+    let text = &loaded.text.content;
+    match text.trim() {
+        "" => changes.config.language,
+        _ if ACTIVE_TASKS[1..].iter().chain(&FOCUS[1..]).any(|word| text.contains(word)) => Language::Zh,
+        _ => Language::En,
     }
+}
 
+impl Language {
     pub(super) fn say(self, phrase: Phrase) -> &'static str {
         phrase[self as usize]
     }
 }
 
 /// Asks for each artifact that is missing to be made from its template.
-pub(super) fn create_missing(txn: &mut Txn, loaded: &mut LoadedPlan) -> Result<()> {
-    let (language, now) = (Language::of(txn, loaded), format!("{:.0}", txn.now));
-    let project = escape(txn.project.root.file_name().unwrap_or_default());
+pub(super) fn create_missing(changes: &mut Changes, loaded: &mut LoadedPlan) -> Result<()> {
+    let (language, now) = (language_of(changes, loaded), format!("{:.0}", changes.now));
+    let project = escape(changes.project.root.file_name().unwrap_or_default());
     for (name, texts) in TEMPLATES {
         let file = loaded.location.dir.join(name);
-        if txn.read_text(&file)?.is_none_or(|text| text.content.trim().is_empty()) {
+        if changes.read_text(&file)?.is_none_or(|text| text.content.trim().is_empty()) {
             let text = texts[language as usize].replace('\r', "").replace("{now}", &now);
             let text = text.replace("{project}", &project);
             if name == TASKS {
                 loaded.text = text.clone().into();
             }
-            txn.write(file, text);
+            changes.write(file, text);
         }
     }
     Ok(())

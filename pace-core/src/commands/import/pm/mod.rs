@@ -13,15 +13,16 @@ use super::{ImportedPlan, Importer};
 use crate::base::markdown::{Outline, escape};
 use crate::base::text::{counted, digest, excerpt};
 use crate::decisions::Decision;
-use crate::layouts::native;
 use crate::plan::{Status, Verdict};
+use crate::project::caller::Actor;
+use crate::project::changes::Effect;
 use crate::project::loaded_plan::LoadedPlan;
-use crate::project::paths::{CONFIG, PlanLocation};
+use crate::project::location::PlanLocation;
+use crate::project::paths::CONFIG;
 use crate::records::journal;
 use crate::records::ledger::{Entry, SUMMARY_LIMIT};
 use crate::records::proof::Proofs;
-use crate::txn::{Actor, Effect};
-use crate::{Result, commands, config};
+use crate::{Result, commands, config, layouts};
 
 /// The agent under whose name pm's log enters a ledger.
 const AGENT: &str = "pm";
@@ -98,7 +99,7 @@ impl Importer<'_, '_> {
     fn sheet(&mut self, sheet: &Sheet, events: &[(String, &Event)]) -> Result<String> {
         let (txn, closed) = (&mut *self.txn, sheet.is_finished());
         let date = txn.io.date(sheet.feature.and_then(|feature| feature.created_at).unwrap_or(txn.now));
-        let id = native::unused_id(txn, date, &sheet.title);
+        let id = layouts::unused_id(txn, date, &sheet.title);
         let location = if closed {
             PlanLocation::archived(&txn.project.root, &id)
         } else {
@@ -134,7 +135,7 @@ impl Importer<'_, '_> {
         } else {
             outline.insert(outline.end_before(1), sessions.trim_end())
         };
-        native::PlanFiles::write(txn, &loaded, &journal, &sheet.findings())?;
+        layouts::write_new(txn, &loaded, &journal, &sheet.findings())?;
         txn.effects.extend(records);
         if closed {
             commands::record_closing(txn, &mut loaded, Verdict::Complete, "Finished in pm".into());
@@ -210,7 +211,7 @@ impl Importer<'_, '_> {
             return Ok(());
         };
         let location = PlanLocation::named(&self.txn.project.root, &plan.id);
-        commands::point_at(self.txn, &plan.id);
+        layouts::point_at(self.txn, &plan.id);
         self.txn.adopt(LoadedPlan::new(location, sheet.plan().into(), Proofs::default()));
         self.lead = Some((plan.id.clone(), None));
         Ok(())

@@ -4,15 +4,16 @@ use camino::Utf8PathBuf;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use super::mode::{Mode, NONCE};
+use super::{Mode, NONCE};
 use crate::Result;
 use crate::base::text::digest;
 use crate::layouts::Edit;
-use crate::layouts::native::mode::read;
+use crate::layouts::controls::read;
 use crate::plan::Plan;
+use crate::project::caller::Actor;
+use crate::project::changes::{Changes, Effect};
 use crate::project::loaded_plan::LoadedPlan;
-use crate::project::paths::Role;
-use crate::txn::{Actor, Effect, Txn};
+use crate::project::location::Role;
 
 pub(super) const NAMED: &str = ".attestation";
 pub(super) const ROOT: &str = ".plan-attestation";
@@ -52,12 +53,12 @@ pub struct Attestation {
     pub state: Attested,
 }
 
-fn file(txn: &Txn, loaded: &LoadedPlan) -> Utf8PathBuf {
-    loaded.location.dir.join(if loaded.location.dir == txn.project.root { ROOT } else { NAMED })
+fn file(changes: &Changes, loaded: &LoadedPlan) -> Utf8PathBuf {
+    loaded.location.dir.join(if loaded.location.dir == changes.project.root { ROOT } else { NAMED })
 }
 
-fn stored(txn: &Txn, loaded: &LoadedPlan) -> String {
-    read(txn, &file(txn, loaded)).split_whitespace().collect::<String>().to_ascii_lowercase()
+fn stored(changes: &Changes, loaded: &LoadedPlan) -> String {
+    read(changes, &file(changes, loaded)).split_whitespace().collect::<String>().to_ascii_lowercase()
 }
 
 fn sha256(loaded: &LoadedPlan) -> String {
@@ -99,11 +100,11 @@ fn without_progress(line: &str) -> String {
 
 impl Attested {
     /// How `loaded` stands.
-    pub fn of(txn: &Txn, loaded: &LoadedPlan) -> Self {
-        match stored(txn, loaded) {
-            stored if stored.is_empty() && txn.io.node(&file(txn, loaded)).is_none() => Self::No,
+    pub fn of(changes: &Changes, loaded: &LoadedPlan) -> Self {
+        match stored(changes, loaded) {
+            stored if stored.is_empty() && changes.io.node(&file(changes, loaded)).is_none() => Self::No,
             stored if stored == sha256(loaded) => Self::Exactly,
-            stored if read(txn, &loaded.location.dir.join(SUBSTANCE)) == seal(loaded, &stored) => {
+            stored if read(changes, &loaded.location.dir.join(SUBSTANCE)) == seal(loaded, &stored) => {
                 Self::InSubstance
             }
             _ => Self::Broken,
@@ -121,67 +122,69 @@ impl Attested {
 }
 
 /// Whether the text of `loaded` has to be kept from a model.
-pub(crate) fn is_withheld(txn: &Txn, loaded: &LoadedPlan) -> bool {
-    Attested::of(txn, loaded).objection(Mode::of(txn, loaded)).is_some()
+pub(crate) fn is_withheld(changes: &Changes, loaded: &LoadedPlan) -> bool {
+    Attested::of(changes, loaded).objection(Mode::of(changes, loaded)).is_some()
 }
 
 /// The attestation of `loaded`.
-pub fn show(txn: &Txn, loaded: &LoadedPlan) -> Attestation {
+pub fn show(changes: &Changes, loaded: &LoadedPlan) -> Attestation {
     let filled = |text: String| Some(text).filter(|text| !text.is_empty());
     Attestation {
         plan: loaded.location.file(Role::Plan),
-        file: file(txn, loaded),
-        sha256: filled(stored(txn, loaded)),
-        nonce: filled(read(txn, &loaded.location.dir.join(NONCE))),
-        state: Attested::of(txn, loaded),
+        file: file(changes, loaded),
+        sha256: filled(stored(changes, loaded)),
+        nonce: filled(read(changes, &loaded.location.dir.join(NONCE))),
+        state: Attested::of(changes, loaded),
     }
 }
 
-fn keep_seal(txn: &mut Txn, loaded: &LoadedPlan, sha256: &str) {
+fn keep_seal(changes: &mut Changes, loaded: &LoadedPlan, sha256: &str) {
     let (file, seal) = (loaded.location.dir.join(SUBSTANCE), seal(loaded, sha256));
-    if read(txn, &file) != seal {
-        txn.write(file, seal + "\n");
+    if read(changes, &file) != seal {
+        changes.write(file, seal + "\n");
     }
 }
 
 /// Attests `loaded` as it stands.
-pub fn attest(txn: &mut Txn, loaded: &LoadedPlan) {
+pub fn attest(changes: &mut Changes, loaded: &LoadedPlan) {
     let sha256 = sha256(loaded);
-    keep_seal(txn, loaded, &sha256);
-    txn.write(file(txn, loaded), sha256 + "\n");
+    keep_seal(changes, loaded, &sha256);
+    changes.write(file(changes, loaded), sha256 + "\n");
 }
 
 /// Removes the attestation of `loaded`.
-pub fn clear(txn: &mut Txn, loaded: &LoadedPlan) {
-    let files = [file(txn, loaded), loaded.location.dir.join(SUBSTANCE)];
-    txn.effects.extend(files.into_iter().filter(|file| txn.io.node(file).is_some()).map(Effect::Remove));
+pub fn clear(changes: &mut Changes, loaded: &LoadedPlan) {
+    let files = [file(changes, loaded), loaded.location.dir.join(SUBSTANCE)];
+    changes
+        .effects
+        .extend(files.into_iter().filter(|file| changes.io.node(file).is_some()).map(Effect::Remove));
 }
 
 /// Records the substance of a plan whose bytes are still the attested ones.
-pub(crate) fn secure(txn: &mut Txn, loaded: &LoadedPlan) {
-    if Attested::of(txn, loaded) == Attested::Exactly {
-        keep_seal(txn, loaded, &sha256(loaded));
+pub(crate) fn secure(changes: &mut Changes, loaded: &LoadedPlan) {
+    if Attested::of(changes, loaded) == Attested::Exactly {
+        keep_seal(changes, loaded, &sha256(loaded));
     }
 }
 
 /// Makes `edit` with `apply`, and keeps a sound attestation sound unless that adds an agent's words to the work.
 pub(crate) fn across<T>(
-    txn: &mut Txn,
+    changes: &mut Changes,
     loaded: &mut LoadedPlan,
     edit: Edit,
-    apply: impl FnOnce(&mut Txn, &mut LoadedPlan) -> Result<T>,
+    apply: impl FnOnce(&mut Changes, &mut LoadedPlan) -> Result<T>,
 ) -> Result<T> {
-    let (before, next_step) = (Attested::of(txn, loaded), loaded.plan.next_step.clone());
-    let result = apply(txn, loaded)?;
+    let (before, next_step) = (Attested::of(changes, loaded), loaded.plan.next_step.clone());
+    let result = apply(changes, loaded)?;
     let adds = matches!(edit, Edit::AddPhase(_) | Edit::AddTask { .. })
-        && matches!(txn.caller.actor, Actor::Agent(_));
+        && matches!(changes.caller.actor, Actor::Agent(_));
     // A Next Step that somebody wrote since is no part of the substance, and must not become attested bytes.
     let is_task = |step: &String| loaded.plan.all_tasks().any(|task| task.text == *step);
     let unvouched =
         loaded.plan.next_step == next_step && next_step.as_ref().is_some_and(|step| !is_task(step));
     match before {
-        Attested::InSubstance if !adds && unvouched => keep_seal(txn, loaded, &stored(txn, loaded)),
-        Attested::Exactly | Attested::InSubstance if !adds => attest(txn, loaded),
+        Attested::InSubstance if !adds && unvouched => keep_seal(changes, loaded, &stored(changes, loaded)),
+        Attested::Exactly | Attested::InSubstance if !adds => attest(changes, loaded),
         _ => {}
     }
     Ok(result)

@@ -1,0 +1,43 @@
+//! The core's modules use one another in one direction.
+
+#[path = "../../tests/layers.rs"]
+mod check;
+
+const LAYERS: &[&str] = &[
+    "base",
+    "event",
+    "shell",
+    "plan",
+    "config",
+    "kinds",
+    "decisions",
+    "records",
+    "project",
+    "verdict",
+    "state",
+    "layouts",
+    "txn",
+    "briefing",
+    "commands",
+    "hooks",
+];
+
+#[test]
+fn each_layer_uses_only_those_below_it() {
+    let exported = ["Error", "ErrorKind", "Result"].map(|item| (item, "base"));
+    assert_eq!(check::faults(LAYERS, &exported), [""; 0]);
+}
+
+#[test]
+fn only_folders_lie_at_the_top() {
+    assert_eq!(check::code().into_iter().map(|(file, _)| file).find(|file| !file.contains('/')), None);
+}
+
+/// A method call needs no import, so a method defined further up would hide a use of that layer.
+#[test]
+fn the_methods_of_txn_are_in_its_own_layer() {
+    for (file, code) in check::code() {
+        let extends = code.lines().any(|line| line.starts_with("impl") && line.contains(" Txn<"));
+        assert!(!extends || file.starts_with("txn/"), "{file}");
+    }
+}
