@@ -83,6 +83,9 @@ impl<'a> Policy<'a> {
             matter,
             phase: phase.id.clone(),
             title: phase.title.clone(),
+            tasks: (phase.tasks.iter().filter(|task| task.status != Status::Skipped))
+                .map(|task| task.text.clone())
+                .collect(),
             files: phase.files.clone(),
             check: self.check_for(phase).map(Into::into),
             detail: detail.map(Into::into),
@@ -147,6 +150,9 @@ pub struct Item {
     pub phase: String,
     /// The title of the phase or plan.
     pub title: String,
+    /// The phase's tasks, apart from those that were set aside.
+    #[serde(default)]
+    pub tasks: Vec<String>,
     /// The files that the phase names.
     pub files: Vec<String>,
     /// The check that applies to it.
@@ -164,6 +170,7 @@ impl Item {
             matter,
             phase: String::new(),
             title: title.into(),
+            tasks: Vec::new(),
             files: Vec::new(),
             check: None,
             detail: detail.map(Into::into),
