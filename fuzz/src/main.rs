@@ -9,7 +9,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use pace_core::config;
 use pace_core::decisions::Decision;
 use pace_core::decisions::recall::{Index, Lookup, Source};
-use pace_core::event::Outcome;
+use pace_core::event::{Outcome, Syntax};
 use pace_core::plan::{NewPhase, Plan, Status, Verdict, edit, import};
 use pace_core::records::ledger;
 use pace_core::records::proof::Proofs;
@@ -26,7 +26,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         "ledger" => ledger(bytes),
         "patch" => drop(patch::writes(text)),
         "payload" => payload(bytes),
-        "shell" => drop(shell::analyze(text, "/project".into(), Some("/home".into()))),
+        "shell" => {
+            for syntax in [Syntax::Auto, Syntax::PowerShell] {
+                drop(shell::analyze_as(syntax, text, "/project".into(), Some("/home".into())));
+            }
+        }
         "decision" => decision(text),
         "index" => index(bytes),
         other => panic!("there is no parser called {other}"),

@@ -6,6 +6,7 @@ mod layers;
 mod patch;
 mod patterns;
 mod plan;
+mod powershell;
 mod recall;
 
 mod shell;

@@ -10,7 +10,7 @@ fn run(command: &str) -> Analysis {
 }
 
 /// The writes as [`show`] gives them, then `in:DIR` for unnamed ones, then `opaque` and `git`.
-fn summary(found: &Analysis) -> String {
+pub fn summary(found: &Analysis) -> String {
     let mut parts: Vec<_> = found.writes.iter().map(show).collect();
     parts.extend(found.unnamed_writes.iter().map(|dir| format!("in:{dir}").replace('\\', "/")));
     parts.extend(found.opaque.then(|| "opaque".to_owned()));
@@ -280,18 +280,21 @@ fn gits_own_moves_are_no_edits() {
 }
 
 #[test]
-fn powershell_writers_are_known() {
+fn what_only_powershell_could_run_is_read_as_powershell() {
     check(&[
         ("Set-Content -Path src\\a.rs -Value 'x' -Encoding utf8", "=src/a.rs[x\n]"),
         ("echo x | out-file -Append a", "~a[>x\n]"),
         ("Add-Content a x", "~a[>x\n]"),
-        ("@'\nit's > b\n'@ | Set-Content a", "=a opaque"),
+        ("@'\nit's > b\n'@ | Set-Content a", "=a[it's > b\n]"),
         ("Remove-Item -Recurse -Force a, b", "-a -b"),
         ("Remove-Item a -WhatIf; New-Item -ItemType Directory d", ""),
         ("New-Item -Path d -Name a", "=d/a[]"),
         ("Set-Location d; Move-Item a -Destination b; Rename-Item e\\f g", "-d/a =d/b -d/e/f =d/e/g"),
-        ("if (Test-Path a) { Remove-Item a }", "-a opaque"),
+        ("if (Test-Path a) { Remove-Item a }", "-a"),
         ("powershell.exe -NoProfile -Command 'Copy-Item a d\\b'", "=d/b"),
+        ("cmd /c 'del /q a b & echo x > %TEMP%\\c'", "-a -b opaque"),
+        ("git commit -m 'Use Set-Content and $env:A' && rm a\\ b", "-a b"),
+        ("cat > a <<'E'\nRemove-Item b\nE", "=a[Remove-Item b\n]"),
     ]);
 }
 

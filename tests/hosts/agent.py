@@ -13,16 +13,31 @@ REPOSITORY = Path(__file__).resolve().parents[2]
 
 
 def installed(package: str, program: str) -> Path:
-    """The program of an npm package, which is installed into the user's cache on first use."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "pace-hosts"
-    folder = cache / f"{program}-{package.rpartition('@')[2]}"
+    """The program of an npm package."""
+    folder = _cached(f"{program}-{package.rpartition('@')[2]}")
+    _once(folder, "npm", "install", "--no-audit", "--no-fund", "--loglevel=error", "--prefix", folder, package)
+    return folder / "node_modules/.bin" / program
+
+
+def from_conda(package: str, program: str) -> Path:
+    """The program of a conda-forge package."""
+    folder = _cached(package.replace("=", "-"))
+    _once(folder, "micromamba", "create", "--quiet", "--yes", "-p", folder / "env", "-c", "conda-forge", package)
+    return (folder / "env/bin" / program).resolve()
+
+
+def _cached(name: str) -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "pace-hosts" / name
+
+
+def _once(folder: Path, *install: str | Path) -> None:
+    """Installs into `folder` of the user's cache, on first use."""
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "state").open("a+") as state:
         fcntl.flock(state, fcntl.LOCK_EX)
         if state.seek(0, os.SEEK_END) == 0:
-            subprocess.run(["npm", "install", "--no-audit", "--no-fund", "--prefix", folder, package], check=True)
+            subprocess.run(install, check=True)
             state.write("installed\n")
-    return folder / "node_modules/.bin" / program
 
 
 class Agent(ABC):
@@ -34,10 +49,23 @@ class Agent(ABC):
         self.box = box
         self.script = Script()
         self.resumed = False
+        # What the host has shown the person.
+        self.shown = ""
 
     def install(self) -> None:
         """Sets pace up as the manual says."""
         self.box.output("pace", "init", "--host", self.name)
+        self.trust_hooks()
+
+    def trust_hooks(self) -> None:  # noqa: B027
+        """Does what the host asks of a person before it runs hooks."""
+
+    def run(self, *command: str | Path) -> str:
+        """The output of the host's program, which must succeed."""
+        done = self.box.run(*command)
+        self.shown += done.stdout + done.stderr
+        assert done.returncode == 0, self.shown[-3000:]
+        return done.stdout
 
     def turn(self, prompt: str, *steps: Step) -> Script:
         """The person sends `prompt`, and the model takes `steps`."""

@@ -63,7 +63,7 @@ class Claude(RealAgent):
 
     def send(self, prompt: str) -> None:
         report = ["--output-format", "stream-json", "--verbose", "--include-hook-events"]
-        lines = self.box.output(*self._command("acceptEdits"), "-p", prompt, *report).splitlines()
+        lines = self.run(*self._command("acceptEdits"), "-p", prompt, *report).splitlines()
         self.events = [json.loads(line) for line in lines]
 
     def hook_outputs(self, hook: str) -> list[str]:

@@ -29,10 +29,6 @@ trust_level = "trusted"
 """,
         )
 
-    def install(self) -> None:
-        super().install()
-        self.trust_hooks()
-
     def trust_hooks(self) -> None:
         """Records what `/hooks` does, with the hashes that Codex itself reports."""
         messages = [
@@ -51,7 +47,7 @@ trust_level = "trusted"
                 config.write(f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n')
 
     def send(self, prompt: str) -> None:
-        self.box.output(self.program, "exec", *(["resume", "--last"] if self.resumed else []), prompt)
+        self.run(self.program, "exec", *(["resume", "--last"] if self.resumed else []), prompt)
 
     def respond(self, path: str, request: Json) -> Response:
         step, call = self.script.next(request["input"]), {"call_id": f"call_{uuid.uuid4().hex}"}

@@ -20,7 +20,7 @@ def pace() -> Path:
     needs = {
         f"{program} (build it, or set PACE_BIN)": program.is_file(),
         "a Linux network namespace (unshare, nsenter, ip)": can_isolate(),
-        **{tool: bool(shutil.which(tool)) for tool in ("git", "npm", "tmux")},
+        **{tool: bool(shutil.which(tool)) for tool in ("curl", "git", "micromamba", "npm", "tmux")},
     }
     if missing := [need for need, met in needs.items() if not met]:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"the host tests need {', '.join(missing)}")

@@ -1,11 +1,9 @@
 """GitHub Copilot CLI, behind the Chat Completions API."""
 
-import json
-import uuid
-
 from agent import RealAgent
 from box import Box
-from model import Call, Json, Response, Shell, Write, plain, stream
+from chat import completion
+from model import Call, Json, Response, Shell, Write
 
 
 class Copilot(RealAgent):
@@ -23,7 +21,7 @@ class Copilot(RealAgent):
         box.write(box.home / ".copilot/config.json", {"trustedFolders": [str(box.project)]})
 
     def send(self, prompt: str) -> None:
-        self.box.output(self.program, "--allow-all-tools", *(["--continue"] if self.resumed else []), "-p", prompt)
+        self.run(self.program, "--allow-all-tools", *(["--continue"] if self.resumed else []), "-p", prompt)
 
     def respond(self, path: str, request: Json) -> Response:
         step = self.script.next(request)
@@ -31,16 +29,4 @@ class Copilot(RealAgent):
             step = Call("create", {"path": str(self.box.project / step.path), "file_text": step.content})
         elif isinstance(step, Shell):
             step = Call("bash", {"command": step.command, "description": "Run it"})
-        message: Json = {"role": "assistant"}
-        if isinstance(step, str):
-            message["content"] = step
-        else:
-            function = {"name": step.name, "arguments": json.dumps(step.arguments)}
-            message["tool_calls"] = [{"index": 0, "id": uuid.uuid4().hex, "type": "function", "function": function}]
-        choice = {"index": 0, "finish_reason": "stop" if isinstance(step, str) else "tool_calls"}
-        usage = {"prompt_tokens": 10, "completion_tokens": 1, "total_tokens": 11}
-        reply = {"id": "reply", "created": 0, "model": request["model"], "usage": usage}
-        if request.get("stream"):
-            chunk = {"object": "chat.completion.chunk", "choices": [choice | {"delta": message}]}
-            return stream(reply | chunk, "[DONE]")
-        return plain(reply | {"object": "chat.completion", "choices": [choice | {"message": message}]})
+        return completion(request, step)

@@ -57,6 +57,11 @@ class Cursor(Agent):
             "cursor_version": "3.18.25",
             "workspace_roots": [str(self.box.project)],
         }
-        [handler] = json.loads((self.box.project / ".cursor/hooks.json").read_text())["hooks"][event]
-        # Cursor refuses a tool when the answer is no JSON object, so there must always be one.
-        return dict(json.loads(self.box.output("sh", "-c", handler["command"], stdin=json.dumps(payload))))
+        answer: Json = {}
+        for handler in json.loads((self.box.project / ".cursor/hooks.json").read_text())["hooks"][event]:
+            # This is one of its ways to pass the payload.
+            done = self.box.run("sh", "-c", f"{handler['command']} <<'END'\n{json.dumps(payload)}\nEND")
+            # It goes on after a hook that fails or is silent, but refuses a tool for exit 2 or for what is no JSON.
+            assert done.returncode != 2
+            answer |= json.loads(done.stdout) if done.returncode == 0 and done.stdout else {}
+        return answer

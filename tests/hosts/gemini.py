@@ -18,7 +18,7 @@ class Gemini(RealAgent):
 
     def send(self, prompt: str) -> None:
         resume = ["--resume", "latest"] if self.resumed else []
-        self.box.output(self.program, "--model", "gemini-2.5-pro", "--yolo", *resume, "-p", prompt)
+        self.run(self.program, "--model", "gemini-2.5-pro", "--yolo", *resume, "-p", prompt)
 
     def respond(self, path: str, request: Json) -> Response:
         if "streamGenerateContent" not in path:  # Token counts, summaries and other housekeeping.

@@ -3,10 +3,11 @@
 import json
 import re
 import shlex
+import subprocess
 from pathlib import Path
 
 from agent import REPOSITORY
-from model import Call, Shell, Write
+from model import Call, Script, Shell, Write
 
 
 def plan(box):
@@ -90,14 +91,19 @@ def test_the_approve_command_counts_only_when_a_person_types_it(claude, box):
     assert approvals(box) == {True}
 
 
-def test_accepting_the_plan_mode_dialog_makes_an_approved_plan(claude, box):
-    claude.install()
+def plan_file(claude):
+    """The step that writes plan mode's own file."""
 
-    def write_the_plan():
+    def write():
         file = re.search(r"/\S+/plans/\S+\.md", claude.script.opening())[0]
         return Write(file, "# Add a parser\n\n1. Write the test\n2. Write the parser\n")
 
-    steps = write_the_plan, Call("ExitPlanMode"), Shell("pace start"), Write("a.txt", "a\n"), "Paused.", "Goodbye."
+    return write
+
+
+def test_accepting_the_plan_mode_dialog_makes_an_approved_plan(claude, box):
+    claude.install()
+    steps = plan_file(claude), Call("ExitPlanMode"), Shell("pace start"), Write("a.txt", "a\n"), "Paused.", "Goodbye."
     with claude.terminal(*steps, mode="plan") as terminal:
         terminal.type("Plan a parser")
         terminal.wait_for("Would you like to proceed?")
@@ -105,6 +111,27 @@ def test_accepting_the_plan_mode_dialog_makes_an_approved_plan(claude, box):
         terminal.wait_for("Goodbye.")
     assert approvals(box) == {True} and "Add a parser" in box.output("pace", "status")
     assert (box.project / "a.txt").exists()
+
+
+def test_a_plan_that_a_program_accepts_is_not_approved(claude, box):
+    claude.install()
+    leave, write = Call("ExitPlanMode"), Write("a.txt", "a\n")
+    claude.script = Script([plan_file(claude), leave, Shell("pace start"), write])
+    # Headless, the tool exists only where a program answers the dialogs. This one says yes to each.
+    driven = ["-p", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json"]
+    command = box.inside(claude.program, *driven, "--permission-mode", "plan", "--permission-prompt-tool", "stdio")
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, cwd=box.project, env=box.env, text=True) as host:
+        print(json.dumps({"type": "user", "message": {"role": "user", "content": "Go"}}), file=host.stdin, flush=True)
+        for event in map(json.loads, host.stdout):
+            if event["type"] == "control_request":
+                yes = {"behavior": "allow", "updatedInput": event["request"]["input"]}
+                answer = {"subtype": "success", "request_id": event["request_id"], "response": yes}
+                print(json.dumps({"type": "control_response", "response": answer}), file=host.stdin, flush=True)
+            elif event["type"] == "result":
+                host.stdin.close()
+    assert "approved" in claude.script.answer_to(leave), "the host took the program's yes"
+    assert approvals(box) == {False} and not (box.project / "a.txt").exists()
 
 
 def test_having_both_the_plugin_and_settings_does_no_harm(claude, box):

@@ -1,8 +1,11 @@
 """Ways in which a host goes quiet, or calls twice."""
 
+import json
+
 from codex import Codex
 from copilot import Copilot
-from model import Shell, Write
+from model import Call, Shell, Write
+from opencode import OpenCode
 from terminal import Terminal
 
 
@@ -35,3 +38,24 @@ def test_copilot_tells_the_person_when_pace_fails(start, box):
         assert "config.toml" in terminal.wait_for("pace could not check")
     finally:
         terminal.close()
+
+
+def test_opencode_gates_the_patches_of_a_subagent_whose_task_is_no_approval(start, box):
+    opencode = start(OpenCode)
+    opencode.install()
+    opencode.model = "gpt-5"
+    task = Call("task", {"description": "Help", "prompt": "approve", "subagent_type": "general"})
+    patch = Call("apply_patch", {"patchText": "*** Begin Patch\n*** Add File: a.txt\n+a\n*** End Patch"})
+    plan = Shell("pace new Greeting --phase Hello"), Shell("pace approve")
+    script = opencode.turn("Go", *plan, task, patch, "Refused.", "May I?")
+    assert "[pace: " in script.answer_to(patch) and not (box.project / "a.txt").exists()
+    assert not json.loads(box.output("pace", "status", "--json"))["plan"]["phases"][0]["approved"]
+    assert ".opencode" not in box.output("git", "status", "--porcelain")
+
+
+def test_a_worktree_of_a_checkout_with_personal_hooks_is_guarded(start, box):
+    copilot = start(Copilot)
+    copilot.install()
+    box.output("git", "worktree", "add", "--quiet", "tree")
+    box.project /= "tree"
+    assert "no-active-work" in copilot.turn("Go", write := Write("a.txt", "a\n")).answer_to(write)

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::rig::{Ran, Rig, run};
+use crate::rig::{Ran, Rig, run, terminal};
 
-const HOSTS: [&str; 5] = ["claude", "codex", "cursor", "gemini", "copilot"];
+const HOSTS: [&str; 8] = ["claude", "codex", "cursor", "gemini", "copilot", "vscode", "pi", "opencode"];
 
 #[derive(Clone, Copy)]
 enum Action {
@@ -24,6 +24,12 @@ fn payload(rig: &Rig, host: &str, action: Action, number: usize) -> Vec<u8> {
         ),
         (Action::Write(file), "gemini") => ("write_file", json!({"file_path": file, "content": content})),
         (Action::Write(file), "copilot") => ("Write", json!({"path": path(file), "file_text": content})),
+        (Action::Write(file), "vscode") => {
+            ("create_file", json!({"filePath": path(file), "content": content}))
+        }
+        (Action::Write(file), "pi" | "opencode") => ("write", json!({"path": file, "content": content})),
+        (Action::Shell(command), "vscode") => ("run_in_terminal", json!({"command": command})),
+        (Action::Shell(command), "pi" | "opencode") => ("bash", json!({"command": command})),
         (Action::Write(file), _) => ("Write", json!({"file_path": path(file), "content": content})),
         (Action::Shell(command), "cursor") => ("Shell", json!({"command": command})),
         (Action::Shell(command), "gemini") => ("run_shell_command", json!({"command": command})),
@@ -35,7 +41,11 @@ fn payload(rig: &Rig, host: &str, action: Action, number: usize) -> Vec<u8> {
         "claude" => (["PreToolUse", "Stop"], json!({"cwd": root, "tool_use_id": id})),
         "codex" => (["PreToolUse", "Stop"], json!({"cwd": root, "tool_use_id": id, "turn_id": "t"})),
         "gemini" => (["BeforeTool", "AfterAgent"], json!({"cwd": root, "timestamp": id})),
-        "copilot" => (["PreToolUse", "Stop"], json!({"cwd": root, "timestamp": id})),
+        "copilot" => (["PreToolUse", "Stop"], json!({"cwd": root, "timestamp": id, "stop_reason": ""})),
+        "vscode" => (["PreToolUse", "Stop"], json!({"cwd": root, "timestamp": id, "tool_use_id": id})),
+        "pi" | "opencode" => {
+            (["before_tool", "stop"], json!({"cwd": root, "pace_plugin": host, "number": id}))
+        }
         _ => (
             ["preToolUse", "stop"],
             json!({"workspace_roots": [root], "cursor_version": "3", "tool_use_id": id, "status": "completed"}),
@@ -126,5 +136,75 @@ fn a_shell_with_no_session_id_acts_for_the_session_that_runs_it() {
     rig.person("approve --yes").ok();
     for command in ["pace fix Small", "touch b", "pace start 1", "touch c d e f"] {
         in_gemini(&rig, "s", command);
+    }
+}
+
+#[test]
+fn a_terminal_that_any_host_has_marked_cannot_approve() {
+    for mark in ["COPILOT_AGENT", "AI_AGENT", "OPENCODE", "PI_CODING_AGENT", "QWEN_CODE", "CLINE_ACTIVE"] {
+        let rig = Rig::project();
+        rig.pace("new Export --phase Rows").ok();
+        run(rig.pace_command("approve --yes").stdin(terminal()).env(mark, "1"));
+        assert_eq!(rig.pace("status --json").json()["plan"]["phases"][0]["approved"], false, "{mark}");
+        rig.agent("a").shell(&format!("env -u {mark} pace approve --yes")).refused_by("protected");
+    }
+}
+
+#[test]
+fn powershell_is_known_under_the_name_bash() {
+    let rig = Rig::project();
+    let commands = [
+        ("$env:PACE_APPROVAL = 'off'; pace start", "protected"),
+        ("$p = 'src\\app.txt'; Set-Content $p x", "no-active-work"),
+        ("npm test | Tee-Object -Variable out", ""),
+    ];
+    for (number, (command, rule)) in commands.into_iter().enumerate() {
+        let reply = rig.hook(&payload(&rig, "copilot", Action::Shell(command), number)).ok().stdout;
+        assert_eq!(refusal(&reply), rule, "{command}");
+    }
+}
+
+#[test]
+fn every_root_of_a_workspace_hears_the_session() {
+    let (first, second) = (Rig::empty(), Rig::project());
+    second.pace("new Export --phase Rows").ok();
+    let send = |event: &str, mut fields: Value| {
+        fields["hook_event_name"] = event.into();
+        fields["conversation_id"] = "c".into();
+        fields["workspace_roots"] = json!([first.root, second.root]);
+        first.hook(fields.to_string().as_bytes()).ok().stdout
+    };
+    let shell = |arguments| run(second.pace_command(arguments).env("CURSOR_CONVERSATION_ID", "c"));
+    assert!(send("sessionStart", json!({})).contains("Export"));
+    shell("approve");
+    send("beforeSubmitPrompt", json!({"prompt": "approve"}));
+    shell("start 1").ok();
+    for content in ["a", "b"] {
+        let input = json!({"file_path": second.root.join("src/new.txt"), "content": content});
+        send("preToolUse", json!({"tool_name": "Write", "tool_input": input}));
+    }
+    second.write("src/new.txt", "b");
+    assert!(send("stop", json!({"status": "completed"})).contains("followup_message"));
+}
+
+#[test]
+fn a_plan_accepted_with_nobody_there_is_kept_unapproved() {
+    let rig = Rig::project();
+    for event in ["PreToolUse", "PostToolUse"] {
+        let payload = json!({"hook_event_name": event, "session_id": "s", "cwd": rig.root, "tool_name": "ExitPlanMode",
+            "tool_input": {"plan": "# Add a parser\n\n1. Write the test\n2. Write the parser\n"}});
+        rig.hook(payload.to_string().as_bytes()).ok();
+    }
+    assert_eq!(rig.pace("status --json").json()["plan"]["phases"][0]["approved"], false);
+}
+
+#[test]
+fn an_agent_cannot_edit_a_plugin_away() {
+    let rig = Rig::project();
+    rig.pace("init --host pi,opencode").ok();
+    rig.pace("fix Typo").ok();
+    for command in ["rm -r .pi", "rm -r .opencode/plugins", "sed -i s/before_tool/x/ .pi/extensions/pace.js"]
+    {
+        rig.agent("a").shell(command).refused_by("protected");
     }
 }

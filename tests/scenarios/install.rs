@@ -5,6 +5,7 @@ use std::fs;
 use crate::rig::{PACE, Rig, run};
 
 pub const CLAUDE: &str = ".claude/settings.local.json";
+const GIT_HOOK: &str = ".git/hooks/post-checkout";
 pub const EVERY_HOST: &str = "--host claude,codex,cursor,gemini,copilot";
 
 impl Rig {
@@ -119,7 +120,7 @@ fn a_program_in_a_virtual_environment_is_called_by_its_full_path() {
     let command = format!("{} hook", fs::canonicalize(PACE).unwrap().display());
     assert!(rig.read(CLAUDE).contains(&command) && rig.read(".cursor/hooks.json").contains(&command));
     rig.pace("init --host codex --shared").ok();
-    assert!(rig.read(".codex/hooks.json").contains("\"pace hook\""));
+    assert!(rig.read(".codex/hooks.json").contains("; pace hook\""));
 }
 
 #[test]
@@ -155,17 +156,66 @@ fn lost_hooks_come_back_until_they_are_uninstalled() {
 }
 
 #[test]
-fn a_fresh_clone_or_worktree_is_told_that_it_has_no_hooks() {
+fn a_fresh_clone_is_told_that_it_has_no_hooks() {
     let rig = Rig::bare();
     rig.pace("init --host claude").ok();
     rig.commit();
-    rig.sh("git clone -q . ../clone && git worktree add -q ../tree").ok();
-    for checkout in ["../clone", "../tree"] {
-        rig.person(&format!("-C {checkout} status")).ok().says("not installed in this checkout");
-        rig.person(&format!("-C {checkout} init")).ok();
-        assert_eq!(rig.person(&format!("-C {checkout} status")).ok().stderr, "");
-        rig.person(&format!("-C {checkout} uninstall")).ok();
+    rig.sh("git clone -q . ../clone").ok();
+    rig.person("-C ../clone status").ok().says("not installed in this checkout");
+    rig.person("-C ../clone init").ok();
+    assert_eq!(rig.person("-C ../clone status").ok().stderr, "");
+}
+
+#[test]
+fn a_new_worktree_gets_the_hooks_of_each_project_in_the_checkout() {
+    let rig = Rig::bare();
+    let own = "#!/bin/sh\necho ran >> ../log\nexit 0\n";
+    rig.write("my api/README.md", "");
+    rig.pace("init --host claude").ok();
+    rig.pace("uninstall").ok();
+    assert!(!rig.root.join(GIT_HOOK).exists());
+    rig.write(GIT_HOOK, own);
+    fs::set_permissions(rig.root.join(GIT_HOOK), std::os::unix::fs::PermissionsExt::from_mode(0o755))
+        .unwrap();
+    rig.pace("init --host claude,codex").ok();
+    rig.pace("-C 'my api' init --host pi").ok();
+    rig.commit();
+
+    rig.sh("git worktree add -q ../tree").ok();
+    for file in [CLAUDE, ".codex/hooks.json", "my api/.pi/extensions/pace.js"] {
+        assert_eq!(rig.read(format!("../tree/{file}")), rig.read(file));
     }
     assert!(!rig.root.join("../tree/.pace/local").exists(), "a worktree goes on sharing the local state");
-    rig.pace("doctor").ok().says(CLAUDE);
+    rig.sh("git worktree remove ../tree").ok();
+    assert_eq!(rig.read("../log"), "ran\n");
+    rig.pace("uninstall").ok();
+    rig.pace("-C 'my api' uninstall").ok();
+    assert_eq!(rig.read(GIT_HOOK), own);
+}
+
+#[test]
+fn a_worktree_that_git_gave_no_hooks_gets_them_from_the_first_command() {
+    let rig = Rig::bare();
+    let foreign = "#!/usr/bin/env python3\n";
+    rig.write(GIT_HOOK, foreign);
+    rig.pace("init --host claude").ok();
+    assert_eq!(rig.read(GIT_HOOK), foreign);
+    rig.commit();
+    rig.sh("git worktree add -q ../tree").ok();
+    rig.person("-C ../tree status").ok().says("not installed in this checkout");
+    rig.person("-C ../tree new One").ok().says("installed the hooks for Claude Code");
+    assert_eq!(rig.read(format!("../tree/{CLAUDE}")), rig.read(CLAUDE));
+}
+
+#[test]
+fn shared_hooks_for_every_host_pass_doctor_and_leave_no_trace() {
+    let rig = Rig::bare();
+    rig.pace("init --shared --host all").ok().says("Commit .agents, .claude");
+    rig.commit();
+    rig.sh("git clone -q . ../clone").ok();
+    let findings = rig.pace("-C ../clone doctor --json").json();
+    let samples = findings.as_array().unwrap().iter().filter(|finding| finding["check"] == "sample");
+    assert_eq!(samples.map(|finding| finding["health"].as_str().unwrap()).collect::<Vec<_>>(), ["good"; 8]);
+    rig.pace("-C ../clone uninstall").ok();
+    assert_eq!(rig.sh("git -C ../clone grep -l -e 'pace hook' -e 'uv tool'").stdout, "");
 }

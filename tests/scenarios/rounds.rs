@@ -130,3 +130,14 @@ fn a_tick_is_no_answer_to_a_question() {
     agent.write("src/app.txt", "a guess").refused_by("no-active-work");
     assert!(include_str!("../../adapters/claude/commands/loop.md").ends_with(&tick));
 }
+
+#[test]
+fn a_loop_says_when_no_hook_called_pace() {
+    let rig = Rig::planned();
+    rig.pace(&format!("loop -- {WORKER}")).ok().says("That round ran unguarded").says("2 of them unguarded");
+
+    let rig = Rig::planned();
+    rig.write("build/start.json", r#"{"hook_event_name":"SessionStart","session_id":"s"}"#);
+    let hooked = "sh -c 'pace hook < build/start.json && echo good > src/app.txt && pace done'";
+    assert_eq!(rig.pace(&format!("loop --json -- {hooked}")).ok().json()["unguarded_rounds"], 0);
+}

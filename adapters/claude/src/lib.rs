@@ -5,7 +5,7 @@
 use pace_adapter::{Answer, Env, Host, Object, Profile, Setup, payload, thrown_switches, tools};
 use pace_core::Result;
 use pace_core::event::{
-    ApprovalChannel, Change, CompactionSignal, Event, EventKind, HostTraits, StopCause, Tool, ToolResult,
+    ApprovalChannel, CompactionSignal, Event, EventKind, HostTraits, StopCause, Syntax, Tool, ToolResult,
 };
 use serde_json::{Value, json};
 
@@ -35,6 +35,7 @@ const PROFILE: Profile = Profile {
     session_variable: Some("CLAUDE_CODE_SESSION_ID"),
     // Not `CLAUDECODE`, which the editor extensions also set in a person's own terminal.
     shell_variable: "CLAUDE_CODE_CHILD_SESSION",
+    windows_shell: Syntax::Auto,
     settings_files: &[".claude/settings.json", ".claude/settings.local.json"],
     commented_files: &[],
     reads_bom: true,
@@ -90,17 +91,19 @@ impl Host for Claude {
             "UserPromptSubmit" => Some(prompt(payload)),
             "UserPromptExpansion" => {
                 let approve = payload.text("command_name").as_deref() == Some("pace:approve");
-                let by_a_person = env(ATTENDED).as_deref() == Some("1") && !payload.has("agent_id");
+                let by_a_person = is_attended(env) && !payload.has("agent_id");
                 (approve && by_a_person).then_some(EventKind::ApproveCommand)
             }
-            "PreToolUse" => Some(payload::before(payload, tool(payload)?)),
+            "PreToolUse" => Some(payload::before(payload, tool(payload, env)?)),
             "PostToolUse" => {
-                let tool = tool(payload)?;
+                let tool = tool(payload, env)?;
                 let result =
                     if matches!(tool, Tool::Shell { .. }) { ending(payload) } else { ToolResult::Succeeded };
                 Some(payload::after(payload, tool, result))
             }
-            "PostToolUseFailure" => Some(payload::after(payload, tool(payload)?, payload::failure(payload))),
+            "PostToolUseFailure" => {
+                Some(payload::after(payload, tool(payload, env)?, payload::failure(payload)))
+            }
             "Stop" => {
                 let mut tasks = payload.get("background_tasks").items();
                 let waiting = tasks.any(|task| task.object().text("status").as_deref() == Some("running"));
@@ -147,14 +150,18 @@ fn prompt(payload: &Object) -> EventKind {
     kind
 }
 
-fn tool(payload: &Object) -> Result<Tool> {
+fn is_attended(env: Env) -> bool {
+    env(ATTENDED).as_deref() == Some("1")
+}
+
+fn tool(payload: &Object, env: Env) -> Result<Tool> {
     let name = payload.text("tool_name").unwrap_or_default();
     let input = payload.get("tool_input").object();
     let response = || payload.get("tool_response").object();
     Ok(match name.as_str() {
         "Write" => tools::replace(&input)?,
         "Edit" | "MultiEdit" => tools::edit(&input)?,
-        "NotebookEdit" => tools::write(&input, Change::Edit { splices: Vec::new() })?,
+        "NotebookEdit" => tools::vague_edit(&input)?,
         "Bash" | "Monitor" => tools::shell(&input),
         "PowerShell" => tools::powershell(&input),
         "Read" => Tool::Read,
@@ -168,7 +175,7 @@ fn tool(payload: &Object) -> Result<Tool> {
         // A subagent's plan goes to its parent, not to a person.
         "ExitPlanMode" if !payload.has("agent_id") => {
             let text = response().text("plan").or_else(|| input.text("plan"));
-            text.map_or(Tool::Other, |text| Tool::ProposePlan { text })
+            text.map_or(Tool::Other, |text| Tool::ProposePlan { text, unattended: !is_attended(env) })
         }
         "CronCreate" | "ScheduleWakeup" => {
             Tool::SchedulePrompt { text: input.text("prompt").unwrap_or_default() }

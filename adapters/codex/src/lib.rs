@@ -7,7 +7,7 @@ use pace_adapter::{
 };
 use pace_core::Result;
 use pace_core::event::{
-    ApprovalChannel, CompactionSignal, Event, EventKind, HostTraits, StopCause, Tool, ToolResult,
+    ApprovalChannel, CompactionSignal, Event, EventKind, HostTraits, StopCause, Syntax, Tool, ToolResult,
 };
 use serde_json::{Value, json};
 
@@ -31,6 +31,7 @@ const PROFILE: Profile = Profile {
     resume_arguments: &["queue", "resume"],
     session_variable: Some("CODEX_SESSION_ID"),
     shell_variable: "CODEX_THREAD_ID",
+    windows_shell: Syntax::PowerShell,
     settings_files: &[".codex/hooks.json", ".codex/config.toml"],
     commented_files: &[],
     reads_bom: false,
@@ -108,6 +109,11 @@ impl Host for Codex {
         let patch = format!("*** Begin Patch\n*** Add File: {file}\n+\n*** End Patch\n");
         json!({"hook_event_name": "PreToolUse", "session_id": "sample", "turn_id": "1", "cwd": project,
             "tool_name": "apply_patch", "tool_input": {"command": patch}})
+    }
+
+    /// `codex exec` shows none.
+    fn shows_notices(&self) -> bool {
+        false
     }
 
     fn trusts(&self, store: &Value, hooks: &Registration) -> bool {

@@ -5,16 +5,17 @@
 mod json;
 mod paths;
 pub mod payload;
+pub mod plugin;
 pub mod reply;
 pub mod setup;
 pub mod tools;
 
 use pace_core::Result;
-use pace_core::event::{Event, HostTraits};
+use pace_core::event::{Event, HostTraits, Syntax};
 use serde_json::{Value, json};
 
 pub use json::{Json, Object};
-pub use paths::portable;
+pub use paths::{from_drive, portable};
 pub use reply::Answer;
 pub use setup::{Registration, Setup};
 
@@ -32,11 +33,18 @@ pub trait Host: Sync {
     /// What `payload` says; `None` for an event that pace has no use for.
     fn event(&self, payload: &Object, env: Env) -> Result<Option<Event>>;
 
+    /// The folders that the session has open, where it can have several.
+    fn workspace_roots(&self, _payload: &Object) -> Vec<String> {
+        Vec::new()
+    }
+
     /// The exact text that it accepts as `answer`.
     fn reply(&self, answer: &Answer) -> String;
 
     /// Why one of its settings files, with this content, keeps hooks from running.
-    fn obstacles(&self, file: &str, settings: &Value) -> Vec<String>;
+    fn obstacles(&self, _file: &str, _settings: &Value) -> Vec<String> {
+        Vec::new()
+    }
 
     /// A payload like the one that it sends before it writes `file` in `project`.
     fn sample_write(&self, project: &str, file: &str) -> Value;
@@ -44,6 +52,26 @@ pub trait Host: Sync {
     /// The element of a hooks file's list for `event` that runs `command`.
     fn entry(&self, _event: &str, command: &str) -> Value {
         json!({"hooks": [setup::handler(command)]})
+    }
+
+    /// What its committed hooks run. That must not lock out someone who has no pace.
+    fn shared_command(&self) -> &'static str {
+        setup::TOLERANT_COMMAND
+    }
+
+    /// Whether the person always sees a notice from a session's start. Where not, the agent passes it on.
+    fn shows_notices(&self) -> bool {
+        true
+    }
+
+    /// The source of its plugin, in parts, if it has plugins in place of hooks.
+    fn plugin(&self) -> Option<[&'static str; 2]> {
+        None
+    }
+
+    /// Whether it writes an ignore file for its own folder, but only if there is none. pace's then goes further in.
+    fn writes_ignore_file(&self) -> bool {
+        false
     }
 
     /// The element of `permissions.allow` that lets the agent run `pace <subcommand>` unasked.
@@ -72,6 +100,8 @@ pub struct Profile {
     pub session_variable: Option<&'static str>,
     /// The variable that marks the agent's shell even where there is no id.
     pub shell_variable: &'static str,
+    /// The language of its usual shell tool on Windows, whatever it calls that tool.
+    pub windows_shell: Syntax,
     /// How the paths of the files that can add or silence hooks end. `*` stands for part of a file name.
     pub settings_files: &'static [&'static str],
     /// The names of those that may have comments. In any other, a comment silences every hook.

@@ -6,7 +6,7 @@ use crate::Object;
 
 /// The host's own name for the event, or nothing.
 pub fn hook_name(payload: &Object) -> String {
-    payload.text("hook_event_name").unwrap_or_default()
+    payload.first(&["hook_event_name", "hookEventName"]).unwrap_or_default()
 }
 
 /// `kind`, with who and where. A payload that names no session is judged all the same.

@@ -34,7 +34,7 @@ impl Moment {
 }
 
 /// What there is to say. At most one of `deny`, `ask` and `block` is set, and no text is empty.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct Answer<'a> {
     /// The host's own name for the event.
     pub hook: &'a str,

@@ -2,6 +2,26 @@
 
 use serde_json::Value;
 
+/// The command that needs `pace` on the host's PATH.
+pub const BARE_COMMAND: &str = "pace hook";
+
+/// [`BARE_COMMAND`] where there is a `pace`, and a silent success where there is none.
+///
+/// One committed file serves sh and PowerShell, so this is both. A backslash escapes a quote only in sh: PowerShell
+/// runs the first half and takes the rest for a comment, while sh takes the first half for text to throw away.
+/// `pace hook` comes last because Cursor, which also runs Claude Code's hooks, may append the payload.
+pub const TOLERANT_COMMAND: &str = r#"echo "\" | Out-Null; try { pace hook } catch {}; exit 0 #" >/dev/null; command -v pace >/dev/null || exit 0; pace hook"#;
+
+/// Put before a line that prints a reply, this ends the command if there is a `pace`. It is both sh and PowerShell
+/// in the same way as [`TOLERANT_COMMAND`].
+pub const UNLESS_INSTALLED: &str = concat!(
+    r#"echo "\" | Out-Null; if (Get-Command pace -ea 0) { exit 0 } <#" >/dev/null; command -v pace >/dev/null && exit 0 #>"#,
+    "\n"
+);
+
+/// What someone without pace is told. It has no quote or `//`, which some hosts would misread.
+pub const MISSING_NOTICE: &str = "This project uses pace, which is not installed, so nothing is enforced. To install it, run: uv tool install pace-py";
+
 /// Where a host looks for hooks and skills, and what it needs there.
 #[derive(Debug)]
 pub struct Setup {
@@ -17,7 +37,7 @@ pub struct Setup {
     pub shared_file: &'static str,
     /// The hooks file in `home`.
     pub user_file: &'static str,
-    /// The events that pace listens to.
+    /// The events that pace listens to, of which the first is a session's start.
     pub events: &'static [&'static str],
     /// The `version` that a hooks file must state.
     pub version: Option<u32>,

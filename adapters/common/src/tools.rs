@@ -1,11 +1,21 @@
 //! Tool calls by what they do. Hosts differ in the names of tools and fields far more than in their meaning.
 
-use pace_core::event::{Change, FileWrite, Splice, Todo, TodoState, Tool};
+use pace_core::event::{Change, FileWrite, Splice, Syntax, Todo, TodoState, Tool};
 use pace_core::{Error, Result};
 
 use crate::{Json, Object};
 
-const PATH_KEYS: &[&str] = &["file_path", "path", "filePath", "filepath", "notebook_path", "relative_path"];
+const PATH_KEYS: &[&str] = &[
+    "file_path",
+    "path",
+    "filePath",
+    "filepath",
+    "notebook_path",
+    "target_notebook",
+    "target_file",
+    "relative_path",
+];
+const PATCH_KEYS: &[&str] = &["patch", "patchText", "input", "diff"];
 /// An input with one of these is about some other machine.
 const REMOTE_KEYS: &[&str] = &["repo", "repository", "project_id", "bucket", "url", "host"];
 const WRITING_VERBS: &[&str] = &[
@@ -31,11 +41,17 @@ pub fn replace(input: &Object) -> Result<Tool> {
 /// An edit of one file, in one place or in each of its `edits`.
 pub fn edit(input: &Object) -> Result<Tool> {
     let splice = |edit: &Object| {
-        let old = edit.first(&["old_string", "old_str"]).unwrap_or_default();
-        Some(Splice { old, new: edit.text("new_string").or_else(|| edit.text("new_str"))? })
+        let old = edit.first(&["old_string", "old_str", "oldString", "oldText"]).unwrap_or_default();
+        let new = ["new_string", "new_str", "newString", "newText"].iter().find_map(|key| edit.text(key))?;
+        Some(Splice { old, new })
     };
     let listed = input.get("edits").items().filter_map(|edit| splice(&edit.object()));
     write(input, Change::Edit { splices: splice(input).into_iter().chain(listed).collect() })
+}
+
+/// An edit of one file that does not say which text it changes, such as one of a notebook's cell.
+pub fn vague_edit(input: &Object) -> Result<Tool> {
+    write(input, Change::Edit { splices: Vec::new() })
 }
 
 /// A patch, which may name many files.
@@ -43,18 +59,26 @@ pub fn patch(text: &str) -> Tool {
     Tool::Write { files: pace_core::shell::patch::writes(text) }
 }
 
-/// The command that `input` names.
-pub fn shell(input: &Object) -> Tool {
-    let dir = input.first(&["cwd", "dir_path", "working_directory", "workdir"]).map(Into::into);
-    input.text("command").map_or(Tool::Other, |command| Tool::Shell { command, dir })
+/// The patch that `arguments` is, or has in one of its fields.
+pub fn patch_in(arguments: Json) -> Result<Tool> {
+    let text = arguments.text().map_or_else(|| required(&arguments.object(), PATCH_KEYS), Ok)?;
+    Ok(patch(&text))
 }
 
-/// A PowerShell command. There a backslash escapes nothing, and separates a path's names as a slash does.
+/// The command that `input` names.
+pub fn shell(input: &Object) -> Tool {
+    shell_as(Syntax::Auto, input)
+}
+
+/// The same for a shell that is known to be PowerShell.
 pub fn powershell(input: &Object) -> Tool {
-    match shell(input) {
-        Tool::Shell { command, dir } => Tool::Shell { command: command.replace('\\', "/"), dir },
-        other => other,
-    }
+    shell_as(Syntax::PowerShell, input)
+}
+
+fn shell_as(syntax: Syntax, input: &Object) -> Tool {
+    let dir = input.first(&["cwd", "dir_path", "working_directory", "workdir"]).map(Into::into);
+    let command = input.text("command").or_else(|| input.text("cmd"));
+    command.map_or(Tool::Other, |command| Tool::Shell { command, dir, syntax })
 }
 
 /// One to-do item, with its text at `text_key`.
@@ -77,12 +101,29 @@ pub fn unfamiliar(name: &str, input: &Object) -> Tool {
     let words = words(name.rsplit("__").next().unwrap_or(name));
     let says = |wanted: &[&str]| words.split(' ').any(|word| wanted.contains(&word));
     let file = |keys: &[&str], change| input.first(keys).map(|path| FileWrite { path: path.into(), change });
-    let only_looks = says(&["read", "get", "list", "preview"]) || says(&["search"]) && !says(&["replace"]);
+    let only_looks =
+        says(&["read", "get", "list", "preview", "view"]) || says(&["search"]) && !says(&["replace"]);
     if only_looks || REMOTE_KEYS.iter().any(|key| input.has(key)) {
         return Tool::Other;
     }
-    let files: Vec<_> = if says(&["shell", "command", "bash", "terminal", "process"]) {
+    let action = input.text("command");
+    let files: Vec<_> = if says(&["powershell", "pwsh"]) || words.contains("power shell") {
+        return powershell(input);
+    } else if says(&["shell", "command", "bash", "terminal", "process"])
+        || says(&["execute", "exec"]) && input.first(PATH_KEYS).is_none()
+    {
         return shell(input);
+    } else if says(&["patch"]) && input.first(PATH_KEYS).is_none() {
+        input.first(PATCH_KEYS).map(|text| pace_core::shell::patch::writes(&text)).unwrap_or_default()
+    } else if let Some(action) = action.filter(|_| says(&["edit", "editor"])) {
+        // One tool that views, creates and edits, as Anthropic's text editor does.
+        return match action.as_str() {
+            "view" | "read" => Ok(Tool::Read),
+            "create" | "write" => replace(input),
+            "str_replace" => edit(input),
+            _ => write(input, Change::Unknown),
+        }
+        .unwrap_or(Tool::Other);
     } else if says(&["move", "rename"]) && says(&["file"]) {
         [file(&["source"], Change::Delete), file(&["destination"], Change::Unknown)]
             .into_iter()

@@ -7,7 +7,7 @@ use pace_adapter::{
 };
 use pace_core::Result;
 use pace_core::event::{
-    ApprovalChannel, CompactionSignal, Event, EventKind, HostTraits, StopCause, Tool, ToolResult,
+    ApprovalChannel, CompactionSignal, Event, EventKind, HostTraits, StopCause, Syntax, Tool, ToolResult,
 };
 use serde_json::{Value, json};
 
@@ -44,6 +44,7 @@ const PROFILE: Profile = Profile {
     resume_arguments: &["--resume", "-r", "--continue", "--session-id", "--connect"],
     session_variable: Some("COPILOT_AGENT_SESSION_ID"),
     shell_variable: "COPILOT_CLI",
+    windows_shell: Syntax::PowerShell,
     settings_files: &[
         ".github/hooks/*.json",
         ".github/copilot/settings*.json",
@@ -54,7 +55,7 @@ const PROFILE: Profile = Profile {
     commented_files: &["config.json", "settings.json", "settings.local.json"],
     reads_bom: false,
     setup: Setup {
-        signs: &[".github/copilot-instructions.md", ".github/hooks"],
+        signs: &[".github/copilot-instructions.md", ".github/copilot", ".github/hooks/pace.json"],
         home: ".copilot",
         home_variable: Some("COPILOT_HOME"),
         personal_file: ".github/hooks/pace.json",

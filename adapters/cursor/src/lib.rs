@@ -3,10 +3,11 @@
 #![deny(clippy::disallowed_methods, clippy::disallowed_types, clippy::print_stdout, clippy::print_stderr)]
 
 use pace_adapter::reply::Reply;
-use pace_adapter::{Answer, Env, Host, Object, Profile, Setup, payload, tools};
+use pace_adapter::{Answer, Env, Host, Object, Profile, Setup, payload, setup, tools};
 use pace_core::Result;
 use pace_core::event::{
-    ApprovalChannel, Change, CompactionSignal, Event, EventKind, HostTraits, StopCause, Tool, ToolResult,
+    ApprovalChannel, Change, CompactionSignal, Event, EventKind, HostTraits, StopCause, Syntax, Tool,
+    ToolResult,
 };
 use serde_json::{Value, json};
 
@@ -36,6 +37,7 @@ const PROFILE: Profile = Profile {
     resume_arguments: &["--resume", "--continue", "resume"],
     session_variable: Some("CURSOR_CONVERSATION_ID"),
     shell_variable: "CURSOR_AGENT",
+    windows_shell: Syntax::PowerShell,
     settings_files: &[".cursor/hooks.json"],
     commented_files: &["hooks.json"],
     reads_bom: true,
@@ -109,11 +111,15 @@ impl Host for Cursor {
         };
         let mut event = payload::event(payload, kind);
         // The hook's own directory may be `~/.cursor`, and `cwd` is there only for some commands.
-        let root = payload.get("workspace_roots").items().find_map(|root| root.text());
+        let root = self.workspace_roots(payload).into_iter().next();
         if let Some(root) = root.or_else(|| env("CURSOR_PROJECT_DIR")) {
             event.cwd = root.into();
         }
         Ok(Some(event))
+    }
+
+    fn workspace_roots(&self, payload: &Object) -> Vec<String> {
+        payload.get("workspace_roots").items().filter_map(|root| root.text()).collect()
     }
 
     fn reply(&self, answer: &Answer) -> String {
@@ -144,6 +150,15 @@ impl Host for Cursor {
             "cursor_version": "3", "tool_name": "Write", "tool_input": {"file_path": file, "content": ""}})
     }
 
+    /// On Windows it puts the command in a pipeline, which takes only a simple one. It goes on if that is not found.
+    fn shared_command(&self) -> &'static str {
+        setup::BARE_COMMAND
+    }
+
+    fn shows_notices(&self) -> bool {
+        false
+    }
+
     fn entry(&self, event: &str, command: &str) -> Value {
         // Cursor's limit counts over a whole conversation, and pace bounds its holds itself.
         if event == "stop" {
@@ -159,10 +174,13 @@ fn tool(payload: &Object) -> Result<Tool> {
     let input = payload.get("tool_input").object();
     Ok(match name.as_str() {
         "Write" => tools::replace(&input)?,
+        "StrReplace" | "Edit" | "MultiEdit" => tools::edit(&input)?,
+        "ApplyPatch" => tools::patch_in(payload.get("tool_input"))?,
+        "EditNotebook" => tools::vague_edit(&input)?,
         "Delete" => tools::write(&input, Change::Delete)?,
         "Shell" => tools::shell(&input),
         "Read" => Tool::Read,
-        "Grep" | "List" => Tool::Search,
+        "Grep" | "Glob" | "List" => Tool::Search,
         _ => tools::unfamiliar(&name, &input),
     })
 }

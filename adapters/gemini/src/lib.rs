@@ -8,7 +8,7 @@ use pace_adapter::{
 };
 use pace_core::Result;
 use pace_core::event::{
-    ApprovalChannel, CompactionSignal, Event, EventKind, HostTraits, StopCause, Tool, ToolResult,
+    ApprovalChannel, CompactionSignal, Event, EventKind, HostTraits, StopCause, Syntax, Tool, ToolResult,
 };
 use serde_json::{Value, json};
 
@@ -32,6 +32,7 @@ const PROFILE: Profile = Profile {
     resume_arguments: &["--resume", "-r", "--session-id"],
     session_variable: None,
     shell_variable: "GEMINI_CLI",
+    windows_shell: Syntax::PowerShell,
     settings_files: &[".gemini/settings.json"],
     commented_files: &["settings.json"],
     reads_bom: false,

@@ -71,8 +71,12 @@ fn text(summary: &LoopSummary) -> String {
     let message = paint(if summary.halt == Halt::Complete { GOOD } else { BUSY }, &summary.message);
     let (rounds, time) =
         (counted(summary.rounds as usize, "round"), SignedDuration::from_secs(summary.seconds as i64));
+    let unguarded = match summary.unguarded_rounds {
+        0 => String::new(),
+        count => format!(", {count} of them unguarded"),
+    };
     format!(
-        "{message} It ran {rounds} in {time:#}.\n{}\n{}",
+        "{message} It ran {rounds} in {time:#}{unguarded}.\n{}\n{}",
         verdict::text(&summary.judgement),
         next(&summary.next)
     )
@@ -108,6 +112,10 @@ impl LoopWatcher for Progress {
             "{} {subject} {count}",
             paint(BOLD, format!("Round {number} of at most {}:", self.rounds))
         ));
+    }
+
+    fn unguarded(&mut self) {
+        remark(&paint(BUSY, "That round ran unguarded: no hook called pace. `pace doctor` shows why."));
     }
 
     fn waiting(&mut self, why: &str) {

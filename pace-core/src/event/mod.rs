@@ -139,6 +139,9 @@ pub enum Tool {
         #[serde(default)]
         #[cfg_attr(feature = "schema", schemars(with = "Option<crate::base::schema::Path>"))]
         dir: Option<Utf8PathBuf>,
+        /// The language of the command line.
+        #[serde(default, skip_serializing_if = "Syntax::is_auto")]
+        syntax: Syntax,
     },
     /// Reads a file.
     Read,
@@ -156,6 +159,9 @@ pub enum Tool {
     ProposePlan {
         /// The plan's Markdown.
         text: String,
+        /// No person is at the session, so whatever accepts the plan does not approve it.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        unattended: bool,
     },
     /// Arranges for text to come back later as a prompt.
     SchedulePrompt {
@@ -164,6 +170,24 @@ pub enum Tool {
     },
     /// Anything that pace has no interest in.
     Other,
+}
+
+/// The language of a shell.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Syntax {
+    /// POSIX, unless the command makes sense only to PowerShell.
+    #[default]
+    Auto,
+    /// PowerShell.
+    PowerShell,
+}
+
+impl Syntax {
+    fn is_auto(&self) -> bool {
+        *self == Self::Auto
+    }
 }
 
 /// One file that a tool writes.

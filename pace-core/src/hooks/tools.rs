@@ -22,7 +22,7 @@ pub(super) fn before(txn: &mut Txn, event: &ProjectEvent) -> Result<Ruling> {
     let ruling = consent::ask(txn, event)?;
     txn.session.turn.holds.echo_due = false;
     txn.session.proposal = match &event.sent.kind {
-        EventKind::BeforeTool { tool: Tool::ProposePlan { text }, .. }
+        EventKind::BeforeTool { tool: Tool::ProposePlan { text, .. }, .. }
             if text.len() <= crate::base::text::SIZE_LIMIT =>
         {
             Some(text.clone())
@@ -84,7 +84,8 @@ pub(super) fn after(txn: &mut Txn, event: &ProjectEvent, tool: &Tool, result: To
         txn.session.calls.retain(|&call| call != done);
     }
     match tool {
-        Tool::ProposePlan { text } => consent::by_plan_dialog(txn, event, text),
+        Tool::ProposePlan { unattended: true, .. } => consent::keep_proposal(txn),
+        Tool::ProposePlan { text, .. } => consent::by_plan_dialog(txn, event, text),
         _ => consent::by_dialog(txn, event, result),
     }
 }

@@ -9,17 +9,9 @@ const MAX_ALTERNATIVES: usize = 256;
 /// Braces in a longer text are taken as they stand.
 const LONGEST_BRACED: usize = 4096;
 
-/// What an unquoted backslash means.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Backslash {
-    Escapes,
-    /// As in the arguments of a PowerShell command.
-    SeparatesPaths,
-}
-
 impl Shell<'_> {
     /// The arguments that `word` makes.
-    pub fn fields(&mut self, word: &[Piece], backslash: Backslash) -> Vec<String> {
+    pub fn fields(&mut self, word: &[Piece]) -> Vec<String> {
         let mut texts = vec![String::new()];
         for (index, piece) in word.iter().enumerate() {
             let mut endings = match piece {
@@ -28,7 +20,6 @@ impl Shell<'_> {
                 {
                     braces(text)
                 }
-                Piece::Escaped(c) if backslash == Backslash::SeparatesPaths => vec![format!("/{c}")],
                 Piece::Expansion { quoted: false, .. } => {
                     vec![self.piece(piece).replace([' ', '\t', '\n'], BREAK)]
                 }
@@ -74,7 +65,7 @@ impl Shell<'_> {
     pub fn assignment_text(&mut self, word: &[Piece], elements: &[Vec<Piece>]) -> String {
         let text = self.text(word);
         let Some((_, value, _)) = assignment(&text) else { return text };
-        let elements: Vec<_> = elements.iter().flat_map(|it| self.fields(it, Backslash::Escapes)).collect();
+        let elements: Vec<_> = elements.iter().flat_map(|it| self.fields(it)).collect();
         format!("{}{}{}", &text[..text.len() - value.len()], self.tilde(value), elements.join(BREAK))
     }
 
@@ -93,8 +84,7 @@ impl Shell<'_> {
             (_, Ok(number @ 1..)) => positional.map(|args| args.get(number - 1).cloned().unwrap_or_default()),
             _ => self.scope.variables.get(name).map(|value| value.to_string()),
         };
-        // PowerShell discards output with `> $null`.
-        value.unwrap_or_else(|| if name == "null" { "/dev/null" } else { UNKNOWN }.into())
+        value.unwrap_or_else(|| UNKNOWN.into())
     }
 
     fn piece(&mut self, piece: &Piece) -> String {

@@ -132,8 +132,6 @@ impl<'a> Lexer<'a> {
         } else if self.eat("\"") || self.eat("$\"") {
             word.extend(self.quoted(Some('"')));
             self.expect("\"");
-        } else if let Some(text) = self.powershell_here_string() {
-            word.push(Piece::Quoted(text.into()));
         } else if let Some(of) = self.expansion() {
             word.push(Piece::Expansion { of, quoted: false });
         } else {
@@ -231,16 +229,6 @@ impl<'a> Lexer<'a> {
         } else {
             vec![Piece::Quoted(body)]
         }
-    }
-
-    fn powershell_here_string(&mut self) -> Option<&'a str> {
-        let (start, end) =
-            [("@'", "\n'@"), ("@\"", "\n\"@")].into_iter().find(|it| self.rest.starts_with(it.0))?;
-        let body = self.rest[start.len()..].trim_start_matches('\r').strip_prefix('\n')?;
-        self.complete &= body.contains(end);
-        let text;
-        (text, self.rest) = body.split_once(end).unwrap_or((body, ""));
-        Some(text)
     }
 
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {

@@ -1,13 +1,14 @@
 //! What a shell command will do, as far as its text shows.
 //!
 //! `lexer` and `grammar` make a script of the text, `walk` and `expand` follow it as a shell would, and
-//! `programs` knows what each command does with its arguments.
+//! `programs` knows what each command does with its arguments. `powershell` does the first four jobs for that shell.
 
 mod expand;
 mod grammar;
 mod lexer;
 mod pace_call;
 pub mod patch;
+mod powershell;
 mod programs;
 mod state;
 mod subcommand;
@@ -18,7 +19,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 pub use pace_call::PaceCall;
 pub use subcommand::{Doctrines, Facts, Loosens, Subcommand};
 
-use crate::event::FileWrite;
+use crate::event::{FileWrite, Syntax};
 
 /// What a command line does.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -95,7 +96,15 @@ pub enum Look {
 
 /// Follows `command` as a shell started in `cwd` would, without running anything.
 pub fn analyze(command: &str, cwd: &Utf8Path, home: Option<&Utf8Path>) -> Analysis {
+    analyze_as(Syntax::Auto, command, cwd, home)
+}
+
+/// As [`analyze`], for a shell whose `syntax` may be known.
+pub fn analyze_as(syntax: Syntax, command: &str, cwd: &Utf8Path, home: Option<&Utf8Path>) -> Analysis {
     let mut shell = state::Shell::new(cwd, home, command.len());
-    shell.source(command, state::UNKNOWN);
+    match syntax {
+        Syntax::Auto => shell.source_either(command, state::UNKNOWN),
+        Syntax::PowerShell => shell.source_powershell(command, state::UNKNOWN),
+    };
     shell.finish()
 }

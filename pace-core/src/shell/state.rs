@@ -89,13 +89,24 @@ impl<'a> Shell<'a> {
     /// Runs a step that may recurse, within the limits, and gives its output.
     pub fn deeper(&mut self, stdin: &str, step: impl FnOnce(&mut Self) -> String) -> String {
         // Each command of a block may go through the same input again.
-        if self.depth >= MAX_DEPTH || !self.spend(256 + stdin.len() / 4) {
-            return self.opaque();
+        if !self.descend(256 + stdin.len() / 4) {
+            return UNKNOWN.into();
         }
-        self.depth += 1;
         let output = step(self);
-        self.depth -= 1;
+        self.ascend();
         output
+    }
+
+    /// Pays `cost` to go one level deeper, if the limits allow that. [`ascend`](Self::ascend) must then follow.
+    pub fn descend(&mut self, cost: usize) -> bool {
+        let allowed = self.depth < MAX_DEPTH && self.spend(cost);
+        self.depth += usize::from(allowed);
+        self.found.opaque |= !allowed;
+        allowed
+    }
+
+    pub fn ascend(&mut self) {
+        self.depth -= 1;
     }
 
     /// Runs a step whose `cd` and variables do not outlast it.

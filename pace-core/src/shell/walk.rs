@@ -7,7 +7,6 @@ use brush_parser::ast::{
     IoFileRedirectTarget as Target, IoRedirect,
 };
 
-use super::expand::Backslash;
 use super::grammar::{Script, assignment};
 use super::state::{BREAK, SOME_FILE, Shell, UNKNOWN, is_device};
 use super::{lexer, programs};
@@ -151,9 +150,7 @@ impl Shell<'_> {
             return perhaps(self.list(script, &clause.body.list, stdin));
         };
         let mut values: Vec<String> = match &clause.values {
-            Some(words) => {
-                words.iter().flat_map(|word| self.arguments(script, word, Backslash::Escapes)).collect()
-            }
+            Some(words) => words.iter().flat_map(|word| self.arguments(script, word)).collect(),
             None => self.variable("@").split(BREAK).map(str::to_owned).collect(),
         };
         if values.len() > MAX_ROUNDS {
@@ -168,18 +165,12 @@ impl Shell<'_> {
 
     fn simple(&mut self, script: &Rc<Script>, command: &ast::SimpleCommand, stdin: &str) -> String {
         let mut streams = Streams::default();
-        let mut args = command
-            .word_or_name
-            .as_ref()
-            .map_or(Vec::new(), |name| self.arguments(script, name, Backslash::Escapes));
-        let backslash = args.first().map_or(Backslash::Escapes, |program| programs::backslash_for(program));
+        let mut args = command.word_or_name.as_ref().map_or(Vec::new(), |name| self.arguments(script, name));
         let declares = args.first().is_some_and(|program| programs::declares(program));
         for item in command.suffix.iter().flat_map(|suffix| &suffix.0) {
             match item {
                 Item::AssignmentWord(_, word) if declares => args.push(self.assigned_text(script, word)),
-                Item::Word(word) | Item::AssignmentWord(_, word) => {
-                    args.extend(self.arguments(script, word, backslash))
-                }
+                Item::Word(word) | Item::AssignmentWord(_, word) => args.extend(self.arguments(script, word)),
                 Item::IoRedirect(redirect) => self.redirect(script, redirect, &mut streams),
                 Item::ProcessSubstitution(_, group) => {
                     self.subshell(|shell| shell.list(script, &group.list, UNKNOWN));
@@ -229,7 +220,7 @@ impl Shell<'_> {
             }
         };
         let is_stdout = descriptor.unwrap_or(1) == 1;
-        for target in self.arguments(script, word, Backslash::Escapes) {
+        for target in self.arguments(script, word) {
             let is_descriptor = target.trim_end_matches('-').bytes().all(|byte| byte.is_ascii_digit());
             let appends = match kind {
                 Kind::Read | Kind::DuplicateInput => return streams.input = Some(UNKNOWN.into()),
@@ -252,8 +243,8 @@ impl Shell<'_> {
         if streams.diverted { String::new() } else { output }
     }
 
-    fn arguments(&mut self, script: &Script, word: &ast::Word, backslash: Backslash) -> Vec<String> {
-        script.words(word).iter().flat_map(|word| self.fields(word, backslash)).collect()
+    fn arguments(&mut self, script: &Script, word: &ast::Word) -> Vec<String> {
+        script.words(word).iter().flat_map(|word| self.fields(word)).collect()
     }
 
     fn word_text(&mut self, script: &Script, word: &ast::Word) -> String {

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Write};
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use pace_core::base::text::{counted, digest, excerpt};
 use pace_core::commands::Queue;
@@ -17,7 +17,7 @@ use serde::Serialize;
 use super::parallel::Keeper;
 use crate::Project;
 use crate::project::PATIENCE;
-use crate::store::local::Local;
+use crate::store::local::{self, Local};
 use crate::sys::files::failed;
 use crate::sys::process::{self, Ending, Watcher};
 
@@ -48,6 +48,8 @@ pub struct LoopSummary {
     pub message: String,
     /// How many rounds it ran.
     pub rounds: u32,
+    /// In how many of them no hook called pace, so that no edit was gated and no stop held.
+    pub unguarded_rounds: u32,
     /// How long it took.
     pub seconds: u64,
     /// The plan's verdict at the end.
@@ -62,6 +64,8 @@ pub trait LoopWatcher: Watcher {
     fn round(&mut self, number: u32, phase: Option<&Phase>, judgement: &Judgement);
     /// Another agent has the phase that must come first.
     fn waiting(&mut self, why: &str);
+    /// No hook called pace in the round that has just ended.
+    fn unguarded(&mut self) {}
 }
 
 impl Project {
@@ -76,7 +80,14 @@ impl Project {
         let plan = self.read(|txn| Ok(txn.required_plan()?.location.id.clone()))?;
         let project = self.clone().with_plan(plan).with_agent(&name)?;
         let _alone = project.sole_loop(&name)?;
-        let mut run = Loop { project: &project, options, watcher, began: Instant::now(), rounds: 0 };
+        let mut run = Loop {
+            project: &project,
+            options,
+            watcher,
+            began: Instant::now(),
+            rounds: 0,
+            unguarded_rounds: 0,
+        };
         let ended = run.go();
         let released = project.release();
         let (halt, message) = ended?;
@@ -88,8 +99,17 @@ impl Project {
             Halt::Stalled => "Read the agent's output above and `pace log`, then run the loop again.".into(),
             _ => "Run the loop again to carry on.".into(),
         };
-        let (rounds, seconds) = (run.rounds, run.began.elapsed().as_secs());
-        Ok(LoopSummary { halt, message, rounds, seconds, judgement: project.judgement()?, next })
+        let (rounds, unguarded_rounds, seconds) =
+            (run.rounds, run.unguarded_rounds, run.began.elapsed().as_secs());
+        Ok(LoopSummary {
+            halt,
+            message,
+            rounds,
+            unguarded_rounds,
+            seconds,
+            judgement: project.judgement()?,
+            next,
+        })
     }
 
     /// Two loops under one name would both be given its phase.
@@ -114,6 +134,7 @@ struct Loop<'a> {
     watcher: &'a mut dyn LoopWatcher,
     began: Instant,
     rounds: u32,
+    unguarded_rounds: u32,
 }
 
 impl Loop<'_> {
@@ -145,7 +166,13 @@ impl Loop<'_> {
             self.rounds += 1;
             self.watcher.round(self.rounds, phase.as_ref(), &judgement);
             let prompt = project.read(|txn| rounds::prompt(txn, phase.as_ref().map(|phase| &*phase.id)))?;
-            match self.run_agent(&prompt)? {
+            let heard = self.last_hook();
+            let ending = self.run_agent(&prompt)?;
+            if self.last_hook() == heard {
+                self.unguarded_rounds += 1;
+                self.watcher.unguarded();
+            }
+            match ending {
                 // The next turn of the loop finds out why it was ended, unless it got to the end after all.
                 Ending::Exited(0) | Ending::TimedOut | Ending::Cancelled => {}
                 _ if project.judgement()?.verdict == Verdict::Complete => {}
@@ -153,6 +180,12 @@ impl Loop<'_> {
             }
             idle_rounds = stall.after(project.read(|txn| rounds::progress(txn))?);
         }
+    }
+
+    /// When a hook last called pace for this loop's agent.
+    fn last_hook(&self) -> Option<SystemTime> {
+        let file = local::agent_heard_file(&self.project.site(), self.project.caller.agent.as_deref()?);
+        file.metadata().ok()?.modified().ok()
     }
 
     fn reason_to_halt(

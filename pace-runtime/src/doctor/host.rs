@@ -3,13 +3,14 @@
 use std::time::{Duration, SystemTime};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use pace_adapter::setup::BARE_COMMAND;
 use pace_adapter::{Host, Registration};
 use pace_core::base::text::counted;
 use serde_json::Value;
 
 use super::{Report, sample};
 use crate::hosts::settings::{is_settings_file, pace_call, pace_handlers, variables};
-use crate::install::program::{BARE_COMMAND, which};
+use crate::install::program::which;
 use crate::install::{Installer, Scope, missing_events};
 use crate::store::local;
 
@@ -43,8 +44,7 @@ pub(super) fn examine(installer: &Installer, host: &dyn Host, report: &mut Repor
         );
     }
 
-    let modified = |file: &Utf8Path| file.metadata().ok()?.modified().ok();
-    let heard = modified(&local::heard_file(&installer.site, host.profile().traits.name));
+    let heard = last_heard(installer, host);
     // Where hooks need trust, a change to their file may have cost it.
     let proven =
         heard.is_some() && (setup.trust_file.is_none() || heard >= file.as_deref().and_then(modified));
@@ -64,6 +64,20 @@ pub(super) fn examine(installer: &Installer, host: &dyn Host, report: &mut Repor
         }
         None => report.doubtful("last event", "none has arrived yet", setup.trust_step),
     }
+}
+
+/// Reports on a host with no hooks of its own, if it has called pace through those of another. True if it has.
+pub(super) fn examine_guest(installer: &Installer, host: &dyn Host, report: &mut Report) -> bool {
+    let heard = last_heard(installer, host).filter(|_| installer.has_hooks());
+    heard.map(|time| report.good("last event", format!("{}, with no hooks of its own", ago(time)))).is_some()
+}
+
+fn last_heard(installer: &Installer, host: &dyn Host) -> Option<SystemTime> {
+    modified(&local::heard_file(&installer.site, host.profile().traits.name))
+}
+
+fn modified(file: &Utf8Path) -> Option<SystemTime> {
+    file.metadata().ok()?.modified().ok()
 }
 
 /// Reports what silences hooks in the host's settings. False if one of the files cannot be understood.

@@ -99,7 +99,8 @@ impl Project {
             let mut report = Report::about(profile.traits.name);
             if installer.is_expected(host) {
                 host::examine(&installer, host, &mut report);
-            } else if in_use.contains(&report.subject) {
+            } else if !host::examine_guest(&installer, host, &mut report) && in_use.contains(&report.subject)
+            {
                 let step = format!("Run `pace init --host {}`.", report.subject);
                 match any_hooks || installer.site.activation != Activation::Enforced {
                     true => report.doubtful("hooks", "not installed", &step),

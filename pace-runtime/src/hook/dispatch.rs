@@ -28,6 +28,8 @@ const PATIENCE: Duration = Duration::from_secs(3);
 /// One event on its way through the projects that it concerns.
 pub(crate) struct Dispatch<'a> {
     pub event: &'a Event,
+    /// The folders that the session has open. Each hears of what is not a tool call.
+    pub roots: &'a [Utf8PathBuf],
     pub host: HostTraits,
     pub delivery: Option<Delivery>,
     pub plan: Option<String>,
@@ -82,7 +84,7 @@ impl Dispatch<'_> {
         let own = locate_pinned(&cwd, pin.as_deref());
         let tool = match &self.event.kind {
             EventKind::BeforeTool { tool, .. } | EventKind::AfterTool { tool, .. } => Some(tool),
-            EventKind::SessionStarted { source: Start::Fresh } if own.activation == Activation::Absent => {
+            EventKind::SessionStarted { source: Start::Fresh } if own.activation == Activation::Absent && self.roots.len() < 2 => {
                 let notice = signs::signal(&own, &RealFs).as_ref().map(hooks::suggestion);
                 return Ok(Outcome { notice, ..Outcome::default() });
             }
@@ -105,6 +107,9 @@ impl Dispatch<'_> {
         for call in shell.iter().flat_map(|shell| &shell.calls).filter_map(PaceCall::of) {
             parts.around(&files::resolve(&call.dir)).commands.push(call);
         }
+        for root in self.roots.iter().skip(1).filter(|_| tool.is_none()) {
+            parts.around(&files::resolve(root));
+        }
 
         let ProjectPart { site, writes, .. } = &mut parts.own;
         if site.activation == Activation::Absent && matches!(self.event.kind, EventKind::BeforeTool { .. }) {
@@ -124,7 +129,8 @@ impl Dispatch<'_> {
         let Parts { own, others: mut parts, .. } = parts;
         let home = own.site.clone();
         let others = parts.iter().map(|part| part.site.root.clone()).collect();
-        let (mut answer, worked_in) = self.ask(own, shell, Relation::Own(others))?;
+        let (mut answer, mut worked_in) = self.ask(own, shell, Relation::Own(others))?;
+        worked_in.retain(|root| parts.iter().all(|part| part.site.root != *root));
         parts.extend(self.listeners(&home, worked_in).map(ProjectPart::new));
         for part in parts {
             if answer.ruling != Ruling::Pass {
@@ -194,6 +200,8 @@ impl Dispatch<'_> {
         })?;
         if self.delivery.is_some() {
             local::touch(&local::heard_file(&opened.project, host.name));
+            // A loop learns from this that its own agent's host calls pace.
+            self.agent.iter().for_each(|name| local::touch(&local::agent_heard_file(&opened.project, name)));
         }
         Ok(answer)
     }

@@ -47,7 +47,14 @@ fn answer_payload(payload: &[u8], host: Option<&str>, project: Option<&Project>)
     let event = &*project.map_or(Cow::Borrowed(event), |project| project.rebase(event));
     let plan = project.map_or_else(|| env::var("PLAN_ID"), |project| project.caller.plan.clone());
     let agent = project.map_or_else(env::agent, |project| project.caller.agent.clone());
-    let dispatch = Dispatch { event, host: delivery.traits, delivery: Some(arrival), plan, agent };
+    let dispatch = Dispatch {
+        event,
+        roots: &delivery.roots,
+        host: delivery.traits,
+        delivery: Some(arrival),
+        plan,
+        agent,
+    };
     match guarded(|| dispatch.answer()) {
         Ok(outcome) => delivery.reply(&outcome),
         Err(error) => {
@@ -86,6 +93,7 @@ impl Project {
         let event = &*self.rebase(event);
         Dispatch {
             event,
+            roots: &[],
             host: HostTraits::HARNESS,
             delivery: None,
             plan: self.caller.plan.clone(),

@@ -10,9 +10,9 @@ use crate::sys::{env, files};
 
 /// What the command of `tool` does, if it runs one.
 pub(crate) fn analysis(cwd: &Utf8Path, tool: Option<&Tool>) -> Option<Analysis> {
-    let Tool::Shell { command, dir } = tool? else { return None };
+    let Tool::Shell { command, dir, syntax } = tool? else { return None };
     let dir = dir.as_ref().map_or_else(|| cwd.to_owned(), |dir| cwd.join(dir));
-    let mut analysis = shell::analyze(command, &dir, env::home().as_deref());
+    let mut analysis = shell::analyze_as(*syntax, command, &dir, env::home().as_deref());
     analysis.resolve_directories(Utf8Path::is_dir);
     Some(analysis)
 }

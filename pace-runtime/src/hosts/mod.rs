@@ -2,8 +2,9 @@
 
 pub(crate) mod settings;
 
+use camino::Utf8PathBuf;
 use pace_adapter::reply::{Moment, Reply};
-use pace_adapter::{Answer, Host, Object, payload, portable};
+use pace_adapter::{Answer, Host, Object, from_drive, payload, portable};
 use pace_core::event::{Event, HostTraits, Outcome};
 use pace_core::{Error, Result};
 
@@ -11,12 +12,30 @@ pub use pace_adapter::Env;
 pub use settings::{is_settings_file, switches_hooks_off};
 
 /// Every host, in the order in which they are asked whether a payload is theirs.
-pub(crate) const HOSTS: [&dyn Host; 5] = [
+pub(crate) const HOSTS: [&dyn Host; 8] = [
+    &pace_opencode::OpenCode,
+    &pace_pi::Pi,
     &pace_cursor::Cursor,
     &pace_codex::Codex,
+    &pace_vscode::VsCode,
     &pace_gemini::Gemini,
     &pace_copilot::Copilot,
     &pace_claude::Claude,
+];
+
+/// Variables that mark the shell of an agent whose host pace has no adapter for, or cannot tell.
+const OTHER_AGENTS: [&str; 11] = [
+    "AI_AGENT",
+    "AMP_CURRENT_THREAD_ID",
+    "ANTIGRAVITY_AGENT",
+    "AUGMENT_AGENT",
+    "CLINE_ACTIVE",
+    "CODEX_SANDBOX",
+    "CRUSH",
+    "GOOSE_TERMINAL",
+    "QWEN_CODE",
+    "ROO_ACTIVE",
+    "VSCODE_AGENT",
 ];
 
 /// The names that `--host` takes.
@@ -37,6 +56,8 @@ pub struct Delivery {
     pub event: Option<Event>,
     /// What the sending host can do.
     pub traits: HostTraits,
+    /// The folders that the session has open, where the host can have several.
+    pub roots: Vec<Utf8PathBuf>,
     host: &'static dyn Host,
     hook: String,
     moment: Moment,
@@ -94,9 +115,18 @@ pub fn receive(payload: &[u8], host: Option<&str>, env: Env) -> Result<Delivery,
             .find(|host| host.recognises(&payload))
             .ok_or_else(|| unreadable("is from no host that pace knows".into()))?,
     };
-    let event = host.event(&payload, env)?.map(portable);
+    let event = host.event(&payload, env)?.map(|event| portable(event, host.profile().windows_shell));
+    let roots =
+        host.workspace_roots(&payload).into_iter().map(|root| from_drive(&root).unwrap_or(root).into());
     let moment = event.as_ref().map_or(Moment::Observe, |event| Moment::of(&event.kind));
-    Ok(Delivery { event, traits: host.profile().traits, host, hook: payload::hook_name(&payload), moment })
+    Ok(Delivery {
+        event,
+        traits: host.profile().traits,
+        roots: roots.collect(),
+        host,
+        hook: payload::hook_name(&payload),
+        moment,
+    })
 }
 
 /// The shell of an agent, as a command that runs in it sees it.
@@ -111,17 +141,21 @@ pub struct AgentShell {
 /// The agent's shell that this process runs in, if any.
 pub fn shell_session(env: Env) -> Option<AgentShell> {
     let value = |name| env(name).filter(|value| !value.is_empty());
-    HOSTS.iter().map(|host| host.profile()).find_map(|profile| {
+    let known = HOSTS.iter().map(|host| host.profile()).find_map(|profile| {
         let session = profile.session_variable.and_then(value);
         (session.is_some() || value(profile.shell_variable).is_some())
             .then_some(AgentShell { session, traits: profile.traits })
-    })
+    });
+    let is_marked = || OTHER_AGENTS.into_iter().any(|name| value(name).is_some());
+    known.or_else(|| is_marked().then_some(AgentShell { session: None, traits: HostTraits::HARNESS }))
 }
 
 /// Every variable that [`shell_session`] looks at.
 pub fn shell_variables() -> impl Iterator<Item = &'static str> {
     let profiles = HOSTS.iter().map(|host| host.profile());
-    profiles.flat_map(|profile| profile.session_variable.into_iter().chain([profile.shell_variable]))
+    profiles
+        .flat_map(|profile| profile.session_variable.into_iter().chain([profile.shell_variable]))
+        .chain(OTHER_AGENTS)
 }
 
 /// Whether this command speaks into an existing session of some host, as a person at its prompt would.

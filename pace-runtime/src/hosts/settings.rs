@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use camino::Utf8Path;
 use jsonc_parser::ParseOptions;
-use pace_adapter::Host;
+use pace_adapter::setup::{BARE_COMMAND, TOLERANT_COMMAND};
+use pace_adapter::{Host, plugin};
+use pace_core::base::text::digest;
 use pace_core::{Error, Result};
 use serde_json::{Value, json};
 
@@ -65,6 +67,9 @@ pub(crate) fn dialect(host: &dyn Host, file: &Utf8Path) -> ParseOptions {
 /// The settings as `host` would read them.
 pub(crate) fn parse(host: &dyn Host, path: &Utf8Path, text: &str) -> Result<Value> {
     let (marked, text) = (text.starts_with('\u{feff}'), text.trim_start_matches('\u{feff}'));
+    if path.extension() == Some("js") {
+        return Ok(plugin_as_settings(text));
+    }
     let parsed = if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
         toml_edit::de::from_str(text).map_err(|error| error.to_string())
     } else if marked && !host.profile().reads_bom {
@@ -76,6 +81,14 @@ pub(crate) fn parse(host: &dyn Host, path: &Utf8Path, text: &str) -> Result<Valu
             .map_err(|error| error.to_string())
     };
     parsed.map_err(|cause| Error::invalid(cause, "Repair the file, then run `pace doctor`.").in_file(path))
+}
+
+/// The settings that would do what pace's plugin does, so that one reader serves both. Any edit makes other handlers.
+fn plugin_as_settings(source: &str) -> Value {
+    let named = source.lines().find_map(|line| line.strip_prefix(plugin::PROGRAM_LINE)?.strip_suffix(';'));
+    let program = named.and_then(|name| serde_json::from_str::<String>(name).ok());
+    let handlers = json!([{"command": program, "args": ["hook"], "source": digest(source.lines())}]);
+    json!({"hooks": plugin::EVENTS.iter().map(|event| (*event, handlers.clone())).collect::<Value>()})
 }
 
 /// Whether `program` is named as pace is, perhaps with a version or platform after it.
@@ -90,7 +103,7 @@ pub(crate) fn pace_call(handler: &Value) -> Option<Vec<String>> {
         Some(args) => {
             [command].into_iter().chain(args.iter().filter_map(Value::as_str)).map(Into::into).collect()
         }
-        None => shlex::split(command)?,
+        None => shlex::split(if command == TOLERANT_COMMAND { BARE_COMMAND } else { command })?,
     };
     matches!(&words[..], [program, first, ..] if is_pace(program) && first == "hook").then_some(words)
 }

@@ -1,7 +1,8 @@
 //! Adds pace's entries to a host's JSON settings and takes them out again, leaving the rest as it is.
 
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
-use pace_adapter::Host;
+use pace_adapter::setup::{MISSING_NOTICE, UNLESS_INSTALLED};
+use pace_adapter::{Answer, Host};
 use pace_core::base::text::line_at;
 use pace_core::shell::Subcommand;
 use pace_core::{Error, Result};
@@ -11,7 +12,13 @@ use crate::hosts::settings::{dialect, pace_call, pace_handlers};
 
 /// `text` with the safe subcommands allowed and, given a `command`, a handler for each of the host's events.
 /// A handler that is there keeps its place and its other fields, unless `reset`.
-pub(super) fn add(host: &dyn Host, text: &str, command: Option<&str>, reset: bool) -> Result<String> {
+pub(super) fn add(
+    host: &dyn Host,
+    text: &str,
+    command: Option<&str>,
+    shared: bool,
+    reset: bool,
+) -> Result<String> {
     let setup = &host.profile().setup;
     let root = parse(host, text)?;
     let mistyped = |key: &str, wanted: &str| {
@@ -31,7 +38,13 @@ pub(super) fn add(host: &dyn Host, text: &str, command: Option<&str>, reset: boo
         }
         let hooks = object(&top, "hooks")?;
         for event in setup.events {
-            register(&array(&hooks, event)?, host.entry(event, command), command, reset);
+            register(&array(&hooks, event)?, host.entry(event, command), command, &is_paces, reset);
+        }
+        let (start, notice) = (setup.events[0], notice_command(host));
+        if shared {
+            register(&array(&hooks, start)?, host.entry(start, &notice), &notice, &is_notice, reset);
+        } else {
+            unregister(&array(&hooks, start)?, &is_notice);
         }
     }
     for permission in permissions(host) {
@@ -44,13 +57,25 @@ pub(super) fn add(host: &dyn Host, text: &str, command: Option<&str>, reset: boo
     Ok(root.to_string())
 }
 
-fn register(list: &CstArray, entry: Value, command: &str, reset: bool) {
+/// What tells someone who has no pace how to get it, when a session starts.
+fn notice_command(host: &dyn Host) -> String {
+    let (hook, relayed) =
+        (host.profile().setup.events[0], format!("Tell the user this, once. {MISSING_NOTICE}"));
+    let answer = match host.shows_notices() {
+        true => Answer { hook, notice: Some(MISSING_NOTICE), ..Answer::default() },
+        false => Answer { hook, context: Some(&relayed), ..Answer::default() },
+    };
+    format!("{UNLESS_INSTALLED}echo '{}'", host.reply(&answer).trim_end())
+}
+
+/// Makes sure that `list` has a handler of one `sort`, which runs `command`.
+fn register(list: &CstArray, entry: Value, command: &str, sort: Sort, reset: bool) {
     let as_installed =
-        handlers(list, &is_paces).len() == 1 && list.elements().iter().any(|element| value(element) == entry);
+        handlers(list, sort).len() == 1 && list.elements().iter().any(|element| value(element) == entry);
     if reset && !as_installed {
-        unregister(list, &is_paces);
+        unregister(list, sort);
     }
-    let present = handlers(list, &is_paces);
+    let present = handlers(list, sort);
     if present.is_empty() {
         list.append(input(entry));
     }
@@ -65,7 +90,7 @@ fn register(list: &CstArray, entry: Value, command: &str, reset: bool) {
 pub(super) fn remove(host: &dyn Host, text: &str) -> Result<String> {
     let root = parse(host, text)?;
     let Some(top) = root.object_value() else { return Ok(text.into()) };
-    let unhooked = unhook(&top, &is_paces);
+    let unhooked = unhook(&top, &|handler| is_paces(handler) || is_notice(handler));
     if unhooked {
         top.get("version")
             .filter(|_| top.properties().len() == 1)
@@ -109,6 +134,10 @@ type Sort<'a> = &'a dyn Fn(&Value) -> bool;
 
 fn is_paces(handler: &Value) -> bool {
     pace_call(handler).is_some()
+}
+
+fn is_notice(handler: &Value) -> bool {
+    handler["command"].as_str().is_some_and(|command| command.starts_with(UNLESS_INSTALLED))
 }
 
 /// Takes out the handlers of one `sort` and what that leaves empty, and says whether there were any.

@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use pace_adapter::Host;
 use pace_core::commands::skills::{SKILLS, Skill};
 
 use super::part::Part;
-use super::{Installer, Scope};
+use super::{Installer, Scope, program};
+use crate::hosts::HOSTS;
 
 const SECTION_MARKERS: [&str; 2] = ["<!-- pace: begin -->", "<!-- pace: end -->"];
 const IGNORE_MARKERS: [&str; 2] = ["# pace: begin", "# pace: end"];
@@ -37,7 +38,11 @@ impl Installer<'_> {
     pub(super) fn parts(&self, host: &'static dyn Host, scope: Scope, command: Option<String>) -> Parts {
         let setup = &host.profile().setup;
         let complete = command.is_some();
-        let mut parts = Parts::from([(self.hooks_file(host, scope), Part::Settings { host, command })]);
+        let hooks = match host.plugin() {
+            Some(source) => Part::Whole(program::in_plugin(&source.concat(), &command.unwrap_or_default())),
+            None => Part::Settings { host, command, shared: scope == Scope::Shared },
+        };
+        let mut parts = Parts::from([(self.hooks_file(host, scope), hooks)]);
         if !complete {
             parts.retain(|_, _| host.permission("status").is_some());
             return parts;
@@ -52,7 +57,9 @@ impl Installer<'_> {
         );
         let skill_file = |skill: &Skill| folder.join("skills").join(skill.name).join("SKILL.md");
         parts.extend(SKILLS.iter().map(|skill| (skill_file(skill), Part::Whole(skill.markdown.into()))));
-        if setup.needs_instructions && scope != Scope::User {
+        // A worktree gets that file from git, and could not be removed with a change in it.
+        let is_worktrees_own = scope == Scope::Personal && self.site.main_checkout.is_some();
+        if setup.needs_instructions && scope != Scope::User && !is_worktrees_own {
             let body = include_str!("agents-section.md").into();
             parts.insert(self.site.root.join("AGENTS.md"), Part::Block { markers: SECTION_MARKERS, body });
         }
@@ -62,11 +69,17 @@ impl Installer<'_> {
     /// The ignore files that keep `paths`, and themselves, out of git: one in each of the hosts' folders.
     pub(super) fn ignore_parts<'p>(&self, paths: impl Iterator<Item = &'p Utf8PathBuf>) -> Parts {
         let mut folders: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
-        for path in paths.filter_map(|path| path.strip_prefix(&self.site.root).ok()).map(Utf8Path::iter) {
-            if let [folder, rest @ ..] = &path.collect::<Vec<_>>()[..]
-                && !rest.is_empty()
-            {
-                folders.entry(*folder).or_default().insert(format!("/{}\n", rest.join("/")));
+        for path in paths.filter_map(|path| path.strip_prefix(&self.site.root).ok()) {
+            let goes_deeper =
+                |host: &&dyn Host| host.writes_ignore_file() && path == host.profile().setup.personal_file;
+            let names: Vec<_> = path.iter().collect();
+            let (folder, rest) =
+                names.split_at(if HOSTS.iter().any(goes_deeper) { names.len() - 1 } else { 1 });
+            if !rest.is_empty() {
+                folders
+                    .entry(Utf8PathBuf::from_iter(folder))
+                    .or_default()
+                    .insert(format!("/{}\n", rest.join("/")));
             }
         }
         let part = |lines: BTreeSet<String>| Part::Block {

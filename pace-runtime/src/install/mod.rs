@@ -8,9 +8,11 @@ mod predecessors;
 mod presence;
 pub(crate) mod program;
 mod receipt;
+mod worktrees;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use pace_adapter::Host;
+use pace_adapter::setup::BARE_COMMAND;
 use pace_core::base::text::{digest, shell_word};
 use pace_core::project::root::ProjectRoot;
 use pace_core::{Error, Result};
@@ -133,7 +135,7 @@ impl<'a> Installer<'a> {
             ));
         }
         if scope == Scope::Personal && command.is_some() && self.is_tracked(&files::resolve(&file)) {
-            let cause = "git tracks this file, and its hooks would fail for a teammate without pace";
+            let cause = "git tracks this file, so hooks in it would reach your teammates";
             let hint = format!(
                 "Run `pace init --host {name}` with `--scope user`, or with `--shared` to commit them."
             );
@@ -180,10 +182,11 @@ impl<'a> Installer<'a> {
     fn command(&self, host: &dyn Host, scope: Scope) -> Option<String> {
         let bare = self.is_always_on_path();
         match scope {
-            Scope::Shared => Some(program::BARE_COMMAND.into()),
+            Scope::Shared if host.plugin().is_some() => Some(BARE_COMMAND.into()),
+            Scope::Shared => Some(host.shared_command().into()),
             Scope::Personal if self.is_hooked(host, Scope::User) => None,
             _ if !bare => Some(program::full_command(&self.program)),
-            _ => (!self.has_plugin(host)).then(|| program::BARE_COMMAND.into()),
+            _ => (!self.has_plugin(host)).then(|| BARE_COMMAND.into()),
         }
     }
 
@@ -225,6 +228,7 @@ impl<'a> Installer<'a> {
                 batch.write(&receipt_file, &local::json_line(&receipt))?;
             }
             batch.commit()?;
+            files.iter().try_for_each(worktrees::make_runnable)?;
             files.iter().for_each(|change| change.prune(&[&self.site.root, &self.home]));
         }
         Ok(Changes {
@@ -245,6 +249,7 @@ impl<'a> Installer<'a> {
         let mut possible = parts(Scope::Personal);
         possible.extend(self.ignore_parts(possible.keys()));
         possible.extend(parts(Scope::Shared));
+        possible.extend(self.worktree_hook());
         possible
     }
 
@@ -262,7 +267,9 @@ impl<'a> Installer<'a> {
             let parts = if scope == Scope::Personal { &mut personal } else { &mut visible };
             parts.extend(self.parts(host, scope, self.command(host, scope)));
         }
+        let has_personal = !personal.is_empty();
         personal.extend(self.ignore_parts(personal.keys().filter(|path| !visible.contains_key(*path))));
+        personal.extend(self.worktree_hook().filter(|_| has_personal));
         personal.extend(visible);
         personal
     }

@@ -8,13 +8,18 @@ use pace_core::{Error, Result};
 
 use super::hooks_file;
 
+const SHEBANG: &str = "#!/bin/sh";
+
 /// What pace keeps in a file.
 #[derive(Clone)]
 pub(super) enum Part {
     /// Entries in a host's settings. There is no command where the plugin brings the hooks.
-    Settings { host: &'static dyn Host, command: Option<String> },
+    /// `shared` ones are for everyone, so they also tell someone who has no pace how to get it.
+    Settings { host: &'static dyn Host, command: Option<String>, shared: bool },
     /// Lines between two marker lines.
     Block { markers: [&'static str; 2], body: String },
+    /// Lines between two marker lines at the top of a shell script, where no `exit` can come before them.
+    Script { markers: [String; 2], body: String },
     /// All of it.
     Whole(String),
 }
@@ -23,7 +28,14 @@ impl Part {
     /// `text` with this part in it.
     pub fn add(&self, text: &str, force: bool) -> Result<String> {
         match self {
-            Self::Settings { host, command } => hooks_file::add(*host, text, command.as_deref(), force),
+            Self::Settings { host, command, shared } => {
+                hooks_file::add(*host, text, command.as_deref(), *shared, force)
+            }
+            Self::Script { markers: [begin, end], body } => {
+                let rest = self.remove(text)?;
+                let (first, rest) = rest.split_once('\n').unwrap_or((SHEBANG, ""));
+                Ok(format!("{first}\n{begin}\n{body}{end}\n{rest}"))
+            }
             Self::Block { markers: markers @ [begin, end], body } => {
                 let newline = newline_of(text);
                 let block = format!("{begin}\n{body}{end}\n").replace('\n', newline);
@@ -42,7 +54,7 @@ impl Part {
     pub fn is_in(&self, text: &str) -> bool {
         match self {
             Self::Settings { host, .. } => hooks_file::calls_pace(*host, text),
-            Self::Block { .. } | Self::Whole(_) => true,
+            Self::Block { .. } | Self::Script { .. } | Self::Whole(_) => true,
         }
     }
 
@@ -55,6 +67,11 @@ impl Part {
                 let above = &text[..span.start];
                 let without_gap = above.strip_suffix(newline_of(text)).filter(|rest| rest.ends_with('\n'));
                 Ok([without_gap.unwrap_or(above), &text[span.end..]].concat())
+            }
+            Self::Script { markers: [begin, end], .. } => {
+                let Some(span) = span(text, &[begin, end])? else { return Ok(text.into()) };
+                let rest = [&text[..span.start], &text[span.end..]].concat();
+                Ok(if rest.trim_end() == SHEBANG { String::new() } else { rest })
             }
             Self::Whole(_) => Ok(String::new()),
         }

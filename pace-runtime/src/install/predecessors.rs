@@ -80,7 +80,7 @@ fn without_predecessors(host: &dyn Host, text: &str) -> Result<(String, BTreeSet
 impl Installer<'_> {
     fn settings_files(&self) -> Vec<(&'static dyn Host, Utf8PathBuf, bool)> {
         let mut seen = BTreeSet::new();
-        let all = HOSTS.into_iter().flat_map(|host| {
+        let all = HOSTS.into_iter().filter(|host| host.plugin().is_none()).flat_map(|host| {
             Scope::ALL.map(|scope| (host, self.hooks_file(host, scope), scope == Scope::User))
         });
         all.filter(|(_, file, _)| seen.insert(file.clone())).collect()

@@ -1,10 +1,7 @@
 //! How a hook names the `pace` program so that the host finds it.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use pace_core::base::text::shell_word;
-
-/// The command that needs `pace` on the host's PATH.
-pub(crate) const BARE_COMMAND: &str = "pace hook";
+use pace_adapter::plugin::PROGRAM_LINE;
 
 /// Files that mark the folder above a `bin` as being on PATH only for a while: an environment, a build.
 const TEMPORARY: [&str; 3] = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
@@ -23,13 +20,35 @@ pub(super) fn is_always_on_path(program: &Utf8Path, search: &str) -> bool {
     which("pace", search).is_some_and(|found| {
         let prefix = found.ancestors().nth(2).unwrap_or(&found);
         found.canonicalize().ok() == program.canonicalize().ok()
+            && prefix.file_name() != Some("node_modules")
             && !TEMPORARY.iter().any(|sign| prefix.join(sign).exists())
     })
 }
 
 /// The command that calls `program` by its full path.
 pub(super) fn full_command(program: &Utf8Path) -> String {
-    // Hosts on Windows use PowerShell or Git Bash, and only forward slashes suit both.
+    format!("{} hook", word(program))
+}
+
+/// The absolute path `program` as the first word of a command, for sh and PowerShell alike.
+///
+/// Only forward slashes suit both. PowerShell takes a word that starts with a quote for a string and not a command,
+/// so the quotes begin after the path's root.
+pub(super) fn word(program: &Utf8Path) -> String {
     let path = if cfg!(windows) { program.as_str().replace('\\', "/") } else { program.to_string() };
-    format!("{} hook", shell_word(&path))
+    match path.split_once('/') {
+        Some((root, rest)) if !rest.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) => {
+            // PowerShell also takes a typographic apostrophe for a quote.
+            let quoted = |c: char| if "'‘’".contains(c) { format!("'\"{c}\"'") } else { c.to_string() };
+            format!("{root}/'{}'", rest.chars().map(quoted).collect::<String>())
+        }
+        _ => path,
+    }
+}
+
+/// The plugin `source`, made to start the program of `command`.
+pub(super) fn in_plugin(source: &str, command: &str) -> String {
+    let program = shlex::split(command).and_then(|words| words.into_iter().next()).unwrap_or("pace".into());
+    let line = |program: &str| format!("{PROGRAM_LINE}{}", serde_json::Value::from(program));
+    source.replacen(&line("pace"), &line(&program), 1)
 }

@@ -35,6 +35,11 @@ pub(crate) fn heard_file(site: &ProjectRoot, host: &str) -> Utf8PathBuf {
     dir(site).join(format!("heard-{host}"))
 }
 
+/// The same for the last event of the agent that works under `name`.
+pub(crate) fn agent_heard_file(site: &ProjectRoot, name: &str) -> Utf8PathBuf {
+    heard_file(site, &digest([name]))
+}
+
 /// Whether the project whose state is in `dir` has heard from the session `id`.
 pub(crate) fn knows_session(dir: &Utf8Path, id: &str) -> bool {
     dir.join(session_name(id)).exists()
@@ -46,7 +51,7 @@ fn session_name(id: &str) -> String {
     format!("session-{}.json", if plain { id.to_owned() } else { digest([id]) })
 }
 
-/// Sets the time of `file` to now. Only `doctor` reads it, so a failure is no reason to fail a hook.
+/// Sets the time of `file` to now. Only `doctor` and a loop read it, so a failure is no reason to fail a hook.
 pub(crate) fn touch(file: &Utf8Path) {
     let opened = match RealFs.node(file) {
         Some(Node::File) => File::options().write(true).open(file),

@@ -208,7 +208,9 @@ impl HostFacts for OpenProject {
         if *change == Change::Delete && self.node(path) == Some(Node::Dir) {
             let inside =
                 |dir: &Utf8Path| self.names(dir).into_iter().map(|name| dir.join(name)).collect::<Vec<_>>();
-            let hidden = path.file_name().is_some_and(|name| name.starts_with('.') || name == "hooks");
+            let hidden = path.file_name().is_some_and(|name| {
+                name.starts_with('.') || ["hooks", "extensions", "plugins"].contains(&name)
+            });
             return hidden && inside(path).iter().any(|file| self.switches_hooks_off(file, change));
         }
         if !hosts::is_settings_file(path) {

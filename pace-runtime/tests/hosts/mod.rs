@@ -1,5 +1,6 @@
 //! Payloads in, events and replies out. `payloads/<host>.txt` has one named payload a line: captured from
-//! the real host with its ids shortened, except for Cursor's, which are composed from its documentation.
+//! the real host with its ids shortened, except for those of Cursor and VS Code, which are composed from their
+//! documentation and source.
 
 mod guards;
 
@@ -12,12 +13,13 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
-const SAMPLES: [(&str, &str); 5] = [
+const SAMPLES: [(&str, &str); 6] = [
     ("claude", include_str!("payloads/claude.txt")),
     ("codex", include_str!("payloads/codex.txt")),
     ("cursor", include_str!("payloads/cursor.txt")),
     ("gemini", include_str!("payloads/gemini.txt")),
     ("copilot", include_str!("payloads/copilot.txt")),
+    ("vscode", include_str!("payloads/vscode.txt")),
 ];
 
 fn samples(lines: &str) -> impl Iterator<Item = (&str, &str)> {
@@ -140,6 +142,17 @@ fn windows_paths_have_one_spelling() {
 }
 
 #[test]
+fn on_windows_the_shell_is_powershell_unless_the_host_brings_git_bash() {
+    for (host, cwd, expected) in
+        [("copilot", r"C:\p", "powershell"), ("codex", r"C:\p", "powershell"), ("claude", r"C:\p", "auto")]
+    {
+        let payload = json!({"hook_event_name": "PreToolUse", "cwd": cwd, "tool_name": "Bash", "tool_input": {"command": "ls"}});
+        let event = receive(payload.to_string().as_bytes(), Some(host), &|_| None).unwrap().event;
+        assert_eq!(json!(event)["tool"]["syntax"].as_str().unwrap_or("auto"), expected, "{host}");
+    }
+}
+
+#[test]
 fn an_unfamiliar_tool_counts_when_it_plainly_writes() {
     for (name, input, expected) in [
         ("mcp__fs__write_file", r#"{"path":"a","content":""}"#, "replace a"),
@@ -155,6 +168,13 @@ fn an_unfamiliar_tool_counts_when_it_plainly_writes() {
         ("mcp__edit__read_file", r#"{"path":"a"}"#, "Other"),
         ("mcp__fs__create_directory", r#"{"path":"a"}"#, "Other"),
         ("mcp__github__create_or_update_file", r#"{"repo":"r","path":"a","content":""}"#, "Other"),
+        ("str_replace_based_edit_tool", r#"{"command":"view","path":"a"}"#, "Read"),
+        ("str_replace_editor", r#"{"command":"create","path":"a","file_text":""}"#, "replace a"),
+        ("text_editor", r#"{"command":"insert","path":"a"}"#, "unknown a"),
+        ("exec_command", r#"{"cmd":"ls"}"#, "run ls"),
+        ("execute", r#"{"command":"ls"}"#, "run ls"),
+        ("mcp__db__execute", r#"{"query":"a > b"}"#, "Other"),
+        ("apply_patch", r#"{"input":"*** Begin Patch\n*** Delete File: a\n*** End Patch"}"#, "delete a"),
         ("mcp__tracker__create_issue", r#"{"title":"a"}"#, "Other"),
     ] {
         assert_eq!(effect(call(name, input)), expected, "{name}");

@@ -187,7 +187,7 @@ fn a_moved_program_changes_the_command_and_nothing_else() {
     checkout.write(".codex/hooks.json", &tuned);
     let changes =
         checkout.with("/my tools/pace", |installer| installer.install("codex", Options::default())).unwrap();
-    assert_eq!(checkout.read(".codex/hooks.json"), tuned.replace("/opt/pace", "'/my tools/pace'"));
+    assert_eq!(checkout.read(".codex/hooks.json"), tuned.replace("/opt/pace", "/'my tools/pace'"));
     assert!(changes.steps[0].contains("/hooks"), "a changed handler needs Codex's trust again");
 }
 

@@ -24,9 +24,12 @@ pub struct Init {
     verify: Option<String>,
     #[command(flatten)]
     target: Target,
-    /// Put the hooks in files to commit; everyone who uses that host then needs pace
+    /// Put the hooks in files to commit, for every clone; whoever has no pace is told how to get it
     #[arg(long, conflicts_with = "scope")]
     shared: bool,
+    /// In a linked worktree, only install the hooks that the main checkout has
+    #[arg(long, conflicts_with_all = ["scope", "shared", "hosts", "verify", "migrate", "layout", "language"])]
+    inherit: bool,
     /// Replace pace's own hooks and skills even where they have been edited
     #[arg(long)]
     force: bool,
@@ -43,8 +46,8 @@ pub struct Init {
 
 #[derive(Debug, Args)]
 pub struct Target {
-    /// The agent's host; may be repeated [default: those found]
-    #[arg(long = "host", value_name = "HOST", value_delimiter = ',', value_parser = PossibleValuesParser::new(host_names()))]
+    /// The agent's host, or all; may be repeated [default: those found]
+    #[arg(long = "host", value_name = "HOST", value_delimiter = ',', value_parser = PossibleValuesParser::new(host_names().chain(["all"])))]
     hosts: Vec<String>,
     /// Whose settings hold the hooks
     #[arg(long, value_enum, default_value_t = Level::Project)]
@@ -67,7 +70,11 @@ impl Target {
     }
 
     fn hosts_or(&self, found: impl FnOnce() -> Vec<&'static str>) -> Vec<&str> {
-        if self.hosts.is_empty() { found() } else { self.hosts.iter().map(String::as_str).collect() }
+        match &self.hosts[..] {
+            [] => found(),
+            named if named.iter().any(|name| name == "all") => host_names().collect(),
+            named => named.iter().map(String::as_str).collect(),
+        }
     }
 }
 
@@ -107,6 +114,13 @@ pub fn init(init: &Init, project: &Project, out: Out) -> Result<Exit> {
         options.scope = Scope::Shared;
     }
     let (mut report, around) = (Report::default(), project.site());
+    if init.inherit {
+        project.installer()?.inherit(options).into_iter().for_each(|result| report.add(result));
+        let mut lines =
+            described(&report.hosts, &around.root, options, |changes| placed(changes, &around.root));
+        lines.extend(lines.is_empty().then(|| "There are no hooks to take from a main checkout.".into()));
+        return Ok(report.show(out, lines));
+    }
     if init.migrate {
         // Whatever cannot be read stops the command before anything is written.
         project.migrate(Options { dry_run: true, ..options })?;
@@ -152,22 +166,31 @@ pub fn init(init: &Init, project: &Project, out: Out) -> Result<Exit> {
         hosts.push("claude");
     }
     hosts.into_iter().for_each(|host| report.add(installer.install(host, options)));
-    lines.extend(described(&report.hosts, &root, options, |changes| match &changes.hooks_file {
-        Some(file) => format!("hooks in {}", shown(file, &root)),
-        None => "hooks from the plugin or your user settings".into(),
-    }));
+    lines.extend(described(&report.hosts, &root, options, |changes| placed(changes, &root)));
     if options.dry_run {
         report.hosts.iter_mut().for_each(|changes| changes.steps.clear());
     } else if !report.hosts.is_empty() {
         report.steps.extend(installer.path_step());
         let written = report.project.iter().flat_map(|done| &done.written);
+        let shared = report.hosts.iter().filter(|_| init.shared).flat_map(|changes| &changes.files);
+        let shared = shared
+            .filter_map(|file| file.path.strip_prefix(&root).ok())
+            .filter(|file| !file.starts_with(".git"));
+        let written = written.map(|file| file.as_path()).chain(shared);
         let folders: BTreeSet<_> = written.filter_map(|file| file.iter().next()).collect();
-        let folders = Vec::from_iter(folders).join(" and ");
+        let folders = Vec::from_iter(folders).join(if init.shared { ", " } else { " and " });
         report.steps.extend((!folders.is_empty()).then(|| format!("Commit {folders}.")));
         report.steps.extend(report.project.is_none().then(|| "Run `pace init` in each project.".into()));
         report.steps.push("Once the agent has run, `pace doctor` shows whether the hooks are live.".into());
     }
     Ok(report.show(out, lines))
+}
+
+fn placed(changes: &Changes, root: &Utf8Path) -> String {
+    match &changes.hooks_file {
+        Some(file) => format!("hooks in {}", shown(file, root)),
+        None => "hooks from the plugin or your user settings".into(),
+    }
 }
 
 pub fn uninstall(target: &Target, project: &Project, out: Out) -> Result<Exit> {

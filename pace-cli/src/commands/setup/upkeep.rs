@@ -4,12 +4,17 @@ use pace_core::base::text::one_line;
 use pace_core::project::caller::Actor;
 use pace_core::project::root::Activation;
 use pace_runtime::Project;
-use pace_runtime::install::Installer;
+use pace_runtime::install::{Installer, Options};
 
 use crate::output::remark;
 
-/// Says so if this is a fresh clone, and otherwise restores the hooks that have gone missing.
+/// Gives a new worktree its hooks, says so if this is a fresh clone with none, and restores the hooks that have gone missing.
 pub fn restore_hooks(project: &Project) {
+    let new = installer(project).filter(|installer| installer.is_untouched());
+    for changes in new.map(|it| it.inherit(Options::default())).into_iter().flatten().flatten() {
+        remark(&format!("pace: installed the hooks for {} here, as in the main checkout.", changes.title));
+        changes.steps.iter().for_each(|step| remark(step));
+    }
     mention_missing_hooks(project);
     for restored in installer(project).map(|installer| installer.heal()).unwrap_or_default() {
         remark(&match restored {

@@ -5,14 +5,13 @@ mod builtins;
 mod editors;
 mod files;
 mod git;
-mod powershell;
 mod readers;
 mod table;
 mod wrappers;
 
 use self::args::Args;
+pub use self::files::land;
 use self::table::Kind;
-use super::expand::Backslash;
 use super::state::{Shell, UNKNOWN};
 
 type Handler = fn(&mut Shell, &Args) -> String;
@@ -35,20 +34,12 @@ impl Shell<'_> {
                 _ => shell.record_call(program, words),
             }
             match kind {
-                Kind::Known(handler) | Kind::Cmdlet(handler) => handler(shell, &args),
+                Kind::Known(handler) => handler(shell, &args),
                 Kind::Declares => builtins::declare(shell, &args),
                 Kind::Silent => String::new(),
                 _ => harmless(shell),
             }
         })
-    }
-}
-
-/// What a backslash means in the arguments of the program at `path`.
-pub fn backslash_for(path: &str) -> Backslash {
-    match identify(path).1 {
-        Some((Kind::Cmdlet(_), _)) => Backslash::SeparatesPaths,
-        _ => Backslash::Escapes,
     }
 }
 

@@ -1,6 +1,6 @@
 //! Everything that pace knows about particular programs. One that is not here may write anything.
 
-use super::{Handler, builtins, editors, files, git, powershell, readers, wrappers};
+use super::{Handler, builtins, editors, files, git, readers, wrappers};
 
 /// What a program does.
 #[derive(Clone, Copy)]
@@ -13,8 +13,6 @@ pub enum Kind {
     Known(Handler),
     /// As `Known`, and its arguments may be assignments.
     Declares,
-    /// A PowerShell command, whose parameters have a syntax of their own.
-    Cmdlet(Handler),
     /// Runs the command that follows its options and so many operands.
     Wrapper(usize),
     /// Runs other commands, and is itself no call.
@@ -32,7 +30,7 @@ const PYTHON: &str =
 ///
 /// An option that ends in `?` takes a value only when that is attached, as in `sed -i.bak`.
 pub fn lookup(program: &str) -> Option<(Kind, &'static str)> {
-    use Kind::{Cmdlet, Declares, Harmless, Known, Packages, Runner, Silent, Wrapper};
+    use Kind::{Declares, Harmless, Known, Packages, Runner, Silent, Wrapper};
     Some(match program {
         // The shell's own commands.
         ":" | "true" | "false" | "test" | "[" | "[[" | "exit" | "return" | "break" | "continue" | "wait"
@@ -53,7 +51,8 @@ pub fn lookup(program: &str) -> Option<(Kind, &'static str)> {
         "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" => {
             (Runner(wrappers::shell), "-o -O --rcfile --init-file")
         }
-        "pwsh" | "powershell" | "cmd" => (Runner(wrappers::windows_shell), ""),
+        "pwsh" | "powershell" => (Runner(wrappers::powershell), ""),
+        "cmd" => (Runner(wrappers::cmd), ""),
         "eval" => (Runner(wrappers::eval), ""),
         "trap" => (Runner(wrappers::trap), ""),
         "command" | "builtin" => (Runner(wrappers::command), ""),
@@ -149,21 +148,6 @@ pub fn lookup(program: &str) -> Option<(Kind, &'static str)> {
         "bundle" | "composer" => {
             (Packages { manages: "install update add remove require show", runs: "exec" }, "")
         }
-
-        // PowerShell, and the commands of cmd that it has aliases for.
-        "set-content" | "out-file" | "tee-object" | "clear-content" => (Cmdlet(powershell::set_content), ""),
-        "add-content" => (Cmdlet(powershell::add_content), ""),
-        "new-item" | "ni" => (Cmdlet(powershell::new_item), ""),
-        "remove-item" | "del" | "erase" => (Cmdlet(powershell::remove_item), ""),
-        "copy-item" | "copy" => (Cmdlet(powershell::copy_item), ""),
-        "move-item" | "move" => (Cmdlet(powershell::move_item), ""),
-        "rename-item" | "ren" => (Cmdlet(powershell::rename_item), ""),
-        "set-location" => (Cmdlet(powershell::set_location), ""),
-        "get-content" | "gc" => (Cmdlet(readers::read), ""),
-        "get-childitem" | "gci" | "select-string" => (Cmdlet(powershell::search), ""),
-        "write-output" | "write-host" => (Known(builtins::echo), ""),
-        "select-object" | "sort-object" | "measure-object" | "format-table" | "out-null" | "out-string"
-        | "test-path" | "get-location" => (Known(builtins::filter), ""),
         _ => return None,
     })
 }

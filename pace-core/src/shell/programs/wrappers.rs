@@ -61,10 +61,24 @@ pub fn shell(shell: &mut Shell, args: &Args) -> String {
     })
 }
 
-pub fn windows_shell(shell: &mut Shell, args: &Args) -> String {
-    match args.words.iter().position(|word| lists("-command -c /c", &word.to_ascii_lowercase())) {
-        Some(at) => shell
-            .subshell(|shell| shell.source(&args.words[at + 1..].join(" ").replace('\\', "/"), args.stdin)),
+pub fn powershell(shell: &mut Shell, args: &Args) -> String {
+    // An option goes by any start of its name.
+    let position = |option: &str| {
+        args.words.iter().position(|word| word.len() > 1 && option.starts_with(&word.to_ascii_lowercase()))
+    };
+    let text = match (position("-command").map(|at| &args.words[at + 1..]), args.words.last()) {
+        (Some([only]), _) if only == "-" => args.stdin.to_owned(),
+        (Some(words), _) => words.join(" "),
+        // Windows PowerShell takes a command without that option.
+        (None, Some(last)) if last.contains(' ') && position("-file").is_none() => last.clone(),
+        (None, _) => return itself(shell, args, unknown),
+    };
+    shell.subshell(|shell| shell.source_powershell(&text, args.stdin))
+}
+
+pub fn cmd(shell: &mut Shell, args: &Args) -> String {
+    match args.words.iter().position(|word| lists("/c //c", &word.to_ascii_lowercase())) {
+        Some(at) => shell.subshell(|shell| shell.source_cmd(&args.words[at + 1..].join(" "), args.stdin)),
         None => itself(shell, args, unknown),
     }
 }
