@@ -75,7 +75,7 @@ extern "C" {
 uint32_t pace_abi_version(void);
 
 /**
- * The release, such as "0.1.0". Do not free it.
+ * The release, such as "0.2.0". Do not free it.
  */
 const char *pace_version(void);
 

@@ -28,7 +28,7 @@ pub extern "C" fn pace_abi_version() -> u32 {
     PACE_ABI_VERSION
 }
 
-/// The release, such as "0.1.0". Do not free it.
+/// The release, such as "0.2.0". Do not free it.
 #[unsafe(no_mangle)]
 pub extern "C" fn pace_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()

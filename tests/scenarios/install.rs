@@ -219,3 +219,17 @@ fn shared_hooks_for_every_host_pass_doctor_and_leave_no_trace() {
     rig.pace("-C ../clone uninstall").ok();
     assert_eq!(rig.sh("git -C ../clone grep -l -e 'pace hook' -e 'uv tool'").stdout, "");
 }
+
+#[test]
+fn a_project_can_name_the_least_version_that_it_needs() {
+    let rig = Rig::project();
+    rig.pace("settings min_version 0.2").ok();
+    rig.pace("settings min_version soon").exits(2).says("no version");
+    rig.pace("settings min_version 10.0").exits(2).says("needs pace 10.0 or later");
+    rig.agent("a").write("src/app.txt", "x").refused_by("no-active-work");
+
+    rig.write(".pace/config.toml", "from_the_future = true\nmin_version = \"0.10.1\"\n");
+    rig.pace("status").exits(2).says("needs pace 0.10.1 or later").says("uv tool upgrade");
+    let answer = rig.unstarted("b").write("src/app.txt", "x");
+    assert!(answer.refusal.is_none() && answer.notice.contains("needs pace 0.10.1"), "{answer:?}");
+}

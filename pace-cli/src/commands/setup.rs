@@ -22,6 +22,7 @@ pub const SETTINGS: &str = "Settings:
   strictness      advise, standard or strict
   approval        whether work waits for a person's approval: on or off
   fix_files       files that a fix may change
+  min_version     the oldest release of pace that the project works with
   fix_edits       edits that a fix may make
   planning        which work is planned first: none, medium or all
   questions       how much the agent asks at first: none, medium or thorough

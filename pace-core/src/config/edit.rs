@@ -150,6 +150,8 @@ pub fn with_setting(text: &str, key: &str, value: &str) -> Result<String> {
     *new.decor_mut() = slot.as_value().map(|old| old.decor().clone()).unwrap_or_default();
     *slot = Item::Value(new);
     let edited = document.to_string().replace("\r\n", "\n");
-    toml_edit::de::from_str::<Config>(&edited).map_err(|_| refusal(format!("it takes {takes}")))?;
+    let config: Config =
+        toml_edit::de::from_str(&edited).map_err(|_| refusal(format!("it takes {takes}")))?;
+    super::release::require(&config.min_version)?;
     Ok(edited.replace('\n', newline_of(text)))
 }

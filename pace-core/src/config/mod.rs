@@ -2,6 +2,7 @@
 
 mod choices;
 mod edit;
+mod release;
 mod rules;
 
 use std::collections::BTreeMap;
@@ -31,6 +32,8 @@ pub const TEMPLATE: &str = include_str!("../../../templates/config.toml");
 pub struct Config {
     /// The version of the project's file formats.
     pub version: u32,
+    /// The oldest release of pace that the project works with, such as "0.2". Empty for any.
+    pub min_version: String,
     /// The check for phases that have none of their own, and for fixes. Empty for none.
     pub verify: String,
     /// How many seconds one check may take.
@@ -81,6 +84,7 @@ impl Default for Config {
     fn default() -> Self {
         Self {
             version: FORMAT_VERSION,
+            min_version: String::new(),
             verify: String::new(),
             verify_timeout: 600,
             verify_ignore: Vec::new(),
@@ -150,8 +154,12 @@ impl Config {
     fn parse(text: &str) -> Result<Self> {
         let config: Self = toml_edit::de::from_str(text).map_err(|error| {
             let line = line_at(text, error.span().map_or(0, |span| span.start));
-            broken(&format!("line {line}: {}", error.message()))
+            // A setting that a later release added is no mistake in the file.
+            let document = text.parse::<DocumentMut>().unwrap_or_default();
+            let too_old = document.get("min_version").and_then(|it| release::require(it.as_str()?).err());
+            too_old.unwrap_or_else(|| broken(&format!("line {line}: {}", error.message())))
         })?;
+        release::require(&config.min_version)?;
         if config.version > FORMAT_VERSION {
             let cause = format!("format version {} is newer than this pace knows", config.version);
             return Err(Error::invalid(cause, "Install a newer pace."));

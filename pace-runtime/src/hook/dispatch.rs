@@ -84,7 +84,9 @@ impl Dispatch<'_> {
         let own = locate_pinned(&cwd, pin.as_deref());
         let tool = match &self.event.kind {
             EventKind::BeforeTool { tool, .. } | EventKind::AfterTool { tool, .. } => Some(tool),
-            EventKind::SessionStarted { source: Start::Fresh } if own.activation == Activation::Absent && self.roots.len() < 2 => {
+            EventKind::SessionStarted { source: Start::Fresh }
+                if own.activation == Activation::Absent && self.roots.len() < 2 =>
+            {
                 let notice = signs::signal(&own, &RealFs).as_ref().map(hooks::suggestion);
                 return Ok(Outcome { notice, ..Outcome::default() });
             }
