@@ -4,7 +4,9 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use pace_core::decisions::recall::{Answer, Damaged, Index, Lookup, Source, Stored, Updated};
+use pace_core::decisions::recall::{
+    Answer, Damaged, Folders, InHand, Index, Lookup, Source, Stored, Updated,
+};
 use pace_core::decisions::{Decision, file_of};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -22,7 +24,10 @@ fn update(files: &Files, base: Option<Rc<Vec<u8>>>) -> (Updated, usize) {
         reads.set(reads.get() + 1);
         Ok(files[path].clone())
     };
-    (Index::update(base.map(|base| base as Rc<dyn Stored>), 0, &sources, &read).unwrap(), reads.get())
+    (
+        Index::update(base.map(|base| base as Rc<dyn Stored>), Folders::default(), &sources, &read).unwrap(),
+        reads.get(),
+    )
 }
 
 fn index(files: &Files) -> Index {
@@ -104,7 +109,7 @@ fn prompts_that_only_share_words_recall_nothing() {
 
 /// Recall knows words and not their senses, so this set's unrelated prompts mostly do get an answer.
 #[test]
-fn prompts_recall_their_decision_in_a_set_that_nothing_was_tuned_to() {
+fn prompts_recall_their_decision_among_words_with_two_senses() {
     let set = Set::parse(include_str!("recall_sets/clinic.txt"));
     let index = Rc::new(index(&set.files));
     set.check("clinic", [90, 25], |_, _| index.clone());
@@ -120,6 +125,176 @@ fn recall_works_with_three_decisions() {
             Rc::new(index(&paths.map(|path| (path.clone(), set.files[&path].clone())).collect()))
         });
     }
+}
+
+/// One repository's decision records and commit subjects, with the records that each subject should bring up.
+#[derive(serde::Deserialize)]
+struct Labelled {
+    decisions: Vec<BTreeMap<String, String>>,
+    prompts: Vec<LabelledPrompt>,
+}
+
+#[derive(serde::Deserialize)]
+struct LabelledPrompt {
+    text: String,
+    relevant: Vec<String>,
+    /// On the subject, but not needed.
+    arguable: Vec<String>,
+}
+
+#[test]
+#[ignore = "needs PACE_LABELLED_RECALL"]
+fn labelled_recall_keeps_quiet_and_finds_what_is_wanted() {
+    let folder =
+        std::fs::read_dir(std::env::var_os("PACE_LABELLED_RECALL").expect("PACE_LABELLED_RECALL is not set"));
+    let sets = folder
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension() == Some("json".as_ref()));
+    let mut passes = Vec::new();
+    for path in sets {
+        let set: Labelled = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+        let record = |one: &BTreeMap<String, String>| {
+            (
+                format!("docs/adr/{}.md", one["id"]),
+                format!("# {}\n\n## Decision\n\n{}\n", one["statement"], one["reasoning"]),
+            )
+        };
+        let index = index(&set.decisions.iter().map(record).collect());
+        let [mut silent, mut on_subject, mut found] = [(0, 0); 3];
+        let add =
+            |tally: &mut (usize, usize), good: usize, all: usize| *tally = (tally.0 + good, tally.1 + all);
+        for LabelledPrompt { text, relevant, arguable } in &set.prompts {
+            let shown = ids(index.answer(Lookup::Prompt(text), 3));
+            let among = |ids: &[String]| shown.iter().filter(|id| ids.contains(id)).count();
+            if relevant.is_empty() && arguable.is_empty() {
+                add(&mut silent, shown.is_empty().into(), 1);
+            }
+            add(&mut on_subject, among(relevant) + among(arguable), shown.len());
+            add(&mut found, among(relevant), relevant.len());
+        }
+        println!("{}: silent {silent:?}, on the subject {on_subject:?}, found {found:?}", path.display());
+        passes.push(
+            silent.0 * 100 >= silent.1 * 85 && on_subject.0 * 2 >= on_subject.1 && found.0 * 3 >= found.1,
+        );
+    }
+    assert!(!passes.is_empty() && !passes.contains(&false));
+}
+
+#[test]
+fn a_word_that_a_long_record_only_mentions_needs_the_work_in_hand_to_back_it() {
+    let reasons = "It is free for open projects, has a review step, keeps a glossary, syncs every night with the \
+        repository, suggests earlier wordings, and lets volunteers vote on plurals in their own browser.";
+    let index = index(&Files::from([(
+        "docs/adr/0001-a.md".into(),
+        format!("# Use Weblate for translations\n## Decision\n{reasons}"),
+    )]));
+    let during = |prompt, title, file: &str| {
+        ids(index.answer(Lookup::PromptDuring(prompt, InHand { title, files: &[file.into()] }), 3))
+    };
+    assert_eq!(ids(index.answer(Lookup::Prompt("update the German translations"), 3)), ["adr-0001"]);
+    assert!(ids(index.answer(Lookup::Prompt("fix the plurals"), 3)).is_empty());
+    assert!(during("fix the plurals", "Tidy up", "src/cart.rs").is_empty());
+    assert_eq!(during("fix the plurals", "Tidy up", "translations/de.po"), ["adr-0001"]);
+    assert!(during("rename the button", "Tidy up", "translations/de.po").is_empty());
+    assert_eq!(during("go on", "Move the translations to Weblate", "src/cart.rs"), ["adr-0001"]);
+}
+
+/// The statements that are in force in a folder with these two records.
+fn in_force(old: &str, new: &str) -> Vec<String> {
+    let records = [
+        ("docs/adr/0001-redis.md", old),
+        ("docs/adr/0002-postgres.md", new),
+        ("api/adr/0001-rest.md", "# Rest"),
+    ];
+    let answer = index(&records.map(|(path, text)| (path.into(), text.into())).into())
+        .answer(Lookup::Words(""), 9)
+        .unwrap();
+    assert_eq!(answer.problems, [""; 0]);
+    let mut statements: Vec<_> = answer.decisions.into_iter().map(|decision| decision.statement).collect();
+    statements.sort();
+    statements
+}
+
+#[test]
+fn a_record_is_superseded_in_any_of_the_ways_that_people_write_it() {
+    let old = |status: &str| {
+        format!("# 1. Redis\n\nDate: 2027-01-02\n\n{status}\n\n## Decision\n\nThe deprecated queue goes.\n")
+    };
+    let new = |status: &str| {
+        format!("# ADR-0002: Postgres\n\n{status}\n\n## Context\n\nIt supersedes nothing here.\n")
+    };
+    for status in [
+        "## Status\n\nSuperseded by [2. Part two](0002-postgres.md)",
+        "## Status\n\n⌛️ Superseded [0002](0002-postgres.md)",
+        "## Status\n\nAccepted\n\nSuperceded by [Postgres](0002-postgres.md)",
+        "## Status\n- 2026-05-24: Accepted\n- 2027-01-02: Superseded by ADR 2",
+        "## Status: DEPRECATED",
+        "## Status\n~~Accepted~~ **Replaced** by ADR-2",
+        "* Status: superseded by ADR-0002",
+        "**Status:** Accepted, later superseded",
+        "- **Superseded by:** 0002",
+        "| Status | Obsolete |\n|--|--|",
+        "> **Note**: This decision has been superseded by ADR-2.",
+        "## Links\n* Superseded by [ADR-0002](0002-postgres.md)",
+        "## 状态\n已废弃",
+    ] {
+        assert_eq!(in_force(&old(status), &new("")), ["Postgres", "Rest"], "{status}");
+    }
+    for keys in
+        ["status: \"superseded by ADR-0002\"", "status: accepted\nsuperseded_by: [2]", "Status: Deprecated\r"]
+    {
+        assert_eq!(
+            in_force(&format!("---\n{keys}\n---\n{}", old("")), &new("")),
+            ["Postgres", "Rest"],
+            "{keys}"
+        );
+    }
+    for status in [
+        "## Status\nAccepted\n\nSupersedes [7. Redis](./0001-redis.md)",
+        "Status: Accepted (Supersedes ADR-001)",
+        "**Supersedes:** 9, 1",
+    ] {
+        assert_eq!(in_force(&old(""), &new(status)), ["Postgres", "Rest"], "{status}");
+    }
+    let front = |keys: &str| format!("---\n{keys}\n---\n{}", new(""));
+    for keys in ["status: \"accepted; supersedes ADR-0001\"", "supersedes:\n  - 0001"] {
+        assert_eq!(in_force(&old(""), &front(keys)), ["Postgres", "Rest"], "{keys}");
+    }
+    for (status, statement) in [
+        ("## Status\nAccepted\n\nAmended by [2. Deprecated names](0002-postgres.md)", "Redis"),
+        ("Status: accepted\nSuperseded by: N/A", "Redis"),
+        ("Status: accepted\n\n**Superseded by:**", "Redis"),
+        ("Deprecated calls are the subject here.", "Redis"),
+        ("## Status\nAccepted; item 3 superseded by ADR-2", "Redis"),
+        ("## Status\nPartly superseded", "(partly superseded) Redis"),
+        ("Status: Superseded in part by ADR-2", "(partly superseded) Redis"),
+        ("## Status\n❌ Rejected", "(rejected) Redis"),
+        ("## Status\nPending", "(proposed) Redis"),
+    ] {
+        assert!(in_force(&old(status), &new("")).contains(&statement.into()), "{status}");
+    }
+    for status in [
+        "Status: proposed; supersedes ADR-1",
+        "## Status\nSupersedes ADR-0001 partially",
+        "## Status\nAmends [1](0001-redis.md)",
+    ] {
+        assert!(in_force(&old(""), &new(status)).contains(&"Redis".into()), "{status}");
+    }
+}
+
+#[test]
+fn a_record_is_found_by_its_decision_and_not_by_the_options_that_lost() {
+    let text = "---\nstatus: accepted\ndate: 2027-01-02\ndeciders: @sam\n---\n# Pick a queue\n## Decision Drivers\n* Kafka is known\n\
+        ## Considered Options\n* Kafka\n* Postgres\n## Decision Outcome\nChosen option: \"Postgres\", because \
+        [it is there](https://example.com/kafka). See `src/jobs/run.rs`.\n### Consequences\n* No Kafka\n\
+        ## Pros and Cons of the Options\n### Kafka\n";
+    let index = index(&Files::from([("docs/decisions/0007-queue.md".into(), text.into())]));
+    assert!(ids(index.answer(Lookup::Words("kafka"), 3)).is_empty());
+    assert_eq!(ids(index.answer(Lookup::Paths(&["src/jobs/run.rs".into()]), 3)), ["adr-0007"]);
+    let found = index.answer(Lookup::Prompt("tune Postgres"), 3).unwrap().decisions.remove(0);
+    assert_eq!(found.reasoning, "\"Postgres\", because it is there. See `src/jobs/run.rs`.");
+    assert_eq!(found.date, "2027-01-02".parse().ok());
 }
 
 #[test]
@@ -265,5 +440,11 @@ proptest! {
             prop_assert_eq!(ids(index.answer(Lookup::Words(&decision.statement), 1)), ["it"]);
         }
         prop_assert!(index.answer(Lookup::Prompt(&text.repeat(40)), 3).is_ok());
+    }
+
+    #[test]
+    fn any_text_can_be_read_as_a_record(text in "(\\PC|[ 1#|:;*`()\\[\\]—\\n-]|\\]\\(|## Status\n|## Decision\n|---\na: |[Ss]upersede[sd] |ADR-|by ){0,40}") {
+        let files = Files::from([("adr/0001-a.md".into(), text)]);
+        prop_assert!(index(&files).answer(Lookup::Words(""), 1).is_ok());
     }
 }

@@ -10,6 +10,7 @@ from pathlib import Path
 import commands
 import hooks
 import libraries
+import specs
 from payloads import HOSTS
 from projects import EDITED, SIZES, project
 from timing import Timings, WrongAnswer
@@ -129,6 +130,16 @@ def largest_injection() -> Measure:
     return event, size
 
 
+def on_old_features(event: str, unit: str) -> Measure:
+    young, old = (specs.by_age()[f"{count} {event}"].ms for count in (specs.FEW, specs.MANY))
+    return listed([young, old], "ms"), old / young if unit == "× small" else old
+
+
+def import_growth() -> Measure:
+    small, large = (specs.imports()[str(count)].ms for count in specs.IMPORTS)
+    return listed([small, large], "ms"), large / small
+
+
 def rows() -> Iterator[Row]:
     yield Row("floor: `/bin/true`", floor)
     for event in [*TOOL_EVENTS, *STOPS, "session start", CHANGED]:
@@ -145,6 +156,9 @@ def rows() -> Iterator[Row]:
         yield sized(f"sizes: {event}", hooks.by_size, event, "ms, large", 50)
     for event in OTHER_EVENTS:
         yield sized(f"sizes: {event}", hooks.by_size, event)
+    for event, unit, most in [*((event, "× small", 3) for event in specs.EVENTS), ("session start", "ms", 50)]:
+        yield Row(f"3 / 500 old features and records: {event}", partial(on_old_features, event, unit), unit, most)
+    yield Row("import: 1,000 / 10,000 tasks", import_growth, "× small", 12)
     yield Row("payload: an edit of 1 MB", huge_edit, "× floor")
     yield Row("memory: a hook, small", partial(memory, "small"), "MB", 8)
     yield Row("memory: a hook, large", partial(memory, "large"), "MB", 32)

@@ -250,3 +250,74 @@ fn text_from_files_cannot_leave_its_frame() {
         }
     }
 }
+
+fn record(title: &str, status: &str, decision: &str) -> String {
+    format!("# {title}\n\n## Status\n\n{status}\n\n## Decision\n\n{decision}\n")
+}
+
+#[test]
+fn a_teams_records_are_decisions_where_they_lie() {
+    for (folder, setup) in [
+        ("docs/architecture/decisions", "true"),
+        ("notes/why", "printf './notes/why/\\r\\n' > .adr-dir"),
+        ("notes/why", "pace settings decisions notes/why"),
+    ] {
+        let rig = Rig::project();
+        rig.write(
+            format!("{folder}/0001-redis.md"),
+            record("1. Queue in Redis", "Accepted", "Jobs wait in Redis."),
+        );
+        rig.write(format!("{folder}/adr-template.md"), record("Queue title", "Proposed", "Fill this in."));
+        rig.write(format!("{folder}/README.md"), "# Queue of records\n");
+        rig.sh(setup).ok();
+        let agent = rig.agent("a");
+        assert_eq!(why(&rig, "queue"), ["adr-0001"]);
+        let successor = record(
+            "2. Queue in Postgres",
+            "Supersedes [1](0001-redis.md)",
+            "Jobs wait in `src/jobs/table.sql`.",
+        );
+        agent.write(&format!("{folder}/0002-C# and Postgres.md"), &successor).allowed();
+        agent.prompt("Should the queue move from Redis to Postgres?");
+        let heard = agent.heard();
+        assert!(heard.contains("adr-0002: Queue in Postgres") && !heard.contains("adr-0001"), "{heard}");
+        rig.pace("decide adr-0002 --retire 'No jobs'").ok();
+        assert_eq!(
+            (why(&rig, "queue").len(), rig.read(format!("{folder}/0002-C# and Postgres.md"))),
+            (0, successor)
+        );
+    }
+}
+
+#[test]
+fn a_malformed_record_is_named_and_the_rest_work() {
+    let rig = Rig::project();
+    rig.write("adr/0001-good.md", record("Sign webhooks", "Accepted", "With HMAC."));
+    rig.write("adr/0002-yaml.md", "---\nstatus: [accepted\n---\n# Sign uploads\n");
+    rig.write("adr/0003-empty.md", "\n");
+    rig.write("adr/0004-merge.md", "<<<<<<< ours\n# A\n=======\n# B\n>>>>>>> theirs\n");
+    let ran = rig.pace("why sign").ok();
+    let said = format!("{}{}", ran.stdout, ran.stderr);
+    for part in ["adr-0001", "adr/0002-yaml.md: line", "adr/0003-empty.md", "adr/0004-merge.md: line 1"] {
+        assert!(said.contains(part), "{said}");
+    }
+}
+
+#[test]
+fn the_tables_of_paceflows_findings_are_recalled() {
+    let rig = Rig::empty();
+    rig.sh("git init -q && pace init --layout artifacts && pace new Export --phase Rows").ok();
+    rig.write("findings.md", "# 调研记录\n\n## 技术决策\n\n| 决策 | 理由 |\n|--|--|\n| Stream with Parquet | Memory |\n\n<!-- ARCHIVE -->\n");
+    rig.pace("why parquet").ok().says("Stream with Parquet");
+}
+
+#[test]
+fn the_phase_in_hand_brings_up_the_decision_that_bears_on_it() {
+    let rig = with_decisions(3);
+    rig.pace("new Login --phase 'Move tokens out of localStorage'").ok();
+    rig.person("approve --yes").ok();
+    let agent = rig.agent("a");
+    agent.run("pace start 1");
+    agent.prompt("Go on.");
+    assert!(agent.heard().contains("Keep tokens in cookies"));
+}

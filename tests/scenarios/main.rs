@@ -15,6 +15,7 @@ mod doctor;
 mod doctrines;
 mod durability;
 mod evidence;
+mod features;
 mod gate;
 mod hard_conditions;
 mod hosts;

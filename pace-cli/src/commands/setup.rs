@@ -19,6 +19,7 @@ pub const SETTINGS: &str = "Settings:
   verify          the check for phases with none of their own, and for fixes
   verify_timeout  seconds that one check may take
   verify_ignore   globs of files whose changes do not void evidence, separated by commas
+  decisions       folders of decision records, besides the usual ones, separated by commas
   strictness      advise, standard or strict
   approval        whether work waits for a person's approval: on or off
   fix_files       files that a fix may change

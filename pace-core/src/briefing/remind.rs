@@ -6,10 +6,11 @@ use crate::Result;
 use crate::base::frame::{data, first_of};
 use crate::base::text::excerpt;
 use crate::decisions::Decision;
-use crate::decisions::recall::{Answer, Lookup};
+use crate::decisions::recall::{Answer, InHand, Lookup};
 use crate::layouts::controls::attestation;
 use crate::project::location::Role;
 use crate::txn::Txn;
+use crate::txn::active::Active;
 
 /// How the topics of decisions begin, among what a context has been told.
 const TOPIC: &str = "d:";
@@ -17,6 +18,8 @@ const MOST_FOR_PROMPT: usize = 3;
 const MOST_FOR_EDIT: usize = 5;
 /// A call that writes more files than this is looked up by its first.
 const MOST_PATHS: usize = 16;
+/// How many of the files in hand help to judge a prompt.
+const MOST_IN_HAND: usize = 3;
 
 impl Decision {
     /// It on one short line, with room for each of its parts.
@@ -50,7 +53,22 @@ pub(crate) fn rescan_decisions(txn: &mut Txn) -> Result<()> {
 }
 
 pub(crate) fn recall_for_prompt(txn: &mut Txn, prompt: &str) -> Result<()> {
-    let answer = txn.io.decisions(Lookup::Prompt(prompt), MOST_FOR_PROMPT)?;
+    let answer = match txn.active_in_plan() {
+        Active::Phase(focus) => {
+            let phase = focus.phase();
+            let claim = txn.shared.claim(&focus.loaded.location.id, &phase.id);
+            let changed = claim
+                .into_iter()
+                .flat_map(|claim| &claim.unjournaled.changed.files)
+                .map(|file| file.to_string());
+            let files: Vec<_> = changed.chain(phase.files.iter().cloned()).take(MOST_IN_HAND).collect();
+            txn.io.decisions(
+                Lookup::PromptDuring(prompt, InHand { title: &phase.title, files: &files }),
+                MOST_FOR_PROMPT,
+            )?
+        }
+        _ => txn.io.decisions(Lookup::Prompt(prompt), MOST_FOR_PROMPT)?,
+    };
     remind(txn, answer, "`pace why WORDS`");
     Ok(())
 }

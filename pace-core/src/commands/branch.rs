@@ -8,7 +8,7 @@ use crate::base::text::Text;
 use crate::plan::{Phase, Status, Verdict};
 use crate::project::loaded_plan::{LoadedPlan, named};
 use crate::project::location::{PlanLocation, Role};
-use crate::project::paths::ledger_agent;
+use crate::project::paths::{PathKind, ledger_agent};
 use crate::records::ledger::{self, Entry, PROOF_AGENT};
 use crate::records::proof::Proofs;
 use crate::txn::Txn;
@@ -34,7 +34,18 @@ impl Branch<'_> {
         let bases: Vec<_> =
             self.open_at_base(txn).map(|location| self.at_base(&location)).collect::<Result<_>>()?;
         let plans = txn.plans();
-        let own = plans.open().chain(plans.closed()).filter(|_| selected.is_none());
+        let mut own: Vec<_> = plans.open().chain(plans.closed()).collect();
+        // Another tool's feature may have been ticked off with pace never having seen it.
+        let stated = self.changed.iter().filter_map(|file| layouts::stated_by(&txn.project.root, file));
+        let is_feature = |location: &PlanLocation| {
+            let kind = layouts::path_kind(txn.io, txn.project, &location.file(Role::Plan));
+            kind == Some(PathKind::Planning(Role::Plan))
+                && location.kept_at.iter().any(|file| txn.io.node(file).is_some())
+        };
+        let unseen: Vec<_> =
+            stated.filter(|location| is_feature(location) && !own.contains(location)).collect();
+        own.extend(unseen);
+        own.retain(|_| selected.is_none());
         for location in selected.clone().into_iter().chain(own).filter(|location| self.touches(location)) {
             let mut loaded = layouts::load(txn.io, location)?;
             let then = self.location_at_base(txn, &loaded, &bases)?;
@@ -55,7 +66,13 @@ impl Branch<'_> {
             accounted.extend(kept.map(|subject| (then.dir.clone(), subject)));
             if !abandoned {
                 let moved = self.moved(txn, &mut loaded, &then)?;
-                cases.push(PlanToJudge { loaded, only: Some(moved) });
+                // To archive a change is to call all of it done.
+                let is_put_away = layouts::features::is_archived(&loaded.location)
+                    && self.changed.contains(&loaded.location.file(Role::Plan));
+                let is_whole = is_put_away && layouts::features::is_taken_up(txn.io, &loaded.location);
+                let open = loaded.plan.phases.iter().filter(|phase| is_whole && !phase.status.is_settled());
+                let only = moved.into_iter().chain(open.map(|phase| phase.id.clone())).collect();
+                cases.push(PlanToJudge { loaded, only: Some(only) });
             }
         }
         let mut lost = Vec::new();
@@ -98,7 +115,7 @@ impl Branch<'_> {
     /// The places where an open plan may have been whose text has changed or gone.
     fn open_at_base<'s>(&'s self, txn: &'s Txn) -> impl Iterator<Item = PlanLocation> + 's {
         let stated = self.changed.iter().filter_map(|file| layouts::stated_by(&txn.project.root, file));
-        stated.map(|location| (location.id.clone(), location)).collect::<BTreeMap<_, _>>().into_values()
+        stated.map(|location| (location.file(Role::Plan), location)).collect::<BTreeMap<_, _>>().into_values()
     }
 
     fn text_at_base(&self, file: &Utf8Path) -> Result<String> {
@@ -125,7 +142,11 @@ impl Branch<'_> {
             location.clone(),
             PlanLocation::named(root, &location.id),
             PlanLocation::archived(root, &location.id),
-        ] {
+        ]
+        .into_iter()
+        // OpenSpec's archive moves only the task list.
+        .chain(bases.iter().map(|base| base.location.clone()).filter(|base| base.dir == location.dir))
+        {
             let file = then.file(Role::Plan);
             if (then == *location || self.changed.contains(&file)) && (self.file_at_base)(&file)?.is_some() {
                 return Ok(then);

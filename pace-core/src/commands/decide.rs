@@ -104,8 +104,8 @@ pub fn retire(txn: &mut Txn, id: &str, reason: &str) -> Result<Decided> {
     let mut decision = in_force(txn, &canonical_id(id))?.ok_or_else(|| unknown(id))?;
     let reason = format!("{}: {}", txn.io.date(txn.now), required_line(reason, "reason")?);
     decision.retired = Some(reason.clone());
-    if decision.is_row() {
-        // The plan may be closed, and is history in any case. A file under the row's id speaks for it.
+    if !decision.has_own_file() {
+        // A plan is history, and a record is the team's to edit. A file under the same id speaks for either.
         decision.source = file_of(&decision.id);
         let file = txn.project.root.join(&decision.source);
         txn.write(file, decision.markdown());

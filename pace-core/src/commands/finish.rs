@@ -63,6 +63,14 @@ enum Subject {
     InPlan(Box<LoadedPlan>, Target),
 }
 
+/// The phase that the session last worked on, if ticks alone have completed it.
+fn ticked_off(txn: &Txn, loaded: &LoadedPlan) -> Option<String> {
+    let phase = loaded.plan.phase(txn.session.phase.as_deref()?)?;
+    let is_held = txn.shared.claim(&loaded.location.id, &phase.id).is_some();
+    (loaded.location.kept_at.is_some() && is_held && phase.status == Status::Complete)
+        .then(|| phase.id.clone())
+}
+
 /// What `finish` is about, once it is sure that nothing but a check stands in the way.
 fn subject(txn: &Txn, finish: &Finish) -> Result<Subject> {
     let id = match (&finish.id, txn.active()) {
@@ -70,6 +78,8 @@ fn subject(txn: &Txn, finish: &Finish) -> Result<Subject> {
         (None, Active::Fix(index)) => return Ok(Subject::Fix(index)),
         (None, Active::Phase(focus)) => focus.phase().id.clone(),
         (None, Active::Damaged(error)) => return Err(error),
+        // The last tick completes a group of another tool's list, which still needs its check.
+        (None, Active::Idle(loaded)) if let Some(id) = ticked_off(txn, &loaded) => id,
         (None, _) => {
             return Err(Error::refused("no fix or phase is in hand", crate::txn::guide::next_step(txn)));
         }

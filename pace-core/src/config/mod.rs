@@ -44,6 +44,9 @@ pub struct Config {
     pub checks: BTreeMap<String, String>,
     /// The kinds of files that the conventions get wrong.
     pub paths: PathPatterns,
+    /// Folders of decision records, besides the usual ones. A file may give one folder as plain text.
+    #[serde(deserialize_with = "one_or_more")]
+    pub decisions: Vec<String>,
     /// The level of every rule at once.
     pub strictness: Strictness,
     /// Whether work waits for a person's approval.
@@ -90,6 +93,7 @@ impl Default for Config {
             verify_ignore: Vec::new(),
             checks: BTreeMap::new(),
             paths: PathPatterns::default(),
+            decisions: Vec::new(),
             strictness: Strictness::Standard,
             approval: Switch::On,
             fix_files: 3,
@@ -188,6 +192,21 @@ impl Config {
             Strictness::Strict => strict,
         })
     }
+}
+
+fn one_or_more<'de, D: serde::Deserializer<'de>>(
+    deserializer: D,
+) -> std::result::Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a folder, or a list of folders")]
+    enum Folders {
+        One(String),
+        More(Vec<String>),
+    }
+    Ok(match Folders::deserialize(deserializer)? {
+        Folders::One(folder) => vec![folder],
+        Folders::More(folders) => folders,
+    })
 }
 
 fn broken(cause: &str) -> Error {

@@ -2,7 +2,9 @@
 
 pub(crate) mod file;
 pub mod recall;
+pub mod record;
 mod rows;
+mod status;
 
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
@@ -47,10 +49,42 @@ pub struct Decision {
     pub source: String,
 }
 
+/// What sort of file holds decisions.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Holder {
+    /// One of pace's decision files.
+    Own,
+    /// A plan or its findings, in tables.
+    Plan,
+    /// A decision record of the team's own.
+    Record,
+}
+
+impl Holder {
+    fn of(path: &str) -> Self {
+        match path.rsplit(['/', '\\']).next() {
+            _ if path.starts_with(DIR) => Self::Own,
+            Some("task_plan.md" | "findings.md") => Self::Plan,
+            _ => Self::Record,
+        }
+    }
+}
+
 impl Decision {
-    /// Whether it is a row of a table in a plan, and has no file of its own.
+    /// Whether it is a row of a table in a plan.
     pub fn is_row(&self) -> bool {
-        !self.source.starts_with(DIR)
+        Holder::of(&self.source) == Holder::Plan
+    }
+
+    /// Whether it is in one of pace's decision files, the only kind that pace edits.
+    pub fn has_own_file(&self) -> bool {
+        Holder::of(&self.source) == Holder::Own
+    }
+
+    /// Its statement, without the word on a record's standing.
+    fn subject(&self) -> &str {
+        let mut words = [record::PROPOSED, record::REJECTED, record::PARTLY_SUPERSEDED].into_iter();
+        words.find_map(|word| self.statement.strip_prefix(word)).unwrap_or(&self.statement)
     }
 
     /// Checks a new decision, and tidies it into what its file will read back as.

@@ -5,6 +5,7 @@ mod dialog;
 pub mod gate;
 mod lifecycle;
 mod observe;
+mod other_tools;
 mod project_event;
 pub mod rules;
 mod stop;
@@ -53,7 +54,10 @@ pub fn decide(txn: &mut Txn, mut event: ProjectEvent) -> Result<Outcome> {
             EventKind::Prompt { text, automatic } => lifecycle::prompted(txn, &event, text, *automatic)?,
             EventKind::ApproveCommand => outcome.notice = Some(consent::by_command(txn)?),
             EventKind::BeforeTool { .. } => outcome.ruling = tools::before(txn, &event)?,
-            EventKind::AfterTool { tool, result, .. } => tools::after(txn, &event, tool, *result)?,
+            EventKind::AfterTool { tool, result, .. } => {
+                other_tools::after_call(txn, &event)?;
+                tools::after(txn, &event, tool, *result)?;
+            }
             EventKind::Stop { cause, .. } => {
                 outcome.notice = outcome.notice.or_else(|| consent::reminder(txn, &event));
                 stop::permitted(txn, &event, *cause);

@@ -89,7 +89,17 @@ pub(crate) trait PlanLayout: Sync {
     /// The plans of `project` that are outside the archive, the newest first.
     fn open<'a>(&self, files: &'a dyn FileProbe, project: &'a ProjectRoot) -> Found<'a>;
 
-    /// The one of those with this id.
+    /// The plans that it has done with, other than those in pace's archive.
+    fn closed<'a>(&self, _files: &'a dyn FileProbe, _project: &'a ProjectRoot) -> Found<'a> {
+        Box::new(std::iter::empty())
+    }
+
+    /// Whether `loaded`, though `.active_plan` names it, is over and its tool has moved on to other work.
+    fn gives_way(&self, _io: &dyn ProjectIo, _project: &ProjectRoot, _loaded: &LoadedPlan) -> bool {
+        false
+    }
+
+    /// The open plan with this id.
     fn open_named(&self, files: &dyn FileProbe, project: &ProjectRoot, id: &str) -> Option<PlanLocation>;
 
     /// The open plan that `file` would state, going by its path alone.
@@ -154,7 +164,7 @@ pub(crate) trait PlanLayout: Sync {
     }
 
     /// What those files say, given their texts in that order.
-    fn parse(&self, texts: &[String]) -> Plan;
+    fn parse(&self, layout: &Layout, texts: &[String]) -> Plan;
 
     /// The phases that those files hold as history, where the layout puts phases away one by one.
     fn archived_phases(&self, _texts: &[String]) -> Vec<Phase> {

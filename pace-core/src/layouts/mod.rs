@@ -2,8 +2,10 @@
 
 pub mod controls;
 pub mod discover;
+pub mod features;
 mod layout;
 mod native;
+pub mod other_tools;
 mod paceflow;
 mod path_kinds;
 pub mod resolve;
@@ -29,7 +31,8 @@ use crate::project::root::ProjectRoot;
 use crate::records::proof::Proofs;
 
 /// Every layout. Where plans of several are open, those of an earlier one come first.
-pub(crate) static LAYOUTS: &[&dyn PlanLayout] = &[&native::PlanFiles, &paceflow::Artifacts];
+pub(crate) static LAYOUTS: &[&dyn PlanLayout] =
+    &[&native::PlanFiles, &paceflow::Artifacts, &features::Features];
 
 /// The layout of the plan at `location`.
 pub(crate) fn of(location: &PlanLocation) -> &'static dyn PlanLayout {
@@ -59,7 +62,7 @@ fn texts(location: &PlanLocation, read: impl Fn(&Utf8Path) -> Result<String>) ->
 
 /// The plan at `location`, with `read` giving the text of each of its files.
 pub(crate) fn parse(location: &PlanLocation, read: impl Fn(&Utf8Path) -> Result<String>) -> Result<Plan> {
-    Ok(of(location).parse(&texts(location, read)?))
+    Ok(of(location).parse(location.layout, &texts(location, read)?))
 }
 
 /// The phases that those files hold as history.

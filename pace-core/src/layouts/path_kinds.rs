@@ -2,9 +2,9 @@
 
 use camino::Utf8Path;
 
-use super::LAYOUTS;
 use super::controls::CONTROLS;
 use super::layout::PathTest;
+use super::{LAYOUTS, other_tools};
 use crate::project::io::FileProbe;
 use crate::project::location::{Layout, Role};
 use crate::project::paths::{ENABLED, PACE, PLANS, PathKind, is_plan_id, ledger_agent};
@@ -13,14 +13,20 @@ use crate::project::root::ProjectRoot;
 /// What the absolute `path` is to `project`; `None` if it lies outside.
 pub fn path_kind(files: &dyn FileProbe, project: &ProjectRoot, path: &Utf8Path) -> Option<PathKind> {
     let in_layout = LAYOUTS.iter().find_map(|layout| layout.path_kind(files, project, path));
-    in_layout
-        .or_else(|| Some(by_name(path.strip_prefix(&project.root).ok()?, || project.has_root_plan(files))))
+    in_layout.or_else(|| {
+        let path = path.strip_prefix(&project.root).ok()?;
+        Some(match by_name(path, || project.has_root_plan(files)) {
+            PathKind::Project if other_tools::is_planning(files, &project.root, path) => PathKind::Notes,
+            kind => kind,
+        })
+    })
 }
 
 /// Tells, by a path from the root with `/` in it, the files of pace and of plans, which evidence does not cover.
 pub fn bookkeeping(files: &dyn FileProbe, project: &ProjectRoot) -> PathTest {
     let root_has_plan = project.has_root_plan(files);
-    let tests: Vec<_> = LAYOUTS.iter().filter_map(|layout| layout.bookkeeping(files, project)).collect();
+    let mut tests: Vec<_> = LAYOUTS.iter().filter_map(|layout| layout.bookkeeping(files, project)).collect();
+    tests.push(other_tools::planning_test(files, &project.root));
     Box::new(move |path| is_bookkeeping(path, root_has_plan) || tests.iter().any(|test| test(path)))
 }
 
@@ -49,7 +55,6 @@ fn by_name(path: &Utf8Path, root_has_plan: impl FnOnce() -> bool) -> PathKind {
                 beside_plan(name).filter(|&kind| kind == PathKind::Planning(Role::Plan) || root_has_plan());
             kind.unwrap_or(PathKind::Project)
         }
-        ["docs", .., "plans" | "specs", name] if name.ends_with(".md") => PathKind::Notes,
         _ => PathKind::Project,
     }
 }

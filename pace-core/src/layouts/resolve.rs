@@ -63,7 +63,8 @@ impl<'a> Plans<'a> {
             .chain(std::iter::once_with(|| self.open()).flatten().map(|location| (location, Why::Newest)));
         for (location, why) in candidates {
             let loaded = layouts::load(self.io, location)?;
-            if !loaded.is_closed() {
+            let gives_way = || layouts::of(&loaded.location).gives_way(self.io, self.project, &loaded);
+            if !(loaded.is_closed() || why == Why::Pointer && gives_way()) {
                 return Ok(Some((loaded, why)));
             }
         }
@@ -74,6 +75,7 @@ impl<'a> Plans<'a> {
     pub fn named(self, id: &str) -> Result<PlanLocation> {
         self.open_named(id).or_else(|| self.closed_named(id)).ok_or_else(|| {
             let hint = match plan_ids(self.io, &self.project.root.join(PLANS))
+                .chain(layouts::features::waiting(self.io, &self.project.root))
                 .find(|whole| !id.is_empty() && whole.contains(id))
             {
                 Some(whole) => format!("Give the whole id, such as {whole}."),
@@ -113,9 +115,11 @@ impl<'a> Plans<'a> {
         self.open_in(&self.project.root, &standing_plan(self.io, self.project)?.id)
     }
 
-    /// The archived plans, newest first.
+    /// The archived plans, newest first, and then those that other layouts have done with.
     pub fn closed(self) -> impl Iterator<Item = PlanLocation> + 'a {
-        plan_ids(self.io, &self.project.root.join(ARCHIVE)).filter_map(move |id| self.closed_named(&id))
+        let archived =
+            plan_ids(self.io, &self.project.root.join(ARCHIVE)).filter_map(move |id| self.closed_named(&id));
+        archived.chain(LAYOUTS.iter().flat_map(move |layout| layout.closed(self.io, self.project)))
     }
 
     /// The open plan with this id in the checkout at `root`.

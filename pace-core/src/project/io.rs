@@ -45,6 +45,18 @@ pub trait FileProbe {
     fn vault(&self) -> Option<Utf8PathBuf>;
     /// Whether the user wants the rules on wherever there are signs of planned work.
     fn is_eager(&self) -> bool;
+    /// A variable of the environment, if it is set and not empty.
+    fn variable(&self, name: &str) -> Option<String>;
+
+    /// The project's `decisions` setting, once its settings have been read.
+    fn decisions_setting(&self) -> &[String] {
+        &[]
+    }
+
+    /// What `search` gives. A hook may be given what it gave last time under this `name`, if `key` was the same.
+    fn remembered(&self, _name: &str, _key: &str, search: &dyn Fn() -> String) -> String {
+        search()
+    }
 }
 
 /// What the agents' hosts are like.
@@ -95,7 +107,7 @@ pub trait ProjectIo: FileProbe + HostFacts {
     /// A number that changes whenever git moves the checkout.
     fn git_stamp(&self) -> u64;
 
-    /// [`Plan::parse`] of `text`, the plan at `location`. The answer may be remembered.
+    /// What `text` says, the main file of the plan at `location`. The answer may be remembered.
     fn parse_plan(&self, location: &PlanLocation, text: &str) -> Plan;
 
     /// [`read`](Self::read), decoded.

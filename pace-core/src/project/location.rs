@@ -3,6 +3,7 @@
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::paths::{ARCHIVE, PLANS, ROOT_PLAN};
+use crate::plan::{Dialect, Plan};
 
 /// The part that a file plays in a plan.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,6 +36,8 @@ pub struct Layout {
     pub has_lasting_ids: bool,
     /// A plan calls itself closed by a mark that anyone could write.
     pub closes_by_mark: bool,
+    /// The form of its main file, where that is another tool's.
+    pub dialect: Option<Dialect>,
 }
 
 impl Layout {
@@ -46,9 +49,15 @@ impl Layout {
         findings: "findings.md",
         has_lasting_ids: false,
         closes_by_mark: true,
+        dialect: None,
     };
     /// The same three files in the project's root.
     pub const ROOT: Self = Self { name: "root", ..Self::NAMED };
+
+    /// What `text`, its main file, says.
+    pub fn parse(&self, text: &str) -> Plan {
+        self.dialect.map_or_else(|| Plan::parse(text), |dialect| dialect.parse(text))
+    }
 
     /// The name of the file that plays `role`.
     pub fn file_name(&self, role: Role) -> &'static str {
@@ -71,12 +80,20 @@ pub struct PlanLocation {
     pub layout: &'static Layout,
     /// It has been closed and moved to the archive.
     pub archived: bool,
+    /// Its main file, where another tool keeps that apart from `dir`.
+    pub kept_at: Option<Utf8PathBuf>,
 }
 
 impl PlanLocation {
     /// An open plan of its own directory in the project at `root`.
     pub fn named(root: &Utf8Path, id: &str) -> Self {
-        Self { id: id.into(), dir: root.join(PLANS).join(id), layout: &Layout::NAMED, archived: false }
+        Self {
+            id: id.into(),
+            dir: root.join(PLANS).join(id),
+            layout: &Layout::NAMED,
+            archived: false,
+            kept_at: None,
+        }
     }
 
     /// A closed plan in the project at `root`.
@@ -86,17 +103,21 @@ impl PlanLocation {
 
     /// The plan in `root` itself.
     pub fn root(root: &Utf8Path) -> Self {
-        Self { id: ROOT_PLAN.into(), dir: root.into(), layout: &Layout::ROOT, archived: false }
+        Self { id: ROOT_PLAN.into(), dir: root.into(), layout: &Layout::ROOT, archived: false, kept_at: None }
     }
 
     /// The file that plays `role`.
     pub fn file(&self, role: Role) -> Utf8PathBuf {
-        self.dir.join(self.layout.file_name(role))
+        self.kept_at
+            .clone()
+            .filter(|_| role == Role::Plan)
+            .unwrap_or_else(|| self.dir.join(self.layout.file_name(role)))
     }
 
     /// The files that state the plan.
     pub fn plan_files(&self) -> impl Iterator<Item = Utf8PathBuf> {
-        self.layout.plan_files.iter().map(|name| self.dir.join(name))
+        std::iter::once(self.file(Role::Plan))
+            .chain(self.layout.plan_files[1..].iter().map(|name| self.dir.join(name)))
     }
 
     /// The ledger that `agent` appends to.

@@ -12,10 +12,14 @@ use crate::txn::queue::Readiness;
 /// How to begin when there is no work.
 pub(crate) fn how_to_begin(txn: &Txn) -> String {
     let pace = txn.pace();
-    format!(
+    let begin = format!(
         "Run `{pace} fix \"title\"` for a small change, or \
     `{pace} new \"title\" --phase \"first step\"` for larger work."
-    )
+    );
+    match crate::layouts::features::waiting(txn.io, &txn.project.root).join(", ") {
+        ids if ids.is_empty() => begin,
+        ids => format!("For an unfinished feature, such as {ids}, run `{pace} use NAME`. Otherwise: {begin}"),
+    }
 }
 
 /// The phases that could be started now, and that no other agent or worktree has taken.

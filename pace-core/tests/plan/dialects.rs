@@ -1,6 +1,6 @@
 //! Other tools' plans, each at the path where its tool keeps it.
 
-use pace_core::plan::{Document, Plan, Verdict};
+use pace_core::plan::{Dialect, Document, Plan, Verdict};
 
 use super::summary;
 
@@ -45,6 +45,20 @@ fn spec_kit_goes_by_its_boxes_and_not_by_the_sections_that_name_phases_again() {
     check(SPEC_KIT, &text.replace("[x] T003", "[ ] T003"), "1=c 2=s 3=i 4=c", false);
     check(SPEC_KIT, &text.replace("None needed.", "TBD"), "1=c 2=p 3=c 4=c", false);
     check(SPEC_KIT, &format!("{text}\n## Review fixes\n- [ ] T005 Quote commas\n"), "1=c 2=s 3=c 4=c", false);
+    for unboxed in ["- [w] T005 Quote", "- ⏳ T005 Quote", "#### T005: Quote"] {
+        check(
+            SPEC_KIT,
+            &text.replace("T004 Docs\n", &format!("T004 Docs\n{unboxed}\n")),
+            "1=c 2=s 3=c 4=c",
+            false,
+        );
+    }
+    check(
+        SPEC_KIT,
+        "## Phase 1: Rows\n### T001: Write\n## Validation Checklist\n- [x] Tasks are clear\n",
+        "1=u",
+        false,
+    );
     let plan = read(SPEC_KIT, text);
     assert_eq!((plan.title.as_deref(), &*task_ids(&plan)), (Some("Export"), "T001 T002 T003 T004"));
     let needs: Vec<_> = plan.phases.iter().map(|phase| phase.depends_on.join(",")).collect();
@@ -58,6 +72,9 @@ fn openspec_groups_are_phases_and_every_box_counts() {
     check(OPENSPEC, &text.replace("[x] 2.1", "[ ] 2.1"), "1=c 2=p", false);
     check(OPENSPEC, &format!("{text}\n## Notes\n- [ ] Ask about dates\n"), "1=c 2=c", false);
     check(OPENSPEC, "## Implementation\n- [x] Write\n## Validation\n- [ ] Run\n", "1=c 2=p", false);
+    check(OPENSPEC, &text.replace("[x] 2.1", "[-] 2.1"), "1=c 2=p", false);
+    check(OPENSPEC, "# Tasks\n- [x] Write\n- [ ] Run\n", "", false);
+    assert_eq!(summary(&Dialect::OpenSpec.parse("# Tasks\n- [x] Write\n- [ ] Run\n")), "1=i");
     assert_eq!(task_ids(&read(OPENSPEC, text)), "1.1 1.1.1 2.1");
 }
 

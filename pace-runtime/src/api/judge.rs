@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use camino::{Utf8Path, Utf8PathBuf};
 use pace_core::commands::Check;
 use pace_core::commands::branch::Branch;
+use pace_core::layouts::features;
 use pace_core::layouts::resolve::Why;
 use pace_core::plan::{Document, Verdict};
 use pace_core::project::io::ProjectIo;
@@ -69,7 +70,10 @@ impl Project {
         watcher: &mut dyn Watcher,
     ) -> Result<Judgement> {
         let named = if self.dir.join(file).is_dir() {
-            file.join(Layout::NAMED.file_name(Role::Plan))
+            let names = [Layout::NAMED.file_name(Role::Plan), features::TASKS];
+            file.join(
+                names.into_iter().find(|name| self.dir.join(file).join(name).exists()).unwrap_or(names[0]),
+            )
         } else {
             file.into()
         };
@@ -100,7 +104,13 @@ impl Project {
         let (root, id) = (&site.root, file.parent()?.file_name().unwrap_or_default());
         let own = [PlanLocation::named(root, id), PlanLocation::archived(root, id), PlanLocation::root(root)];
         let own = own.into_iter().filter(|_| always || site.activation == Activation::Enforced);
-        let mut locations = own.chain(layouts::standing_plan(&RealFs, &site));
+        // A feature that pace has never taken up has no approvals or evidence to look for.
+        let feature = layouts::stated_by(root, file).filter(|location| {
+            location.kept_at.is_some()
+                && (always
+                    || site.activation == Activation::Enforced && features::is_taken_up(&RealFs, location))
+        });
+        let mut locations = own.chain(layouts::standing_plan(&RealFs, &site)).chain(feature);
         locations
             .find(|location| location.plan_files().any(|own| own == file))
             .map(|location| self.clone().with_plan(location.id))

@@ -49,7 +49,7 @@ impl Project {
     /// The plan that commands here act on, if there is one.
     pub fn resolve_plan_dir(&self) -> Result<Option<Resolved>> {
         let Some((loaded, why)) = self.read(|txn| txn.chosen())? else { return Ok(None) };
-        let PlanLocation { id, dir, layout, archived } = loaded.location.clone();
+        let PlanLocation { id, dir, layout, archived, .. } = loaded.location.clone();
         Ok(Some(Resolved { id, dir, layout: LayoutName(layout.name), archived, why }))
     }
 

@@ -43,6 +43,8 @@ pub struct Initialized {
     /// The files written, from the root.
     #[cfg_attr(feature = "schema", schemars(with = "Vec<pace_core::base::schema::Path>"))]
     pub written: Vec<Utf8PathBuf>,
+    /// For each other tool and folder of decision records that was found, what pace will do with it.
+    pub noticed: Vec<String>,
 }
 
 impl Project {
@@ -122,6 +124,7 @@ fn initialize(txn: &mut Txn, setup: &Setup) -> Result<Initialized> {
         layouts::housekeeping(txn)?;
     }
     let (project, config) = (txn.project, txn.config);
+    let noticed = layouts::other_tools::noticed(txn.io, root);
     let written = txn.final_effects().iter().filter_map(|effect| match effect {
         Effect::Write { path, .. } => Some(project.shown(path).into()),
         _ => None,
@@ -131,5 +134,6 @@ fn initialize(txn: &mut Txn, setup: &Setup) -> Result<Initialized> {
         verify: check.or(config.check()).filter(|check| !check.is_empty()).map(Into::into),
         proposed_from: proposal.map(|(_, manifest)| manifest),
         written: written.collect(),
+        noticed,
     })
 }

@@ -6,8 +6,12 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use pace_core::base::text::{Text, digest};
-use pace_core::decisions::recall::{Answer, Damaged, Index, Lookup, Source, Stored};
-use pace_core::project::location::{Layout, Role};
+use pace_core::decisions::recall::{Answer, Damaged, Folders, Index, Lookup, Source, Stored};
+use pace_core::decisions::record;
+use pace_core::layouts::features::FEATURES;
+use pace_core::layouts::{self, other_tools};
+use pace_core::project::io::FileProbe;
+use pace_core::project::location::{Layout, PlanLocation, Role};
 use pace_core::project::paths::{ARCHIVE, PLANS};
 use pace_core::{Error, Result, decisions};
 
@@ -20,33 +24,44 @@ use crate::sys::threads;
 const FEW: usize = 32;
 
 /// Answers from the cached index if that is sound and current, and else from the files.
-pub(crate) fn look_up(project_files: ProjectFiles, lookup: Lookup, limit: usize) -> Result<Answer> {
-    let index_files = DecisionIndexFiles {
-        project_files,
-        stamps: Stamps { root: &project_files.project.root, now: SystemTime::now() },
-    };
-    let directory = index_files.stamps.at(decisions::DIR);
-    if directory == 0 && matches!(lookup, Lookup::Paths(_)) {
-        return Ok(Answer::default());
-    }
+pub(crate) fn look_up(
+    project_files: ProjectFiles,
+    probe: &dyn FileProbe,
+    lookup: Lookup,
+    limit: usize,
+) -> Result<Answer> {
+    let project = project_files.project;
+    let index_files =
+        DecisionIndexFiles { project_files, stamps: Stamps { root: &project.root, now: SystemTime::now() } };
     let cached =
         index_files.open("recent").and_then(|recent| Index::open(recent, || index_files.open("base")).ok());
-    let cached = cached.filter(|index| index.has_directory(directory));
-    if let (Lookup::Prompt(_) | Lookup::Paths(_), Some(index)) = (lookup, &cached)
-        && (index.file_count() > FEW || index.has_files(&index_files.decision_files()))
+    // A hook goes by the folders of records that were found last time, unless a setting names another.
+    let is_current = |index: &Index| {
+        let known = &index.folders().of_records;
+        probe
+            .decisions_setting()
+            .iter()
+            .filter_map(|text| record::folder_named(text))
+            .all(|folder| known.contains(&folder))
+            && *index.folders() == index_files.folders(known.clone())
+            && (index.file_count() > FEW || index.has_files(&index_files.decision_files(known)))
+    };
+    if let (Lookup::Prompt(_) | Lookup::PromptDuring(..) | Lookup::Paths(_), Some(index)) = (lookup, &cached)
+        && is_current(index)
         && let Ok(answer) = index.answer(lookup, limit)
         && answer.sources.iter().all(|source| index_files.stamps.at(&source.path) == source.stamp)
     {
         return Ok(answer);
     }
-    let mut sources = index_files.decision_files();
-    sources.extend(index_files.plan_files());
-    let from_cache = cached.filter(|index| index.has_sources(&sources)).ok_or(Damaged);
+    let folders = index_files.folders(other_tools::record_folders(probe, &project.root));
+    let mut sources = index_files.decision_files(&folders.of_records);
+    sources.extend(index_files.plan_files(layouts::standing_plan(probe, project)));
+    let from_cache =
+        cached.filter(|index| *index.folders() == folders && index.has_sources(&sources)).ok_or(Damaged);
+    let updated = |base| index_files.update(base, folders.clone(), &sources)?.answer(lookup, limit);
     (from_cache.and_then(|index| index.answer(lookup, limit)))
-        .or_else(|Damaged| {
-            index_files.update(index_files.open("base"), directory, &sources)?.answer(lookup, limit)
-        })
-        .or_else(|Damaged| index_files.update(None, directory, &sources)?.answer(lookup, limit))
+        .or_else(|Damaged| updated(index_files.open("base")))
+        .or_else(|Damaged| updated(None))
         .map_err(|Damaged| {
             Error::invalid("the decisions are too many to index", "Remove those that are retired.")
         })
@@ -78,7 +93,7 @@ impl DecisionIndexFiles<'_> {
     fn update(
         &self,
         base: Option<Rc<dyn Stored>>,
-        directory: u64,
+        folders: Folders,
         sources: &[Source],
     ) -> Result<Index, Damaged> {
         let read = |path: &str| {
@@ -86,7 +101,7 @@ impl DecisionIndexFiles<'_> {
                 self.project_files.read(&self.project_files.project.root.join(path))?.unwrap_or_default();
             Ok(Text::decode(&bytes).map_err(|error| error.in_file(path))?.content)
         };
-        let updated = Index::update(base, directory, sources, &read)?;
+        let updated = Index::update(base, folders, sources, &read)?;
         for (part, bytes) in [("base", updated.base), ("recent", Some(updated.recent))] {
             if let Some(bytes) = bytes.filter(|_| self.project_files.writable) {
                 // A cache that cannot be saved costs time, and changes no answer.
@@ -105,18 +120,42 @@ impl DecisionIndexFiles<'_> {
         entries.filter_map(|entry| Some((entry.file_name().into_string().ok()?, entry)))
     }
 
-    fn decision_files(&self) -> Vec<Source> {
-        let files: Vec<_> =
-            self.entries(decisions::DIR).filter(|(name, _)| decisions::is_file_name(name)).collect();
+    /// pace's own folder of decisions and these folders of records, as they stand.
+    fn folders(&self, of_records: Vec<String>) -> Folders {
+        let all = of_records.iter().map(String::as_str).chain([decisions::DIR]);
+        Folders {
+            stamp: Source::stamp_from(&all.map(|dir| self.stamps.at(dir)).collect::<Vec<_>>()),
+            of_records,
+        }
+    }
+
+    /// The files that are one decision each: pace's own, and those in the folders `of_records`.
+    fn decision_files(&self, of_records: &[String]) -> Vec<Source> {
+        let listed = |dir: &str, is_wanted: fn(&str) -> bool| {
+            let files = self.entries(dir).filter(|(name, entry)| {
+                is_wanted(name) && entry.file_type().is_ok_and(|kind| dir == decisions::DIR || !kind.is_dir())
+            });
+            files.map(|(name, entry)| ([dir, &name].join("/"), entry)).collect::<Vec<_>>()
+        };
+        let mut files = listed(decisions::DIR, decisions::is_file_name);
+        files.extend(
+            of_records
+                .iter()
+                .filter(|dir| *dir != decisions::DIR)
+                .flat_map(|dir| listed(dir, record::is_file_name)),
+        );
         let stamps = self.stamps;
-        gather(&files, |(name, entry)| {
-            let path = [decisions::DIR, name].join("/");
+        gather(&files, |(path, entry)| {
             let own = entry.metadata().ok().filter(|found| !found.is_symlink());
-            [Source { stamp: own.map_or_else(|| stamps.at(&path), |found| stamps.of(&found)), path }]
+            [Source {
+                stamp: own.map_or_else(|| stamps.at(path), |found| stamps.of(&found)),
+                path: path.clone(),
+            }]
         })
     }
 
-    fn plan_files(&self) -> Vec<Source> {
+    /// The files that may have tables of decisions.
+    fn plan_files(&self, standing: Option<PlanLocation>) -> Vec<Source> {
         let is_plan = |(name, entry): &(String, fs::DirEntry)| {
             !name.starts_with('.') && entry.file_type().is_ok_and(|kind| kind.is_dir())
         };
@@ -125,7 +164,14 @@ impl DecisionIndexFiles<'_> {
         };
         let dirs: Vec<_> = below(PLANS).chain(below(ARCHIVE)).chain([String::new()]).collect();
         let stamps = self.stamps;
-        gather(&dirs, |dir| {
+        // These layouts have their plan in another form, and only their findings in this one.
+        let standing = standing.map(|plan| {
+            self.project_files.project.shown(&plan.file(Role::Findings)).as_str().replace('\\', "/")
+        });
+        let findings = below(FEATURES).map(|dir| dir + Layout::NAMED.findings).chain(standing);
+        let findings =
+            findings.map(|path| Source { stamp: stamps.at(&path), path }).filter(|source| source.stamp != 0);
+        let mut sources = gather(&dirs, |dir| {
             let source = |role| {
                 let path = format!("{dir}{}", Layout::NAMED.file_name(role));
                 Some(Source { stamp: stamps.at(&path), path }).filter(|source| source.stamp != 0)
@@ -133,7 +179,11 @@ impl DecisionIndexFiles<'_> {
             let plan = source(Role::Plan);
             let findings = plan.as_ref().and_then(|_| source(Role::Findings));
             plan.into_iter().chain(findings)
-        })
+        });
+        let others: Vec<_> =
+            findings.filter(|source| source.path.contains('/') || !sources.contains(source)).collect();
+        sources.extend(others);
+        sources
     }
 }
 

@@ -56,6 +56,10 @@ impl FileProbe for RealFs {
         Some(files::resolve(&path))
     }
 
+    fn variable(&self, name: &str) -> Option<String> {
+        env::var(name)
+    }
+
     fn is_eager(&self) -> bool {
         users_config().is_some_and(|config| config.activation == Eagerness::Eager)
     }

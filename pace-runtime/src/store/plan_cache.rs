@@ -28,10 +28,34 @@ impl PlanCache {
         if matches!(event, EventKind::SessionStarted { .. }) { Self::Renew } else { Self::Use }
     }
 
+    /// What `search` gives, or gave last time with the same `key`. Only hooks take the old answer.
+    pub fn remembered(
+        self,
+        files: ProjectFiles,
+        name: &str,
+        key: &str,
+        search: &dyn Fn() -> String,
+    ) -> String {
+        let file =
+            local::dir(files.project).join(format!("{name}-{}", hash32(files.project.root.as_str()) % SLOTS));
+        let saved = local::read_own(&file).unwrap_or_default();
+        if let Some((body, hash)) = saved.split_last_chunk().filter(|_| self == Self::Use && files.writable)
+            && seal(key, body) == *hash
+        {
+            return String::from_utf8_lossy(body).into();
+        }
+        let found = search();
+        let bytes = [found.as_bytes(), &seal(key, found.as_bytes())].concat();
+        if files.writable && bytes != saved {
+            let _ = local::overwrite(&file, &bytes);
+        }
+        found
+    }
+
     /// The plan at `location`, whose text is `text`.
     pub fn parse(self, files: ProjectFiles, location: &PlanLocation, text: &str) -> Plan {
         if self == Self::Bypass {
-            return Plan::parse(text);
+            return location.layout.parse(text);
         }
         let file = local::dir(files.project).join(format!("plan-{}", hash32(location.dir.as_str()) % SLOTS));
         let saved = local::read_own(&file).unwrap_or_default();
@@ -41,7 +65,7 @@ impl PlanCache {
         {
             return plan;
         }
-        let plan = Plan::parse(text);
+        let plan = location.layout.parse(text);
         if files.writable
             && let Ok(mut bytes) = borsh::to_vec(&plan)
         {

@@ -134,6 +134,18 @@ impl FileProbe for OpenProject {
     fn is_eager(&self) -> bool {
         RealFs.is_eager()
     }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        RealFs.variable(name)
+    }
+
+    fn decisions_setting(&self) -> &[String] {
+        &self.config.decisions
+    }
+
+    fn remembered(&self, name: &str, key: &str, search: &dyn Fn() -> String) -> String {
+        self.plan_cache.remembered(self.files(), name, key, search)
+    }
 }
 
 impl ProjectIo for OpenProject {
@@ -165,7 +177,7 @@ impl ProjectIo for OpenProject {
     }
 
     fn decisions(&self, lookup: Lookup, limit: usize) -> Result<Answer> {
-        crate::store::decision_index::look_up(self.files(), lookup, limit)
+        crate::store::decision_index::look_up(self.files(), self, lookup, limit)
     }
 
     fn fingerprint(&self) -> Result<String> {

@@ -232,7 +232,7 @@ fn initialized(done: &Initialized, around: &ProjectRoot, dry_run: bool) -> Vec<S
         state += &format!(" That {verb} a project of its own, apart from the one in {outer}.");
     }
     let written = done.written.iter().filter(|_| dry_run).map(|file| format!("  write {file}"));
-    [state].into_iter().chain(written).chain([check]).collect()
+    [state].into_iter().chain(written).chain([check]).chain(done.noticed.iter().cloned()).collect()
 }
 
 /// A line for each host, then the files that need a word: all of them in a dry run, once each.

@@ -1,6 +1,7 @@
 //! The YAML between the two `---` lines at the top of a file.
 
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use crate::base::text::excerpt;
 
@@ -44,6 +45,11 @@ impl<'a> FrontMatter<'a> {
         self.yaml.lines().any(|line| line.strip_prefix(key).is_some_and(|rest| rest.starts_with(':')))
     }
 
+    /// The text below it.
+    pub fn body(self) -> &'a str {
+        self.body.unwrap_or_default()
+    }
+
     /// Its keys, as the fields of `T`.
     pub fn read<T: DeserializeOwned + Default>(self) -> Result<T, Malformed> {
         if self.body.is_none() {
@@ -60,5 +66,17 @@ impl<'a> FrontMatter<'a> {
                 cause: format!("the front matter cannot be read as YAML ({})", excerpt(cause, 80)),
             }
         })
+    }
+}
+
+/// A value of front matter as text, whatever its type. A list is written with commas.
+pub(crate) fn flat(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().map(flat).collect::<Vec<_>>().join(", "),
+        // YAML reads `0012` as a number with a point.
+        Value::Number(number) if let Some(number) = number.as_f64() => number.to_string(),
+        Value::Null | Value::Object(_) => String::new(),
+        other => other.to_string(),
     }
 }

@@ -5,7 +5,7 @@ mod scan;
 
 use std::ops::Range;
 
-pub(crate) use front_matter::{FrontMatter, Malformed};
+pub(crate) use front_matter::{FrontMatter, Malformed, flat};
 pub(crate) use scan::MERGE;
 
 use crate::base::text::{newline_of, one_line};

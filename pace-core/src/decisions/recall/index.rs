@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::segment::{self, Filed, Segment};
 use super::table::{Damaged, Stored, hash, key};
-use crate::{Result, decisions};
+use crate::Result;
+use crate::decisions::Holder;
 
 /// With more changed files than this, the base is rebuilt.
 const MOST_RECENT: usize = 64;
@@ -29,14 +30,24 @@ impl Source {
         parts.iter().fold(0, |stamp, part| hash(stamp, &part.to_le_bytes())).max(1)
     }
 
-    pub(super) fn is_decision_file(&self) -> bool {
-        self.path.starts_with(decisions::DIR)
+    /// Whether it is one decision, in pace's form or as a record, and no plan.
+    fn is_decision_file(&self) -> bool {
+        Holder::of(&self.path) != Holder::Plan
     }
 }
 
 /// One number for a set of files as they stand, in whatever order they were listed.
 fn listing<'a>(sources: impl IntoIterator<Item = &'a Source>) -> u64 {
     sources.into_iter().fold(0, |sum, source| sum.wrapping_add(hash(source.stamp, source.path.as_bytes())))
+}
+
+/// The folders that decisions were looked for in.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Folders {
+    /// Those of decision records, from the project's root. They are kept so that a hook need not search for them.
+    pub of_records: Vec<String>,
+    /// The stamp that they and pace's own had before they were listed. A file that is only edited leaves it as it was.
+    pub stamp: u64,
 }
 
 /// What the recent part knows of the whole.
@@ -46,8 +57,7 @@ struct Head {
     base: Option<u64>,
     /// For each part, how many decisions it holds, and those that no longer count.
     parts: Vec<(usize, Vec<u32>)>,
-    /// The stamp of the directory of decisions.
-    directory: u64,
+    folders: Folders,
     /// How many decision files there were, and their listing.
     files: (usize, u64),
     /// The listing of all sources.
@@ -97,11 +107,10 @@ impl Index {
         Ok(Self { parts, head })
     }
 
-    /// Indexes `sources`, calling `read` only for those that `base` lacks or has out of date. `directory` is the
-    /// stamp that the directory of decisions had before it was listed.
+    /// Indexes `sources`, calling `read` only for those that `base` lacks or has out of date.
     pub fn update(
         base: Option<Rc<dyn Stored>>,
-        directory: u64,
+        folders: Folders,
         sources: &[Source],
         read: &dyn Fn(&str) -> Result<String>,
     ) -> Result<Updated, Damaged> {
@@ -130,7 +139,7 @@ impl Index {
         let head = Head {
             base: base.as_ref().map(|_| listing(old.iter().map(|filed| &filed.source))),
             parts,
-            directory,
+            folders,
             files: (files.len(), listing(files)),
             sources: listing(sources),
         };
@@ -145,9 +154,9 @@ impl Index {
         self.head.sources == listing(sources)
     }
 
-    /// Whether the directory of decisions had this stamp. Files that are only edited leave it as it was.
-    pub fn has_directory(&self, stamp: u64) -> bool {
-        self.head.directory == stamp
+    /// The folders that it was made from.
+    pub fn folders(&self) -> &Folders {
+        &self.head.folders
     }
 
     /// How many decision files it was made from.
@@ -190,8 +199,12 @@ fn settle(catalogues: [&[Filed]; 2], sources: &[Source]) -> (Vec<(usize, Vec<u32
     let mut rows_seen = HashSet::new();
     current.sort_by_key(|(_, filed)| &filed.source.path);
     for (part, filed) in &current {
+        let is_superseded = filed.names.iter().any(|name| hidden.contains(name));
         for (number, id) in &filed.decisions {
-            if hidden.contains(id) || !filed.source.is_decision_file() && !rows_seen.insert(id) {
+            if is_superseded
+                || hidden.contains(id)
+                || !filed.source.is_decision_file() && !rows_seen.insert(id)
+            {
                 parts[*part].1.push(*number);
             }
         }
@@ -208,7 +221,10 @@ mod tests {
     fn a_sound_cache_that_claims_too_many_decisions_is_damaged() {
         let (mut table, _) = segment::encode(&[], &|_| Ok(String::new()));
         let parts = vec![(usize::MAX / 2, Vec::new())];
-        table.put(key("head", ""), &Head { base: None, parts, directory: 0, files: (0, 0), sources: 0 });
+        table.put(
+            key("head", ""),
+            &Head { base: None, parts, folders: Folders::default(), files: (0, 0), sources: 0 },
+        );
         assert!(Index::open(Rc::new(table.finish()), || None).is_err());
     }
 }

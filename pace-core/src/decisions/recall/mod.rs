@@ -9,6 +9,6 @@ mod table;
 mod terms;
 mod words;
 
-pub use index::{Index, Source, Updated};
-pub use search::{Answer, Lookup};
+pub use index::{Folders, Index, Source, Updated};
+pub use search::{Answer, InHand, Lookup};
 pub use table::{Damaged, Stored};

@@ -9,12 +9,16 @@ use crate::decisions::Decision;
 
 /// Unasked, a decision must score this share of the best one's.
 const SHARE_OF_BEST: f32 = 0.35;
+/// What a match with the work in hand adds to one with the prompt. It can at most double that.
+const SHARE_OF_WORK: f32 = 0.6;
 
 /// What to look for. An index need only be roughly current for a prompt or paths, which hooks ask about.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Lookup<'a> {
     /// The decisions that bear on a prompt clearly enough to be shown unasked.
     Prompt(&'a str),
+    /// The same, where work is in hand: it backs a weak match with the prompt, and brings up what bears on it.
+    PromptDuring(&'a str, InHand<'a>),
     /// Those whose patterns cover any of these paths, the most exact first.
     Paths(&'a [String]),
     /// Those that share anything with the words, contain them, or concern them as a path; all for no words.
@@ -23,6 +27,15 @@ pub enum Lookup<'a> {
     Id(&'a str),
     /// No decisions, only the problems.
     Nothing,
+}
+
+/// What is known of the work that a prompt arrives in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct InHand<'a> {
+    /// The title of the phase or fix.
+    pub title: &'a str,
+    /// Some of the files that it has changed or names.
+    pub files: &'a [String],
 }
 
 /// The best of the decisions in force that were looked for.
@@ -51,7 +64,8 @@ impl Index {
     pub fn answer(&self, lookup: Lookup, limit: usize) -> Result<Answer, Damaged> {
         let scores = match lookup {
             _ if self.total() == 0 => Vec::new(),
-            Lookup::Prompt(prompt) => self.bearing_on(prompt)?,
+            Lookup::Prompt(prompt) => self.bearing_on(prompt, None)?,
+            Lookup::PromptDuring(prompt, work) => self.bearing_on(prompt, Some(work))?,
             Lookup::Paths(paths) => self.covering(paths)?,
             Lookup::Words(words) => self.matching(words.trim())?,
             Lookup::Id(id) => self.having(|text| text.split('\t').next() == Some(id))?,
@@ -60,15 +74,36 @@ impl Index {
         self.best(scores, limit)
     }
 
-    fn bearing_on(&self, prompt: &str) -> Result<Scores, Damaged> {
-        let query = Query::new(prompt);
-        let scores = self.scores(&query)?;
+    fn bearing_on(&self, prompt: &str, work: Option<InHand>) -> Result<Scores, Damaged> {
+        // In these scores, 1 is the bar.
+        let against_bar = |text: &str| {
+            let query = Query::new(text, self.total());
+            let (mut scores, bar) = (self.scores(&query)?, query.threshold(self.total()));
+            scores.iter_mut().flatten().for_each(|score| *score /= bar);
+            Ok(scores)
+        };
+        let mut scores = against_bar(prompt)?;
+        if let Some(InHand { title, files }) = work {
+            let by_title = against_bar(title)?;
+            // Files only back what the prompt matches, so most prompts need not look them up.
+            let files = if scores.iter().flatten().any(|&score| score >= 0.5) { files } else { &[] };
+            let mut by_files = against_bar(&files.join(", "))?;
+            for (scores, covering) in by_files.iter_mut().zip(self.covering(files)?) {
+                covering.into_iter().for_each(|(number, _)| scores[number as usize] += 1.0);
+            }
+            let backing = by_title.iter().flatten().zip(by_files.iter().flatten());
+            for (score, (by_title, by_files)) in scores.iter_mut().flatten().zip(backing) {
+                // What the prompt asks about comes before what only the work does.
+                let alone = if *by_title >= 1.0 { 2.0 - 1.0 / by_title } else { 0.0 };
+                *score = alone.max(*score + score.min(SHARE_OF_WORK * (by_title + by_files)));
+            }
+        }
         let best = scores.iter().flatten().copied().fold(0.0, f32::max);
-        Ok(at_least(&scores, query.threshold(self.total()).max(best * SHARE_OF_BEST)))
+        Ok(at_least(&scores, (best * SHARE_OF_BEST).max(1.0)))
     }
 
     fn matching(&self, words: &str) -> Result<Scores, Damaged> {
-        let (mut scores, lower) = (self.scores(&Query::new(words))?, words.to_lowercase());
+        let (mut scores, lower) = (self.scores(&Query::new(words, self.total()))?, words.to_lowercase());
         let path =
             (!words.is_empty() && !words.contains(' ')).then(|| words.trim_start_matches("./").to_owned());
         for bonus in [self.having(|text| text.contains(&lower))?, self.covering(path.as_slice())?] {

@@ -10,7 +10,8 @@ use super::table::{Builder, Damaged, Stored, Table, key};
 use super::{Source, paths, score};
 use crate::Result;
 use crate::base::pattern::covers;
-use crate::decisions::{self, Decision};
+use crate::decisions::record::Record;
+use crate::decisions::{self, Decision, Holder};
 
 const CATALOGUE: u64 = 0;
 const FULL_TEXT: u64 = 1;
@@ -23,14 +24,16 @@ pub(super) struct Filed {
     pub source: Source,
     /// The number and id of each decision.
     pub decisions: Vec<(u32, String)>,
-    /// The ids that it supersedes or retires.
+    /// The ids and names that it supersedes or retires.
     pub hides: Vec<String>,
+    /// The names by which other records may supersede it, if it is a record.
+    pub names: Vec<String>,
     /// Why it could not be read.
     pub problem: Option<String>,
 }
 
 /// A decision, and the stamp that its file had when it was read.
-pub(super) type Record = (Decision, u64);
+pub(super) type Stamped = (Decision, u64);
 
 /// Orders equally good decisions: files before rows, then the newest first.
 pub(super) fn precedence(decision: &Decision) -> impl Ord + use<> {
@@ -42,10 +45,22 @@ fn record_key(number: u32) -> u64 {
 }
 
 fn read_file(source: &Source, text: Result<String>) -> (Filed, Vec<Decision>) {
-    let mut filed = Filed { source: source.clone(), decisions: Vec::new(), hides: Vec::new(), problem: None };
+    let mut filed = Filed {
+        source: source.clone(),
+        decisions: Vec::new(),
+        hides: Vec::new(),
+        names: Vec::new(),
+        problem: None,
+    };
     let found = text.and_then(|text| {
-        if !source.is_decision_file() {
-            return Ok(decisions::rows(&source.path, &text));
+        match Holder::of(&source.path) {
+            Holder::Plan => return Ok(decisions::rows(&source.path, &text)),
+            Holder::Record => {
+                let record = Record::parse(&source.path, &text)?;
+                (filed.hides, filed.names) = (record.supersedes, record.names);
+                return Ok(record.decision.into_iter().collect());
+            }
+            Holder::Own => {}
         }
         let mut decision = Decision::parse(&source.path, &text).inspect_err(|_| {
             filed.hides = Decision::superseded_by(&text);
@@ -113,7 +128,7 @@ impl Segment {
         borsh::from_slice(&self.table.bytes(CATALOGUE)?).map_err(|_| Damaged)
     }
 
-    pub fn record(&self, number: u32) -> Result<Record, Damaged> {
+    pub fn record(&self, number: u32) -> Result<Stamped, Damaged> {
         self.table.get(record_key(number))?.ok_or(Damaged)
     }
 

@@ -116,7 +116,7 @@ impl Cutter {
         if let Some((before, kind)) = self.previous.take() {
             // Particles make compounds too: "log in", "roll back", "sign up".
             let particle = matches!(word.as_str(), "in" | "out" | "up" | "off" | "over");
-            if carries || particle {
+            if carries || particle || kind == Kind::Word && letters.len() > 1 {
                 self.push(stem(&(before + &word)), kind);
             }
         }

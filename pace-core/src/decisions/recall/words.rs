@@ -8,6 +8,8 @@ use rust_stemmers::{Algorithm, Stemmer};
 const STOP: &str = include_str!("stop_words.txt");
 /// Words of everyday talk about code, whatever the subject.
 const COMMON: &str = include_str!("common_words.txt");
+/// Words for parts that most software has, which name a subject only loosely.
+const BROAD: &str = include_str!("broad_words.txt");
 /// Chinese characters that mostly stand alone, so that a pair with one of them is seldom a word.
 const LOOSE: &str = "一上下不与个为也从他以会你先再到又只和在她它对就很想我或把是更有来用给能被要让该说还这那都里這個為給讓還";
 
@@ -24,11 +26,19 @@ pub(super) fn is_stop(word: &str) -> bool {
 
 /// Whether `term`, which is already stemmed, says little about the subject.
 pub(super) fn is_common(term: &str) -> bool {
+    // Small and round numbers are quantities. Others name something: a status, a port, a standard.
+    term.parse::<u64>().is_ok_and(|number| number < 100 || number % 50 == 0) || has_stem(COMMON, term)
+}
+
+/// Whether `term`, which is already stemmed, could be the subject in almost any project.
+pub(super) fn is_broad(term: &str) -> bool {
+    has_stem(BROAD, term)
+}
+
+fn has_stem(list: &'static str, term: &str) -> bool {
     // Stemming may rewrite the last letter: "copy" becomes "copi".
     let prefix = term.strip_suffix(['i', 'e']).filter(|rest| !rest.is_empty()).unwrap_or(term);
-    // Small and round numbers are quantities. Others name something: a status, a port, a standard.
-    term.parse::<u64>().is_ok_and(|number| number < 100 || number % 50 == 0)
-        || starting_with(COMMON, prefix).any(|listed| listed == term || stem(listed) == term)
+    starting_with(list, prefix).any(|listed| listed == term || stem(listed) == term)
 }
 
 pub(super) fn has_loose_character(pair: &str) -> bool {
@@ -49,6 +59,7 @@ pub(super) fn stem(word: &str) -> String {
         "js" => "javascript",
         "k8s" => "kubernetes",
         "mfa" => "2fa",
+        "npe" | "nullable" | "nullability" | "nullness" => "null",
         "postgresql" | "pg" => "postgres",
         "prod" => "production",
         "signin" | "logon" => "login",

@@ -34,6 +34,10 @@ fn check(txn: &Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
                 error.hint,
             )));
         }
+        // Other tools write their task lists whole, and again when the design changes.
+        if crate::layouts::features::holding(&txn.project.root, &target.path).is_some() {
+            continue;
+        }
         let Ok(Some(old)) = txn.io.read_text(&target.path) else { continue };
         let plan = (role == Role::Plan).then(|| Plan::parse(&old.content));
         if plan.as_ref().is_some_and(|plan| !plan.damage.is_empty()) {

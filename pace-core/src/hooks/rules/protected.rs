@@ -7,7 +7,7 @@ use crate::base::text::escape_for_model;
 use crate::config::RuleId;
 use crate::event::{ApprovalChannel, Change, EventKind, Tool};
 use crate::hooks::{ProjectEvent, Write};
-use crate::layouts::{self, LAYOUTS};
+use crate::layouts::{self, LAYOUTS, features};
 use crate::project::io::{Node, SettingsKind};
 use crate::project::location::{Layout, Role};
 use crate::project::paths::{ARCHIVE, PACE, PLANS, PathKind};
@@ -75,7 +75,11 @@ fn of_write(txn: &Txn, write: &Write) -> Option<Violation> {
                 "Use `pace ledger append` for a note, and `pace verify` for evidence.",
             ),
             Some(PathKind::Control) => ("holds pace's settings or state", ASK),
-            Some(PathKind::Planning(Role::Plan)) if deleted => ("is a plan", GIVE_UP),
+            Some(PathKind::Planning(Role::Plan))
+                if deleted && features::holding(&txn.project.root, path).is_none() =>
+            {
+                ("is a plan", GIVE_UP)
+            }
             Some(PathKind::Container) if *path == txn.project.root => {
                 deleted.then_some(("holds pace's settings", ASK))?
             }
@@ -97,7 +101,10 @@ const GIVE_UP: &str = "Edit the plan in place, or run `pace close --abandon` to 
 fn holds_plans(txn: &Txn, dir: &Utf8Path) -> bool {
     let plan = dir.join(Layout::NAMED.file_name(Role::Plan));
     txn.io.node(dir) == Some(Node::Dir)
-        && (dir.ends_with(PLANS) || dir.ends_with(ARCHIVE) || txn.io.node(&plan).is_some())
+        && (dir.ends_with(PLANS)
+            || dir.ends_with(ARCHIVE)
+            || dir.starts_with(txn.project.root.join(features::FEATURES))
+            || txn.io.node(&plan).is_some())
 }
 
 fn of_command(call: &PaceCall) -> Option<Violation> {

@@ -52,7 +52,7 @@ impl PlanLayout for PlanFiles {
         [named, PlanLocation::root(root)].into_iter().find(|location| location.file(Role::Plan) == file)
     }
 
-    fn parse(&self, texts: &[String]) -> Plan {
+    fn parse(&self, _: &Layout, texts: &[String]) -> Plan {
         Plan::parse(&texts[0])
     }
 

@@ -61,7 +61,7 @@ pub(super) fn usable(files: &dyn FileProbe, project: &ProjectRoot) -> Option<Pla
 }
 
 pub(super) fn location(dir: Utf8PathBuf) -> PlanLocation {
-    PlanLocation { id: PLAN_ID.into(), dir, layout: &super::LAYOUT, archived: false }
+    PlanLocation { id: PLAN_ID.into(), dir, layout: &super::LAYOUT, archived: false, kept_at: None }
 }
 
 /// The project's artifacts, if it has any.

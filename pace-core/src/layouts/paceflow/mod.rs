@@ -50,6 +50,7 @@ const LAYOUT: Layout = Layout {
     findings: FINDINGS,
     has_lasting_ids: true,
     closes_by_mark: false,
+    dialect: None,
 };
 
 pub(crate) struct Artifacts;
@@ -127,13 +128,13 @@ impl PlanLayout for Artifacts {
         walkthrough::is_dated(block)
     }
 
-    fn parse(&self, texts: &[String]) -> Plan {
+    fn parse(&self, _: &Layout, texts: &[String]) -> Plan {
         read::parse(&texts[0], &texts[1])
     }
 
     fn archived_phases(&self, texts: &[String]) -> Vec<Phase> {
         let whole: Vec<_> = texts.iter().map(|text| text.replace(syntax::ARCHIVE, "")).collect();
-        let (current, mut all) = (self.parse(texts), self.parse(&whole).phases);
+        let (current, mut all) = (self.parse(&LAYOUT, texts), self.parse(&LAYOUT, &whole).phases);
         all.retain(|phase| current.phase(&phase.id).is_none());
         all
     }

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_saphyr::Spanned;
 
 use super::groups::{assemble, is_boxed};
-use crate::base::markdown::{FrontMatter, Outline};
+use crate::base::markdown::{FrontMatter, Outline, flat};
 use crate::base::text::one_line;
 use crate::plan::body::Body;
 use crate::plan::claim::StatusMark;
@@ -15,7 +15,7 @@ use crate::plan::{Plan, Task, reading};
 struct Keys {
     title: Option<String>,
     status: Option<Spanned<String>>,
-    dependencies: Option<Vec<String>>,
+    dependencies: serde_json::Value,
 }
 
 /// A flat checklist of the task itself and its criteria, so that "Done" above an open criterion is not complete.
@@ -33,9 +33,9 @@ pub(super) fn read(outline: &Outline) -> Option<Plan> {
     };
     let items = Body::read(&outline.blocks, 0..outline.blocks.len()).items;
     let criteria = reading::tasks(outline, "", items.iter().filter(|item| is_boxed(item)));
-    let needs = keys.dependencies.filter(|ids| !ids.is_empty());
+    let needs = Some(flat(&keys.dependencies)).filter(|ids| !ids.is_empty());
     Some(Plan {
-        goal: needs.map(|ids| one_line(&format!("{}. Depends on {}.", itself.text, ids.join(", ")))),
+        goal: needs.map(|ids| one_line(&format!("{}. Depends on {ids}.", itself.text))),
         title,
         tasks: std::iter::once(itself).chain(criteria).collect(),
         ..assemble(outline, &mut [])

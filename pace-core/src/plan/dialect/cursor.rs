@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_saphyr::Spanned;
 
 use super::groups::bare_phase;
-use crate::base::markdown::{FrontMatter, Outline};
+use crate::base::markdown::{FrontMatter, Outline, flat};
 use crate::base::text::one_line;
 use crate::plan::claim::StatusMark;
 use crate::plan::{Plan, Reason};
@@ -27,7 +27,7 @@ struct Todo {
     id: Option<String>,
     content: Option<String>,
     status: Option<String>,
-    dependencies: Option<Vec<String>>,
+    dependencies: serde_json::Value,
 }
 
 pub(super) fn read(outline: &Outline) -> Option<Plan> {
@@ -38,7 +38,7 @@ pub(super) fn read(outline: &Outline) -> Option<Plan> {
     let groups = std::iter::once(&keys).chain(keys.phases.iter().flatten());
     let todos: Vec<_> = groups.flat_map(|group| group.todos.iter().flatten()).collect();
     let numbers: BTreeMap<_, _> =
-        todos.iter().zip(1usize..).filter_map(|(todo, at)| Some((todo.value.id.as_ref()?, at))).collect();
+        todos.iter().zip(1usize..).filter_map(|(todo, at)| Some((todo.value.id.as_deref()?, at))).collect();
     let phase = |(todo, number): (&&Spanned<Todo>, usize)| {
         let Todo { id, content, status, dependencies } = &todo.value;
         let title = content.iter().chain(id).map(|text| one_line(text)).find(|text| !text.is_empty());
@@ -50,7 +50,7 @@ pub(super) fn read(outline: &Outline) -> Option<Plan> {
             todo.referenced.line() as usize,
         );
         phase.depends_on =
-            dependencies.iter().flatten().filter_map(|id| numbers.get(id)).map(usize::to_string).collect();
+            flat(dependencies).split(", ").filter_map(|id| numbers.get(id)).map(usize::to_string).collect();
         phase
     };
     (!todos.is_empty()).then(|| Plan {

@@ -93,8 +93,9 @@ pub(super) fn note_loose_ends(outline: &Outline, plan: &mut Plan, spares_asides:
             aside_end = aside_end.max(block.next);
         }
         let is_open_box = || {
-            let is_open =
-                |(claim, rest): (StatusMark, &str)| claim.is_open() && !rest.starts_with(['*', '\\']);
+            let is_open = |(claim, rest): (StatusMark, &str)| {
+                claim.is_open() && !rest.trim_start_matches('\\').starts_with("* ")
+            };
             at >= aside_end && is_box(block) && StatusMark::checkbox(block.text).is_some_and(is_open)
         };
         let stated = || field::status_value(block.text).and_then(StatusMark::read);

@@ -178,6 +178,9 @@ pub(super) fn read_plan(text: &str, summary: Option<&str>) -> Plan {
             .collect(),
         ..Plan::default()
     };
+    if plan.phases.is_empty() {
+        plan.phases.push(bare_phase("1".into(), plan.goal.clone().unwrap_or_default(), status, 1));
+    }
     if summary.is_none() {
         plan.conflicts.push(Reason::at(1, "GSD counts a plan as done once its SUMMARY.md is beside it"));
     }

@@ -14,6 +14,8 @@ use std::borrow::Cow;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
+pub(crate) use task_list::with_boxes;
+
 use super::{Plan, Reason};
 use crate::base::markdown::{FrontMatter, Malformed, Outline};
 
@@ -58,7 +60,11 @@ impl Dialect {
             {
                 Self::Backlog
             }
-            _ if gsd::has_tasks(text) || under(".planning") && has("wave") => Self::GsdPlan,
+            _ if gsd::has_tasks(text)
+                || under(".planning") && (has("wave") || name.ends_with("-plan.md")) =>
+            {
+                Self::GsdPlan
+            }
             _ if name.ends_with("roadmap.md") && under(".planning") || gsd::is_roadmap(text) => {
                 Self::GsdRoadmap
             }
@@ -71,9 +77,9 @@ impl Dialect {
         })
     }
 
-    /// Reads a plan by its own text.
+    /// Reads a task list that is to be worked on where it lies.
     pub fn parse(self, text: &str) -> Plan {
-        self.parse_with(text, None)
+        task_list::with_a_phase(self.parse_with(text, None))
     }
 
     /// `progress` is the text of the file in which the tool keeps the plan's progress, if that exists.

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use super::Dialect;
 use super::groups::{self, headings, is_box, is_boxed};
-use crate::base::markdown::{Block, Outline, before};
-use crate::plan::claim::StatusMark;
+use crate::base::markdown::{Block, Kind, Outline, before, splice};
+use crate::plan::claim::{StatusMark, is_icon};
 use crate::plan::entry::Entry;
 use crate::plan::label::Rank;
 use crate::plan::survey::Listing;
@@ -52,6 +52,16 @@ pub(super) fn read(outline: &Outline, dialect: Dialect) -> Option<Plan> {
     }
     plan.title = plan.title.as_deref().and_then(own_title);
     take_written_ids(&mut plan);
+    let ids: BTreeSet<_> = plan.all_tasks().map(|task| task.id.to_string()).collect();
+    for group in listings.iter().flatten().filter(|group| group.body.items.iter().any(is_boxed)) {
+        let unboxed =
+            group.blocks.clone().skip(1).filter(|&at| is_unboxed_task(&blocks[at..blocks[at].next], &ids));
+        plan.loose_ends.extend(
+            unboxed.map(|at| {
+                groups::reason(&blocks[at], "is a task with no box that pace can read; give it one")
+            }),
+        );
+    }
     if dialect == Dialect::SpecKit {
         super::dependencies::read(blocks, &mut plan.phases);
     }
@@ -60,7 +70,51 @@ pub(super) fn read(outline: &Outline, dialect: Dialect) -> Option<Plan> {
     Some(plan)
 }
 
-/// The blocks of each group, by the first way of grouping that the file uses. `None` if it has no boxes.
+/// `plan` with a flat checklist as its one phase, since work is approved, started and checked by the phase.
+pub(super) fn with_a_phase(mut plan: Plan) -> Plan {
+    let Some(first) = plan.tasks.first().filter(|_| plan.phases.is_empty()) else { return plan };
+    let status = match () {
+        _ if plan.tasks.iter().all(|task| task.status.is_settled()) => Status::Complete,
+        _ if plan.tasks.iter().all(|task| task.status == Status::Pending) => Status::Pending,
+        _ => Status::InProgress,
+    };
+    let mut phase = groups::bare_phase("1".into(), "Tasks".into(), status, first.line);
+    phase.tasks = std::mem::take(&mut plan.tasks);
+    phase.tasks.iter_mut().for_each(|task| task.id.insert_str(0, "1."));
+    plan.phases.push(phase);
+    take_written_ids(&mut plan);
+    plan
+}
+
+/// Whether the first of `blocks`, which the others are under, is numbered as a task but has no box of any meaning.
+/// `ids` are those of the tasks that have one.
+fn is_unboxed_task(blocks: &[Block], ids: &BTreeSet<String>) -> bool {
+    let text = blocks[0].text;
+    let odd_box =
+        text.strip_prefix('[').and_then(|rest| rest.split_once("] ")).filter(|(mark, _)| mark.len() <= 4);
+    let id =
+        written_id(odd_box.map_or(text.trim_start_matches(|c| is_icon(c) || c == ' '), |(_, rest)| rest));
+    let is_task = |(id, _): (&str, &str)| {
+        (odd_box.is_some() || id.starts_with('T') && !id.contains('-')) && !ids.contains(id)
+    };
+    let is_done = || Entry::read(text, true).claims.iter().any(|claim| claim.status.is_settled());
+    blocks[0].kind != Kind::Line && id.is_some_and(is_task) && !blocks.iter().any(is_box) && !is_done()
+}
+
+/// `source` with the box on each of `lines` ticked or cleared.
+pub(crate) fn with_boxes(source: &str, lines: &BTreeMap<usize, bool>) -> String {
+    let outline = Outline::parse(source);
+    let change = |block: &Block| {
+        let is_ticked = *lines.get(&block.line)?;
+        let text = if block.kind == Kind::Row { &block.text[block.text.find('[')?..] } else { block.text };
+        let (claim, _) = StatusMark::checkbox(text)?;
+        let mark = if is_ticked { "x" } else { " " };
+        (is_ticked != (claim.status == Status::Complete)).then(|| (outline.range_of(claim.span), mark.into()))
+    };
+    splice(source, outline.blocks.iter().filter_map(change).collect())
+}
+
+/// The blocks of each group, by the first way of grouping that the file uses. `None` if its work is in no such form.
 fn ranges(blocks: &[Block], dialect: Dialect) -> Option<Vec<Range<usize>>> {
     blocks.iter().find(|block| is_box(block))?;
     let has_boxes = |at: usize| blocks[at..blocks[at].next].iter().any(is_box);
@@ -78,24 +132,41 @@ fn ranges(blocks: &[Block], dialect: Dialect) -> Option<Vec<Range<usize>>> {
         found
     };
     let plain = || {
+        // Boxes with no id, beside tasks that have one, are a checklist on the list itself.
+        let has_ids = dialect == Dialect::SpecKit && blocks.iter().any(|block| id_of(block).is_some());
         let is_work = |at: usize| {
             let mut lead = blocks[at + 1..blocks[at].next].iter().take_while(|block| !block.is_heading());
-            lead.any(is_box) && (dialect == Dialect::OpenSpec || Topic::of(blocks[at].text) != Topic::Aside)
+            lead.any(|block| is_box(block) && (!has_ids || id_of(block).is_some()))
+                && (dialect == Dialect::OpenSpec || Topic::of(blocks[at].text) != Topic::Aside)
         };
         Some(headings(blocks, is_work)).filter(|found| found.len() > usize::from(dialect == Dialect::Kiro))
     };
     let ways: [&dyn Fn(usize) -> bool; 2] =
         if dialect == Dialect::OpenSpec { [&is_labelled, &is_phase] } else { [&is_phase, &is_labelled] };
-    let found = ways.into_iter().map(labelled).find(|found| !found.is_empty()).or_else(plain);
-    Some(match found {
-        Some(found) => found.into_iter().map(|at| at..blocks[at].next).collect(),
-        None => parents(blocks),
-    })
+    let found = match ways.into_iter().map(labelled).find(|found| !found.is_empty()) {
+        // The phases keep their progress in some other way than boxes.
+        None if dialect == Dialect::SpecKit
+            && !headings(blocks, is_phase).is_empty()
+            && blocks.iter().all(|block| id_of(block).is_none()) =>
+        {
+            return None;
+        }
+        found => found.or_else(plain),
+    };
+    match found {
+        Some(found) => Some(found.into_iter().map(|at| at..blocks[at].next).collect()),
+        None => (dialect == Dialect::Kiro).then(|| parents(blocks)),
+    }
+}
+
+/// The id that is written after the box of `block`.
+fn id_of<'a>(block: &Block<'a>) -> Option<&'a str> {
+    written_id(starless(StatusMark::checkbox(block.text)?.1).1).map(|(id, _)| id)
 }
 
 /// Each outermost box, with the boxes that are nested in it or numbered as its parts.
 fn parents(blocks: &[Block]) -> Vec<Range<usize>> {
-    let id = |at: usize| written_id(starless(StatusMark::checkbox(blocks[at].text)?.1).1).map(|(id, _)| id);
+    let id = |at: usize| id_of(&blocks[at]);
     let (mut found, mut at) = (Vec::<Range<usize>>::new(), 0);
     while at < blocks.len() {
         if !is_box(&blocks[at]) {
@@ -130,6 +201,7 @@ fn go_by_boxes<'a>(
     }
     let meant = |claim: StatusMark<'a>, is_optional: bool| match claim.status {
         Status::Skipped if dialect == Dialect::Kiro => StatusMark { status: Status::InProgress, ..claim },
+        Status::Skipped if dialect == Dialect::OpenSpec => StatusMark { status: Status::Pending, ..claim },
         Status::Pending if is_optional => StatusMark { status: Status::Skipped, ..claim },
         _ => claim,
     };

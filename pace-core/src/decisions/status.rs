@@ -1,0 +1,131 @@
+//! What a line of a decision record says of its standing, in the many ways that people write it.
+
+/// What a line says.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Said<'a> {
+    /// The record no longer holds.
+    Ended,
+    /// A part of it no longer holds.
+    PartlyEnded,
+    /// It has yet to be accepted.
+    Proposed,
+    /// It was turned down.
+    Rejected,
+    /// It takes the place of the records that this text names.
+    Supersedes(&'a str),
+}
+
+const ENDED: &str = "superseded superceded superseeded superseded-by superseded_by supersededby replaced deprecated obsolete \
+    obsoleted retired withdrawn revoked reverted abandoned outdated dead ersetzt abgelöst veraltet remplacé remplacée obsolète \
+    reemplazado reemplazada sustituido substituído substituída obsoleto obsoleta заменено устарело";
+/// The same in scripts that have no spaces.
+const ENDED_WITHIN: [&str; 10] =
+    ["废弃", "廢棄", "废止", "弃用", "被取代", "已取代", "被替代", "廃止", "폐기", "대체됨"];
+const SUPERSEDES: &str = "supersedes supercedes superseeds supersede replaces obsoletes deprecates";
+const PARTLY: &str = "partly partially partial part parts teilweise partiellement parcialmente";
+const PROPOSED: &str = "proposed proposal pending draft wip open";
+const REJECTED: &str = "rejected declined abgelehnt";
+/// What may stand before such a word, where it is about the whole record.
+const FILLER: &str = "this it adr decision record document proposal is was has been now and later then fully entirely \
+    completely accepted approved status state note warning important caution on";
+/// What may follow one, where it is no adjective.
+const LINKS: &str = "by in on as since see with adr and because due durch par por";
+const NOTHING: &str = "none n na no false null nothing tbd";
+
+fn is_in(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
+
+/// What each clause of `line` says. The line is in lower case.
+pub(super) fn said(line: &str) -> impl Iterator<Item = Said<'_>> {
+    // A template's list of all the statuses says none.
+    let is_choice = line.contains("proposed") && line.contains("deprecated");
+    let starts =
+        line.match_indices([';', ',', '(', '|', '—', '→', '.', '，', '；']).map(|(at, mark)| at + mark.len());
+    let clauses = std::iter::once(0).chain(starts).filter(|&at| !is_in_link(&line[..at])).take(MOST_CLAUSES);
+    clauses.filter(move |_| !is_choice).filter_map(|at| clause(&line[at..]))
+}
+
+const MOST_CLAUSES: usize = 16;
+
+/// Whether `head` ends inside a link, whose words are another record's title.
+fn is_in_link(head: &str) -> bool {
+    head.rfind('[') > head.rfind(']') || head.rfind("](").is_some_and(|at| !head[at..].contains(')'))
+}
+
+/// What the clause at the start of `text` says.
+fn clause(text: &str) -> Option<Said<'_>> {
+    let own = text.split([';', '，', '；']).next().unwrap_or(text);
+    let own = &own[..own.floor_char_boundary(400)];
+    let head = own.split("](").next().unwrap_or(own);
+    let words = || {
+        head.split(|c: char| !(c.is_alphanumeric() || "-_".contains(c)))
+            .map(|word| word.trim_matches(['-', '_']))
+    };
+    let words = || words().filter(|word| word.contains(char::is_alphabetic));
+    // "Part" may as well be in the title of the record that is named.
+    let unlinked = own.split('[').map(|part| {
+        part.split_once(']').map_or(part, |(_, rest)| rest.split_once(')').map_or(rest, |(_, rest)| rest))
+    });
+    let is_partial = own.contains("部分")
+        || unlinked.flat_map(|part| part.split(|c: char| !c.is_alphabetic())).any(|word| is_in(PARTLY, word));
+    let ended = if is_partial { Said::PartlyEnded } else { Said::Ended };
+    let mut telling = words().skip_while(|word| {
+        (is_in(FILLER, word) || is_in(PARTLY, word)) && !is_in(PROPOSED, word) || *word == "proposal"
+    });
+    let word = telling.next()?;
+    let rest = crate::base::markdown::after(text, word);
+    if is_in(ENDED, word) {
+        let next = words().skip_while(|other| other.as_ptr() <= word.as_ptr()).find(|next| *next != "by");
+        let is_label =
+            rest.trim_start_matches(" by").trim_start_matches(['*', '_', ' ']).starts_with([':', '|'])
+                && (rest.starts_with(" by") || !rest.trim_start().starts_with('|'));
+        let is_blank = is_label && next.map_or(!rest.contains(char::is_numeric), |next| is_in(NOTHING, next));
+        let goes_on = rest
+            .strip_prefix(' ')
+            .and_then(|rest| rest.split(|c: char| !c.is_alphanumeric()).next())
+            .filter(|next| next.starts_with(char::is_alphabetic));
+        (!is_blank && goes_on.is_none_or(|next| is_in(LINKS, next) || is_in(PARTLY, next))).then_some(ended)
+    } else if is_in(SUPERSEDES, word) {
+        (!is_partial).then(|| Said::Supersedes(&rest[..rest.find([';', '；']).unwrap_or(rest.len())]))
+    } else if is_in(PROPOSED, word) {
+        Some(Said::Proposed)
+    } else if is_in(REJECTED, word) {
+        Some(Said::Rejected)
+    } else {
+        let is_ended = |word: &&str| ENDED_WITHIN.iter().any(|end| word.contains(end));
+        words().take(2).find(is_ended).map(|_| ended)
+    }
+}
+
+/// The records that `text` starts by naming: each a file's name without its ending, or else a number.
+pub(super) fn named(text: &str) -> Vec<String> {
+    let (mut found, mut rest) = (Vec::new(), text);
+    loop {
+        rest = rest.trim_start_matches([' ', ':', ',', '*', '_', '`', '"', '|', '&', '#']);
+        rest = rest.strip_prefix("and ").unwrap_or(rest);
+        let link = rest
+            .strip_prefix('[')
+            .and_then(|link| link.split_once("]("))
+            .and_then(|(_, target)| target.split_once(')'));
+        let (name, after) = link.unwrap_or_else(|| {
+            let start = rest
+                .trim_start_matches('[')
+                .trim_start_matches("adr")
+                .trim_start_matches([' ', '-', '_', '#']);
+            start.split_at(start.find([' ', ',', ']', '`', '"', '*', ')', '|']).unwrap_or(start.len()))
+        });
+        let name = name.rsplit('/').next().unwrap_or(name).trim_end_matches(['.', ':']);
+        match name.split_once(".md").or_else(|| name.split_once(".html")).map_or(name, |(stem, _)| stem) {
+            // "ADR-3 §2" and "ADR-3's default" name only a part of it.
+            _ if after.trim_start().starts_with(['§', '\'', '’']) || after.starts_with(" section") => {
+                return found;
+            }
+            stem if stem.contains(char::is_numeric) && !stem.contains(['\'', '’']) || link.is_some() => {
+                found.push(stem.into())
+            }
+            _ => return found,
+        }
+        rest = after.trim_start_matches(']');
+    }
+}

@@ -1,0 +1,48 @@
+//! What follows when the agent has written one of another tool's files.
+
+use super::ProjectEvent;
+use crate::Result;
+use crate::briefing::remind;
+use crate::decisions::record;
+use crate::event::Change;
+use crate::layouts::features;
+use crate::project::paths::PathKind;
+use crate::project::root::Activation;
+use crate::txn::Txn;
+use crate::txn::active::Active;
+
+/// Takes up the unfinished feature that a call wrote to, and finds a folder of decision records that it began.
+pub(super) fn after_call(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
+    let root = &txn.project.root;
+    let is_planning = |kind| matches!(kind, Some(PathKind::Notes | PathKind::Planning(_)));
+    let written =
+        event.writes.iter().filter(|write| is_planning(write.kind) && *write.change != Change::Delete);
+    let folder =
+        |path: &camino::Utf8Path| Some(path.parent()?.strip_prefix(root).ok()?.as_str().replace('\\', "/"));
+    if written.clone().filter_map(|write| folder(&write.path)).any(|folder| record::is_usual_folder(&folder))
+    {
+        remind::rescan_decisions(txn)?;
+    }
+    let Some(feature) = written.filter_map(|write| features::holding(root, &write.path)).next() else {
+        return Ok(());
+    };
+    // Work under way keeps the session, whatever else it corrects in passing.
+    let is_at_work = |txn: &Txn| matches!(txn.active_in_plan(), Active::Phase(focus) if txn.session.phase.as_ref() == Some(&focus.phase().id));
+    if txn.session.plan.as_ref() == Some(&feature.id)
+        || txn.project.activation != Activation::Enforced
+        || is_at_work(txn)
+    {
+        return Ok(());
+    }
+    // Its last tick may be what the call wrote.
+    let was_chosen = txn.session.seen.as_ref().is_some_and(|seen| seen.plan == feature.id);
+    if features::is_archived(&feature) || !was_chosen && !features::is_unfinished(txn.io, &feature) {
+        return Ok(());
+    }
+    features::make_current(txn, &feature)?;
+    // A list that cannot be read is named when it is next needed.
+    if let Ok(loaded) = crate::layouts::load(txn.io, feature) {
+        txn.adopt(loaded);
+    }
+    Ok(())
+}
