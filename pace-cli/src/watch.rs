@@ -3,6 +3,7 @@
 use std::io::{IsTerminal, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
 use pace_core::base::text::excerpt;
 use pace_core::project::caller::Actor;
@@ -15,17 +16,23 @@ pub struct Console {
     /// The output is shown as it comes, so no tail is needed afterwards.
     pub live: bool,
     interrupted: Option<Arc<AtomicBool>>,
+    /// When the check began, and how many minutes of it have been told of.
+    started: Option<(Instant, u64)>,
 }
 
 impl Console {
     /// Live for a person at a terminal.
     pub fn new(project: &Project) -> Self {
-        Self { live: project.actor() == Actor::Person && std::io::stderr().is_terminal(), interrupted: None }
+        Self {
+            live: project.actor() == Actor::Person && std::io::stderr().is_terminal(),
+            interrupted: None,
+            started: None,
+        }
     }
 
     /// Live for CI too, whose log is the only place that the output goes.
     pub fn logging(project: &Project) -> Self {
-        Self { live: !matches!(project.actor(), Actor::Agent(_)), interrupted: None }
+        Self { live: !matches!(project.actor(), Actor::Agent(_)), interrupted: None, started: None }
     }
 
     /// From here on, a signal to end cancels what runs.
@@ -45,6 +52,7 @@ impl Console {
 impl Watcher for Console {
     fn started(&mut self, command: &str) {
         self.catch_signals();
+        self.started = Some((Instant::now(), 0));
         remark(&paint(DIM, format!("Running `{}`", excerpt(command, 200))));
     }
 
@@ -54,7 +62,18 @@ impl Watcher for Console {
         }
     }
 
+    fn note(&mut self, text: &str) {
+        remark(&paint(DIM, text));
+    }
+
     fn cancelled(&mut self) -> bool {
+        // Some hosts end a command that stays silent for a few minutes.
+        if let Some((began, told)) = &mut self.started
+            && began.elapsed().as_secs() / 60 > *told
+        {
+            *told += 1;
+            remark(&paint(DIM, format!("Still running after {told} min")));
+        }
         self.interrupted.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed))
     }
 }

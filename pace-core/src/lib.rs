@@ -16,6 +16,8 @@ pub mod config;
 
 pub mod kinds;
 
+pub mod standard;
+
 pub mod decisions;
 
 pub mod records;

@@ -10,6 +10,7 @@ const LAYERS: &[&str] = &[
     "plan",
     "config",
     "kinds",
+    "standard",
     "decisions",
     "records",
     "project",

@@ -1,6 +1,7 @@
 //! All of pace's I/O, behind one typed API that the CLI, the C ABI and Python share.
 
 mod api;
+mod checks;
 pub mod doctor;
 mod git;
 mod hook;
@@ -24,10 +25,11 @@ pub use sys::process::Watcher;
 /// What this crate's own tests and the fuzz targets reach into. It is no part of the API.
 #[doc(hidden)]
 pub mod internals {
+    pub use crate::checks::execute::{Executed, Setting, execute};
     pub use crate::git::Checkout;
     pub use crate::hosts::{
         Delivery, is_settings_file, receive, sends_prompt, shell_session, switches_hooks_off,
     };
-    pub use crate::sys::process::{Ending, Run, run};
+    pub use crate::sys::process::{Ending, Run};
     pub use crate::tree::{Tree, is_ignored};
 }

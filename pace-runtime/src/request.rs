@@ -153,9 +153,17 @@ requests! { |project, watcher|
         note: Option<String>,
         /// Why a check that was already failing is left out. A person has to approve that.
         unchecked: Option<String>,
-    } -> Completion = project?.done(&Finish { id, all, note, unchecked }, watcher)?;
+        /// Why the tests as they stood are meant to fail. A person has to approve that.
+        tests_changed: Option<String>,
+    } -> Completion = project?.done(&Finish { id, all, note, unchecked, tests_changed }, watcher)?;
     /// Runs each check that has not passed on the tree as it is.
-    Verify {} -> Completion = project?.verify(watcher)?;
+    Verify {
+        /// Why the tests as they stood are meant to fail. A person has to approve that.
+        tests_changed: Option<String>,
+    } -> Completion = match tests_changed {
+        Some(reason) => project?.verify_changed_tests(&reason, watcher)?,
+        None => project?.verify(watcher)?,
+    };
     /// Blocks a phase on a question for the person; with no id, the one in hand.
     Block { question: String, id: Option<String> } -> Receipt = project?.block(&question, id.as_deref())?;
     /// Sets a phase or task aside. For a phase, a person has to approve that.

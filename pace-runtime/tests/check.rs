@@ -2,14 +2,15 @@ use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
 use pace_runtime::Watcher;
-use pace_runtime::internals::{self, Ending, Run};
+use pace_runtime::internals::{Ending, Run, Setting, execute};
 
 use crate::scratch::Scratch;
 
 const AMPLE: Duration = Duration::from_secs(120);
 
 fn run(scratch: &Scratch, command: &str, limit: Duration, watcher: &mut dyn Watcher) -> Run {
-    internals::run(command, &scratch.root, limit, Some(&scratch.beside("logs/check.log")), watcher).unwrap()
+    let log = scratch.beside("logs/check.log");
+    execute(command, Setting { dir: &scratch.root, env: &[], limit, log: Some(&log) }, watcher).unwrap().run
 }
 
 /// Cancels once the command has printed something.
@@ -105,6 +106,8 @@ fn a_flood_leaves_a_short_tail_and_a_bounded_private_log() {
 
 #[test]
 fn a_missing_directory_is_an_error() {
-    let error = internals::run("true", &Scratch::new("").beside("gone"), AMPLE, None, &mut ()).unwrap_err();
+    let dir = Scratch::new("").beside("gone");
+    let error =
+        execute("true", Setting { dir: &dir, env: &[], limit: AMPLE, log: None }, &mut ()).unwrap_err();
     assert!(error.message.contains("gone"), "{error}");
 }

@@ -4,7 +4,8 @@
 mod check;
 
 const LAYERS: &[&str] = &[
-    "sys", "hosts", "git", "tree", "store", "txn", "project", "api", "hook", "install", "doctor", "request",
+    "sys", "hosts", "git", "tree", "store", "txn", "checks", "project", "api", "hook", "install", "doctor",
+    "request",
 ];
 
 #[test]

@@ -98,6 +98,10 @@ impl Watcher for Progress {
         let _ = self.plain.write_all(bytes);
     }
 
+    fn note(&mut self, text: &str) {
+        self.console.note(text);
+    }
+
     fn cancelled(&mut self) -> bool {
         self.console.cancelled()
     }

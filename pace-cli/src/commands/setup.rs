@@ -20,6 +20,8 @@ pub const SETTINGS: &str = "Settings:
   verify_timeout  seconds that one check may take
   verify_ignore   globs of files whose changes do not void evidence, separated by commas
   decisions       folders of decision records, besides the usual ones, separated by commas
+  checks.PATTERN  the check for a change to those paths
+  paths.KIND      globs of files of that kind: source, harness, test, prose, generated, planning
   strictness      advise, standard or strict
   approval        whether work waits for a person's approval: on or off
   fix_files       files that a fix may change

@@ -11,7 +11,7 @@ use pace_runtime::{Completion, Project};
 
 use super::verdict;
 use crate::args::one_of;
-use crate::output::{BAD, DIM, Exit, GOOD, Out, next, paint, remark, worded};
+use crate::output::{BAD, BUSY, DIM, Exit, GOOD, Out, next, paint, remark, worded};
 use crate::watch::Console;
 
 #[derive(Debug, Subcommand)]
@@ -109,9 +109,19 @@ pub enum Command {
         /// Leave out a check that was already failing; a person has to approve that
         #[arg(long, value_name = "REASON")]
         unchecked: Option<String>,
+        /// The old tests fail because the behaviour was meant to change; a person has to approve that
+        #[arg(long, value_name = "REASON", conflicts_with = "unchecked")]
+        tests_changed: Option<String>,
     },
     /// Run each check that has not passed on the tree as it is
-    Verify,
+    #[command(
+        after_help = "Examples:\n  pace verify\n  pace verify --tests-changed \"Prices now include tax\""
+    )]
+    Verify {
+        /// The old tests fail because the behaviour was meant to change; a person has to approve that
+        #[arg(long, value_name = "REASON")]
+        tests_changed: Option<String>,
+    },
     /// Block the phase in hand on a question for the person
     #[command(after_help = "Example:\n  pace block \"Which sizes should thumbnails have?\"")]
     Block {
@@ -169,17 +179,24 @@ pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
             (true, None) => return Ok(out.show(&project.status()?, super::status::text)),
             (_, id) => project.start(id.as_deref())?,
         },
-        Command::Done { id, all, note, unchecked } => {
+        Command::Done { id, all, note, unchecked, tests_changed } => {
             let mut console = Console::new(project);
             return Ok(completed(
                 out,
-                &project.done(&Finish { id: super::pm::target(id), all, note, unchecked }, &mut console)?,
+                &project.done(
+                    &Finish { id: super::pm::target(id), all, note, unchecked, tests_changed },
+                    &mut console,
+                )?,
                 &console,
             ));
         }
-        Command::Verify => {
+        Command::Verify { tests_changed } => {
             let mut console = Console::new(project);
-            return Ok(completed(out, &project.verify(&mut console)?, &console));
+            let completion = match tests_changed {
+                Some(reason) => project.verify_changed_tests(&reason, &mut console)?,
+                None => project.verify(&mut console)?,
+            };
+            return Ok(completed(out, &completion, &console));
         }
         Command::Block { question, phase } => project.block(&question, phase.as_deref())?,
         Command::Skip { id, reason } => project.skip(&id, &reason)?,
@@ -199,14 +216,24 @@ fn created(out: Out, receipt: &Receipt) -> Exit {
 fn completed(out: Out, completion: &Completion, console: &Console) -> Exit {
     out.show(completion, |completion| {
         let mut lines = Vec::new();
-        for run in completion.checks.iter().filter(|run| !run.passed && !console.live) {
+        for run in completion.checks.iter().filter(|run| !run.passed && !console.live && !completion.waiting)
+        {
             lines.extend(run.tail.lines().map(|line| format!("  | {line}")));
             lines.extend(run.log.iter().map(|log| paint(DIM, format!("  All of the output is in {log}"))));
         }
-        lines.push(paint(if completion.passed { GOOD } else { BAD }, &completion.receipt.message));
+        if let Some(run) = completion.checks.iter().find(|run| !run.changes.is_empty() && !completion.waiting)
+        {
+            lines.push("These changes were made to the tests:".into());
+            lines.extend(run.shown_changes().iter().map(|line| format!("  | {line}")));
+            lines.extend(run.passed.then(|| paint(BUSY, format!("The check {}.", run.result))));
+        }
+        lines.push(paint(
+            if completion.passed || completion.waiting { GOOD } else { BAD },
+            &completion.receipt.message,
+        ));
         lines.extend(completion.judgement.iter().filter(|_| completion.passed).map(verdict::text));
         lines.push(next(&completion.receipt.next));
         lines.join("\n")
     });
-    if completion.passed { Exit::Success } else { Exit::No }
+    if completion.passed || completion.waiting { Exit::Success } else { Exit::No }
 }

@@ -30,8 +30,7 @@ pub struct Asked {
 
 /// Asks for approval on behalf of a caller who cannot give it. This records none.
 pub fn ask(txn: &mut Txn) -> Result<Asked> {
-    let loaded = txn.required_plan()?;
-    let mut request = txn.pending_request(&loaded)?;
+    let mut request = txn.request_to_approve(None)?;
     request.items.retain(|_| txn.policy().approval);
     if request.items.is_empty() {
         return Ok(Asked { request, waiting: false, next: next_step(txn) });
@@ -59,6 +58,9 @@ pub fn ask(txn: &mut Txn) -> Result<Asked> {
 
 /// Records a person's yes to `request`, exactly as they were shown it.
 pub fn grant(txn: &mut Txn, request: &Request, by: Channel) -> Result<Receipt> {
+    if request.items.iter().any(|item| item.matter == ApprovalKind::TestsChanged) {
+        return super::changed_tests::grant(txn, request, by);
+    }
     let mut loaded = layouts::load(txn.io, txn.plans().named(&request.plan)?)?;
     grant_in(txn, &mut loaded, request, by)?;
     if request.items.iter().any(|item| item.matter == ApprovalKind::Abandon) && !loaded.is_closed() {

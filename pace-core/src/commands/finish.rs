@@ -8,20 +8,19 @@ use super::claims::require_unclaimed;
 use super::phases::{Target, require_dependencies};
 use super::{Receipt, close_fix, grant_own};
 use crate::base::frame::first_of;
-use crate::base::text::{excerpt, hash32, one_line, quoted, required_line};
+use crate::base::text::{one_line, quoted, required_line};
 use crate::config::Strictness;
-use crate::layouts::{self, Edit};
+use crate::layouts::Edit;
 use crate::plan::{Phase, Status};
 use crate::project::caller::Actor;
 use crate::project::loaded_plan::{LoadedPlan, PhaseHashes, named};
 use crate::project::location::Role;
-use crate::records::journal;
 use crate::records::ledger::{Entry, PROOF_AGENT};
-use crate::records::proof::{ApprovalKind, Evidence, Proof};
+use crate::records::proof::{ApprovalKind, Proof};
 use crate::txn::Txn;
 use crate::txn::active::Active;
 use crate::txn::budget::require_small;
-use crate::verdict::CheckState;
+use crate::verdict::{CheckState, unclear_check};
 use crate::{Error, Result};
 
 /// What to complete, and how.
@@ -36,6 +35,19 @@ pub struct Finish {
     pub note: Option<String>,
     /// Leave out the check, for this reason.
     pub unchecked: Option<String>,
+    /// The tests as they stood fail because the behaviour was meant to change, for this reason.
+    pub tests_changed: Option<String>,
+}
+
+impl Finish {
+    fn excuse(&self) -> Result<Option<String>> {
+        self.unchecked.as_deref().map(|reason| required_line(reason, "reason")).transpose()
+    }
+
+    /// The note, as the end of a sentence.
+    fn note_in_words(&self) -> String {
+        self.note.as_deref().map(|note| format!(": {}", one_line(note))).unwrap_or_default()
+    }
 }
 
 /// A command to run, and what it is for.
@@ -95,6 +107,7 @@ fn subject(txn: &Txn, finish: &Finish) -> Result<Subject> {
 fn require_ready(txn: &Txn, loaded: &LoadedPlan, phase: &Phase, finish: &Finish) -> Result<()> {
     require_unclaimed(txn, loaded, phase)?;
     require_dependencies(txn, loaded, phase)?;
+    unclear_check(phase).map_or(Ok(()), Err)?;
     if !txn.policy().allows(loaded, phase) {
         // While it is skipped, only the skip would be put to the person.
         let next = match phase.status {
@@ -118,40 +131,44 @@ fn require_ready(txn: &Txn, loaded: &LoadedPlan, phase: &Phase, finish: &Finish)
     ))
 }
 
-/// The check that must pass before `finish` can be carried out.
-pub fn due_before(txn: &Txn, finish: &Finish) -> Result<Option<Check>> {
-    let policy = txn.policy();
-    let (command, plan, phases) = match subject(txn, finish)? {
+/// Whether `finish` is about any fix, phase or task.
+pub fn has_subject(txn: &Txn, finish: &Finish) -> bool {
+    finish.id.is_some() || matches!(txn.active(), Active::Fix(_) | Active::Phase(_) | Active::Damaged(_))
+}
+
+/// The checks that must pass before `finish` can be carried out.
+pub fn due_before(txn: &Txn, finish: &Finish) -> Result<Vec<Check>> {
+    let own = |commands: Vec<&str>| commands.into_iter().map(String::from).collect::<Vec<_>>();
+    let (commands, plan, phases) = match subject(txn, finish)? {
         Subject::Fix(index) => {
             require_small(txn, index)?;
             // The same run renews a finished plan's evidence, so that the stop does not ask for another.
             let shares_check =
                 |loaded: &Rc<LoadedPlan>| loaded.plan.phases.iter().any(|phase| phase.verify.is_none());
             let plan = txn.own_finished_plan().filter(shares_check).map(|loaded| loaded.location.id.clone());
-            (policy.check.map(String::from), plan, Vec::new())
+            (own(txn.config.all_checks().collect()), plan, Vec::new())
         }
         Subject::InPlan(loaded, Target::Phase(id)) => {
-            (policy.check_for(loaded.phase(&id)?).map(String::from), Some(loaded.location.id), vec![id])
+            let commands = match &loaded.phase(&id)?.verify {
+                Some(check) => vec![check.clone()],
+                None => own(txn.config.all_checks().collect()),
+            };
+            (commands, Some(loaded.location.id), vec![id])
         }
-        Subject::InPlan(_, Target::Task { .. }) => return Ok(None),
+        Subject::InPlan(_, Target::Task { .. }) => return Ok(Vec::new()),
     };
-    Ok(command.filter(|_| finish.unchecked.is_none()).map(|command| Check {
-        command,
-        plan,
-        phases,
-        passed_on: None,
-    }))
+    let check = |command| Check { command, plan: plan.clone(), phases: phases.clone(), passed_on: None };
+    Ok(commands.into_iter().filter(|_| finish.unchecked.is_none()).map(check).collect())
 }
 
-/// Completes a fix, phase or task. `passed` is the check that has just passed, if one was due.
-pub fn done(txn: &mut Txn, finish: &Finish, passed: Option<&Check>) -> Result<Receipt> {
-    if due_before(txn, finish)?.as_ref() != passed {
+/// Completes a fix, phase or task. `passed` has the checks that were due, which have just passed.
+pub fn done(txn: &mut Txn, finish: &Finish, passed: &[Check]) -> Result<Receipt> {
+    if !due_before(txn, finish)?.iter().all(|due| passed.contains(due)) {
         return Err(Error::refused("the plan changed while its check ran", "Run the command again."));
     }
-    let excuse = finish.unchecked.as_deref().map(|reason| required_line(reason, "reason")).transpose()?;
-    let note = finish.note.as_deref().map(|note| format!(": {}", one_line(note))).unwrap_or_default();
-    let how = if passed.is_some() { "with its check passing" } else { "unchecked" };
-    let (mut loaded, id) = match subject(txn, finish)? {
+    let (excuse, note) = (finish.excuse()?, finish.note_in_words());
+    let how = if passed.is_empty() { "unchecked" } else { "with its check passing" };
+    let (loaded, id) = match subject(txn, finish)? {
         Subject::Fix(_)
             if excuse.is_some()
                 && txn.config.strictness == Strictness::Strict
@@ -178,19 +195,38 @@ pub fn done(txn: &mut Txn, finish: &Finish, passed: Option<&Check>) -> Result<Re
         Subject::InPlan(loaded, Target::Phase(id)) => (*loaded, id),
     };
     let phase = loaded.phase(&id)?;
-    let message = format!("Completed {} {how}", named(phase));
-    let PhaseHashes { subject, scope, .. } = loaded.hashes(phase);
-    let excuse = excuse.filter(|_| txn.policy().check_for(phase).is_some());
-    if phase.status == Status::Complete
-        && phase.open_tasks().next().is_none()
-        && passed.is_none()
-        && excuse.is_none()
-    {
+    let is_idle =
+        passed.is_empty() && (excuse.is_none() || txn.policy().checks_for(&loaded, phase).is_empty());
+    if phase.status == Status::Complete && phase.open_tasks().next().is_none() && is_idle {
         return Err(Error::refused(
             format!("{} is already complete", named(phase)),
             crate::txn::guide::next_step(txn),
         ));
     }
+    complete_phase(txn, loaded, &id, how, finish)
+}
+
+/// Whether the phase `id` is still to be completed by a pass of `check`.
+pub(super) fn is_still_due(txn: &Txn, loaded: &LoadedPlan, id: &str, check: &str) -> bool {
+    let policy = txn.policy();
+    let is_due =
+        |phase: &Phase| policy.allows(loaded, phase) && policy.checks_for(loaded, phase).contains(&check);
+    !loaded.is_closed() && loaded.plan.phase(id).is_some_and(is_due)
+}
+
+/// Marks the phase `id` complete. `how` says what stands behind that.
+pub(super) fn complete_phase(
+    txn: &mut Txn,
+    mut loaded: LoadedPlan,
+    id: &str,
+    how: &str,
+    finish: &Finish,
+) -> Result<Receipt> {
+    let (id, note) = (id.to_owned(), finish.note_in_words());
+    let phase = loaded.phase(&id)?;
+    let message = format!("Completed {} {how}", named(phase));
+    let PhaseHashes { subject, scope, .. } = loaded.hashes(phase);
+    let excuse = finish.excuse()?.filter(|_| !txn.policy().checks_for(&loaded, phase).is_empty());
     if phase.open_tasks().next().is_some() {
         txn.revise(&mut loaded, Edit::TickOpenTasks { phase: &id })?;
     }
@@ -241,18 +277,18 @@ fn tick(txn: &mut Txn, mut loaded: LoadedPlan, phase: &str, task: &str, note: &s
 pub fn standing_checks(txn: &Txn) -> Result<Vec<Check>> {
     let (policy, active) = (txn.policy(), txn.active());
     let Some((loaded, _)) = txn.chosen()?.filter(|(loaded, _)| !loaded.is_closed()) else {
-        return Ok(policy.check.map(Check::of).into_iter().collect());
+        return Ok(txn.config.all_checks().map(Check::of).collect());
     };
     let file = loaded.location.file(Role::Plan);
     let mut checks = txn.judging(&loaded, &file).checks();
     match &active {
         Active::Fix(_) => {
-            if let Some(check) = policy.check {
+            for check in txn.config.all_checks() {
                 checks.entry(check).or_default();
             }
         }
         Active::Phase(focus) if policy.allows(&loaded, focus.phase()) => {
-            if let Some(check) = policy.check_for(focus.phase()) {
+            for check in policy.checks_for(&loaded, focus.phase()) {
                 checks.entry(check).or_default().push(&focus.phase().id);
             }
         }
@@ -269,31 +305,4 @@ pub fn standing_checks(txn: &Txn) -> Result<Vec<Check>> {
         })
     };
     checks.into_iter().map(check).collect()
-}
-
-/// Writes a run of `check` to its plan's ledger and journal. `result` says how it ended, in words.
-pub fn record_evidence(txn: &mut Txn, check: &Check, evidence: &Evidence, result: &str) -> Result<()> {
-    let Some(plan) = &check.plan else { return Ok(()) };
-    txn.session.turn.passed.extend(evidence.passed().then(|| hash32(&check.command)));
-    let mut loaded = layouts::load(txn.io, txn.plans().named(plan)?)?;
-    // After a merge, the last phases may have been completed where nothing knew that they were the last.
-    if evidence.passed()
-        && !loaded.is_closed()
-        && loaded.plan.phases.iter().all(|phase| phase.status.is_settled())
-    {
-        txn.revise(&mut loaded, Edit::Pointers)?;
-    }
-    let row = journal::TestRow { phases: &check.phases, evidence, result };
-    layouts::of(&loaded.location).journal_test(txn, &loaded, &row)?;
-    let entry = Entry {
-        agent: PROOF_AGENT.into(),
-        phase: check.phases.last().cloned().unwrap_or_default(),
-        event: "evidence".into(),
-        summary: format!("{}: {result}", excerpt(&check.command, 200)),
-        files: Vec::new(),
-        proof: Some(Proof::Evidence(evidence.clone())),
-    };
-    txn.record(&mut loaded, entry);
-    layouts::of(&loaded.location).show_proofs(txn, &mut loaded);
-    Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod approve;
 pub mod branch;
+pub mod changed_tests;
 mod claims;
 pub mod decide;
 mod finish;
@@ -15,6 +16,7 @@ mod plans;
 pub mod report;
 pub mod roster;
 pub mod rounds;
+mod runs;
 pub mod skills;
 mod sweep;
 
@@ -22,10 +24,11 @@ pub use crate::layouts::NewPlan;
 pub use crate::txn::receipt::Receipt;
 pub use approve::{Asked, ask, grant};
 pub use claims::{Queue, Queued, claim, queue, release};
-pub use finish::{Check, Finish, done, due_before, record_evidence, standing_checks};
+pub use finish::{Check, Finish, done, due_before, has_subject, standing_checks};
 pub use fixes::{fix, upgrade};
 pub use phases::{add_phase, add_task, block, skip, start};
 pub use plans::{close, create, switch_to};
+pub use runs::{CheckRun, record_run};
 pub use sweep::{Swept, Tidying, sweep_board, sweep_plan};
 
 pub(crate) use approve::grant_in;

@@ -183,6 +183,30 @@ impl Config {
         self.check().into_iter().chain(by_path)
     }
 
+    /// The distinct checks for a change to `paths`: each whose pattern it touches, and `verify` for the rest.
+    pub fn checks_for<'p>(&self, paths: impl IntoIterator<Item = &'p Utf8Path>) -> Vec<&str> {
+        let mut checks = Vec::new();
+        for path in paths {
+            let own: Vec<_> = self.checks_by_pattern(path).collect();
+            let rest = self.check().filter(|_| own.is_empty());
+            for check in own.into_iter().chain(rest) {
+                if !check.is_empty() && !checks.contains(&check) {
+                    checks.push(check);
+                }
+            }
+        }
+        checks
+    }
+
+    /// The entries of `[checks]` whose patterns cover `path`. An empty one says that it needs no check.
+    pub(crate) fn checks_by_pattern(&self, path: &Utf8Path) -> impl Iterator<Item = &str> {
+        let own = self
+            .checks
+            .iter()
+            .filter(move |(pattern, _)| crate::base::pattern::covers(pattern, path.as_str()));
+        own.map(|(_, command)| command.trim())
+    }
+
     /// The level of `rule`.
     pub fn level(&self, rule: RuleId) -> Level {
         let (standard, strict) = rule.levels();

@@ -41,6 +41,7 @@ rules! {
     FixTooLarge "fix-too-large" Deny Deny,
     OutsideScope "outside-scope" Warn Deny,
     UnreadDoctrine "unread-doctrine" Deny Deny,
+    Weakened "weakened" Deny Deny,
     Unfinished "unfinished" Deny Deny,
     Unverified "unverified" Deny Deny,
     UntrackedChange "untracked-change" Warn Deny,

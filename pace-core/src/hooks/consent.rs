@@ -42,10 +42,7 @@ pub(super) fn ask(txn: &mut Txn, event: &ProjectEvent) -> Result<Ruling> {
             as a command of its own, and then the rest.";
         return Ok(Ruling::Deny { rule: RuleId::Unapproved.name().into(), reason: reason.into() });
     }
-    let request = match &event.commands[position].plan {
-        Some(id) => request_of(txn, id),
-        None => txn.required_plan().and_then(|loaded| txn.pending_request(&loaded)),
-    };
+    let request = txn.request_to_approve(event.commands[position].plan.as_deref());
     // Where there is nothing to show, the command itself says why.
     let Some(mut request) = request.ok().filter(|request| !request.items.is_empty()) else {
         return Ok(Ruling::Pass);
@@ -78,12 +75,13 @@ pub(super) fn by_dialog(txn: &mut Txn, event: &ProjectEvent, result: ToolResult)
 pub(super) fn declined(txn: &mut Txn) {
     if let Some(dialog) = txn.session.asked.take() {
         txn.shared.abandon.take_if(|(plan, _)| *plan == dialog.request.plan);
+        txn.shared.changed_tests.take_if(|_| dialog.request.plan.is_empty());
     }
 }
 
 /// The person typed the host's approve command. Gives what they are told.
 pub(super) fn by_command(txn: &mut Txn) -> Result<String> {
-    let request = txn.required_plan().and_then(|loaded| txn.pending_request(&loaded));
+    let request = txn.request_to_approve(None);
     Ok(match request {
         Ok(request) if request.items.is_empty() => "pace: nothing waits for approval.".into(),
         Ok(request) => {
@@ -128,7 +126,7 @@ pub(super) fn reminder(txn: &Txn, event: &ProjectEvent) -> Option<String> {
 }
 
 fn request_of(txn: &Txn, plan: &str) -> Result<Request> {
-    txn.pending_request(&layouts::load(txn.io, txn.plans().named(plan)?)?)
+    txn.request_to_approve(Some(plan))
 }
 
 /// The person accepted the host's plan dialog.

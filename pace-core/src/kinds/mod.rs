@@ -1,7 +1,6 @@
 //! What each file of a project is for. Budgets, stops, reports and the run of the old tests all ask here.
 
 mod conventions;
-#[allow(dead_code)]
 pub(crate) mod makefile;
 mod reach;
 
@@ -12,6 +11,7 @@ use std::fmt;
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::conventions::is_runner_setting;
 pub use self::reach::Reach;
 use crate::base::pattern::in_patterns;
 use crate::config::Config;

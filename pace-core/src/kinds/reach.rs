@@ -74,6 +74,22 @@ impl Reach {
         self.expectations.iter().any(matches) && !is_code(path)
     }
 
+    /// Whether `text` is part of any program's name or arguments on the way.
+    pub(crate) fn mentions(&self, text: &str) -> bool {
+        self.calls
+            .iter()
+            .flat_map(|call| call.args.iter().chain([&call.program]))
+            .any(|word| word.contains(text))
+    }
+
+    /// Whether a package is installed into a Python environment on the way.
+    pub fn installs(&self) -> bool {
+        let installs = |call: &Call| operands(call).take(2).any(|word| among("install sync develop", word));
+        self.calls
+            .iter()
+            .any(|call| among("pip pip3 uv poetry pdm maturin flit", &call.program) && installs(call))
+    }
+
     /// Whether any program on the way is one of `programs`, which has a space between them.
     pub fn calls_any(&self, programs: &str) -> bool {
         self.calls.iter().any(|call| among(programs, &call.program))

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
+use super::Status;
 use super::claim::{Form, StatusMark, deciding};
 use super::entry::{self, Entry};
 use super::field::{self, Field, Key};
 use super::table::{Columns, is_date};
 use super::topic::Topic;
+use super::verify::Stated;
 use super::vocabulary::FINISHED_ON;
-use super::{Status, literal};
 use crate::base::markdown::{Block, Kind};
 
 /// A task, as it is written.
@@ -69,7 +70,7 @@ pub(super) struct Body<'a> {
     pub claims: Vec<StatusMark<'a>>,
     pub items: Vec<Item<'a>>,
     pub files: Vec<String>,
-    pub verify: Option<String>,
+    pub verify: Stated,
     pub depends_on: Vec<String>,
     /// Whether some numbered part has no mark at all, so that the others cannot speak for the phase.
     pub has_gaps: bool,
@@ -150,7 +151,7 @@ impl<'a> Body<'a> {
                 self.files.extend(listed_under(blocks).iter().flat_map(|item| field::paths(item.text)));
             }
             Key::Files => self.files.append(&mut field::paths(field.value)),
-            Key::Verify if self.verify.is_none() => self.verify = literal::command(field.value),
+            Key::Verify => self.verify.read_field(field.value, blocks),
             Key::DependsOn => self.depends_on.append(&mut field::phase_ids(field.value)),
             _ => {}
         }

@@ -53,8 +53,7 @@ pub(super) fn split_code(text: &str) -> Option<(&str, &str)> {
     }
 }
 
-/// The command in `text`, if it is exactly one code span.
-pub(super) fn command(text: &str) -> Option<String> {
-    let (code, _) = split_code(text).filter(|(code, rest)| !code.is_empty() && rest.is_empty())?;
-    Some(if code.is_ascii() { code.into() } else { code.replace(LINE_BREAK, "\n") })
+/// The command that the inside of a code span stands for.
+pub(super) fn command(code: &str) -> String {
+    if code.is_ascii() { code.into() } else { code.replace(LINE_BREAK, "\n") }
 }

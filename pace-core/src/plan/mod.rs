@@ -30,6 +30,7 @@ mod render;
 mod survey;
 mod table;
 mod topic;
+mod verify;
 mod vocabulary;
 mod words;
 
@@ -133,8 +134,11 @@ pub struct Phase {
     pub tasks: Vec<Task>,
     /// Globs for the files that it may change.
     pub files: Vec<String>,
-    /// The command that checks it, when `Verify` is exactly one code span.
+    /// The command that checks it, which its `Verify` lines state.
     pub verify: Option<String>,
+    /// The number of a `Verify` line that seems to state a command, where it is not clear what to run.
+    #[serde(skip)]
+    pub unclear_verify: Option<usize>,
     /// The ids of the phases that come first.
     pub depends_on: Vec<String>,
     /// The text after the status, such as why it is blocked.

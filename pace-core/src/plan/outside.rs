@@ -16,7 +16,9 @@ impl Phase {
         match Field::read(line) {
             Some(Field { key: Key::Files, value }) => self.files.extend(field::paths(value)),
             Some(Field { key: Key::Verify, value }) if self.verify.is_none() => {
-                self.verify = literal::command(value);
+                let mut stated = super::verify::Stated::default();
+                stated.read(value, self.line);
+                (self.verify, self.unclear_verify) = (stated.command(), stated.unclear);
             }
             _ => {}
         }

@@ -174,7 +174,8 @@ pub(super) fn phase(outline: &Outline, id: String, copies: &mut [Listing], is_cu
         tasks,
         note,
         files: copies.iter_mut().flat_map(|listing| listing.body.files.drain(..)).collect(),
-        verify: copies.iter_mut().find_map(|listing| listing.body.verify.take()),
+        verify: copies.iter_mut().find_map(|listing| listing.body.verify.command_in(outline.source)),
+        unclear_verify: copies.iter().find_map(|listing| listing.body.verify.unclear),
         depends_on: copies.iter_mut().flat_map(|listing| listing.body.depends_on.drain(..)).collect(),
     }
 }

@@ -7,8 +7,12 @@ use std::ops::{Deref, DerefMut};
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::frame::first_of;
+use crate::base::text::{escape_for_model, quoted};
 use crate::plan::Verdict;
 use crate::records::ledger;
+use crate::standard::counts::{Counts, Hollow};
+use crate::standard::{OldTests, Outcome, is_negated};
 
 /// What a ledger event proves.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,6 +57,8 @@ pub enum ApprovalKind {
     Removal,
     /// Closing the plan unfinished.
     Abandon,
+    /// Changing tests so that the old ones fail.
+    TestsChanged,
 }
 
 /// A person's agreement to one matter.
@@ -115,12 +121,41 @@ pub struct Evidence {
     pub millis: u64,
     /// The fingerprint of the tree; `None` if the check kept changing it.
     pub tree: Option<String>,
+    /// How its tests came out, where a well-known runner said.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tests: Option<Counts>,
+    /// Why its exit code of 0 is no pass, if it is none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hollow: Option<Hollow>,
+    /// How the tests as they stood did, if the change touched them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub old_tests: Option<OldTests>,
 }
 
 impl Evidence {
-    /// Whether the check passed, on a tree that held still.
+    /// Whether the check passed, on a tree that held still, and the tests as they stood are not in the way.
     pub fn passed(&self) -> bool {
-        self.exit == Some(0) && self.tree.is_some()
+        let is_weakened = self.old_tests.as_ref().is_some_and(|old| old.outcome == Outcome::Weakened);
+        self.exit == Some(0) && self.tree.is_some() && self.hollow.is_none() && !is_weakened
+    }
+
+    /// What the tests as they stood have against it, as a phrase that follows "the check passed, but".
+    pub fn objection(&self) -> Option<String> {
+        let old = self.old_tests.as_ref().filter(|old| old.outcome != Outcome::Held)?;
+        let names =
+            first_of(old.failing.iter().map(|name| escape_for_model(name, 120)), 5, "tests").join(", ");
+        let objection = match &old.doubt {
+            Some(doubt) => format!(
+                "the tests have changed and the old ones cannot be tried ({})",
+                escape_for_model(doubt, 200)
+            ),
+            None if names.is_empty() => "the tests as they stood fail".into(),
+            None => format!("the tests as they stood fail ({names})"),
+        };
+        Some(match &old.reason {
+            Some(reason) => format!("{objection}, which is meant: {}", quoted(reason)),
+            None => objection,
+        })
     }
 }
 
@@ -202,6 +237,8 @@ struct Excuse {
     phase: String,
     reason: String,
     revision: u32,
+    /// The checks that have passed since, for other phases.
+    passed_since: HashSet<String>,
 }
 
 /// All that a plan's ledger proves.
@@ -219,6 +256,8 @@ pub struct Proven {
     excuses: HashMap<String, Excuse>,
     /// By scope, the highest revision of an excuse that a person accepted.
     accepted: HashMap<String, u32>,
+    /// The scopes whose excuse was another tool's word, which no person was asked about.
+    inherited: HashSet<String>,
     /// How the plan was closed, if it was.
     pub(crate) closing: Option<Closing>,
 }
@@ -242,10 +281,28 @@ impl Proven {
         self.runs.get(command).map_or(&[], Vec::as_slice)
     }
 
-    /// Forgets every recorded run, so that only `runs` count.
+    /// Forgets every recorded run, so that only `runs` count. A check that passes by failing cannot be run again.
     pub fn replace_runs(&mut self, runs: impl IntoIterator<Item = Evidence>) {
-        self.runs.clear();
-        self.extend(runs.into_iter().map(|run| (String::new(), Proof::Evidence(run))));
+        let (negated, earlier): (HashMap<_, _>, HashMap<_, _>) =
+            std::mem::take(&mut self.runs).into_iter().partition(|(command, _)| is_negated(command));
+        self.runs = negated;
+        for run in runs {
+            let phases: BTreeSet<_> =
+                earlier.get(&run.command).into_iter().flatten().map(|(id, _)| id.clone()).collect();
+            let again = phases.into_iter().chain([String::new()]).map(|id| (id, run.clone())).collect();
+            self.runs.insert(run.command, again);
+        }
+    }
+
+    /// Whether the excuse of the phase with this scope holds for other phases with its `check`. It does until that passes.
+    pub(crate) fn shares_excuse(&self, scope: &str, check: &str) -> bool {
+        let is_current = |excuse: &Excuse| !excuse.passed_since.contains(check);
+        !self.inherited.contains(scope) && self.excuses.get(scope).is_some_and(is_current)
+    }
+
+    /// Whether any phase was completed without its check.
+    pub(crate) fn has_excuses(&self) -> bool {
+        !self.excuses.is_empty()
     }
 
     /// Why the phase with this scope was completed without its check, if it was.
@@ -260,6 +317,7 @@ impl Proven {
 
     fn approve(&mut self, given: Approval) {
         if given.matter == ApprovalKind::Unchecked {
+            self.inherited.extend((given.by == Channel::Marker).then(|| given.scope.clone()));
             let highest = self.accepted.entry(given.scope).or_default();
             *highest = given.revision.max(*highest);
             return;
@@ -291,11 +349,15 @@ impl Extend<(String, Proof)> for Proven {
                 Proof::Approval(given) => self.approve(given),
                 Proof::Evidence(run) => {
                     self.excuses.retain(|_, excuse| !(run.passed() && excuse.phase == phase));
+                    for excuse in self.excuses.values_mut().filter(|_| run.passed()) {
+                        excuse.passed_since.insert(run.command.clone());
+                    }
                     self.runs.entry(run.command.clone()).or_default().push((phase, run));
                 }
                 Proof::Unchecked { scope, reason, revision } => {
                     if self.excuses.get(&scope).is_none_or(|last| last.revision <= revision) {
-                        self.excuses.insert(scope, Excuse { phase, reason, revision });
+                        self.excuses
+                            .insert(scope, Excuse { phase, reason, revision, passed_since: HashSet::new() });
                     }
                 }
                 Proof::Finished { subject } => drop(self.finished.insert(subject)),

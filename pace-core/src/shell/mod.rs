@@ -8,6 +8,7 @@ mod grammar;
 mod lexer;
 mod pace_call;
 pub mod patch;
+mod pipefail;
 mod powershell;
 mod programs;
 mod state;
@@ -17,6 +18,7 @@ mod walk;
 use camino::{Utf8Path, Utf8PathBuf};
 
 pub use pace_call::PaceCall;
+pub use pipefail::with_patient_pipes;
 pub use subcommand::{Doctrines, Facts, Loosens, Subcommand};
 
 use crate::event::{FileWrite, Syntax};

@@ -1,5 +1,6 @@
 //! The data kept in `.pace/local`, which may be deleted at any time.
 
 pub(crate) mod activity;
+mod changed_tests;
 pub mod session;
 pub mod shared;

@@ -70,6 +70,9 @@ pub struct Turn {
     pub closed_fix: bool,
     /// The marks of the checks that have passed since it last wrote anything.
     pub passed: BTreeSet<u32>,
+    /// What the tests as they stood had against its last check.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub weakened: Option<String>,
     /// What its fixes have changed, together.
     pub fix_spend: EditTally,
     /// The commands whose writes could not be seen.

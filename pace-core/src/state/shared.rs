@@ -4,6 +4,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
+pub use super::changed_tests::ChangedTests;
 use crate::plan::Status;
 use crate::project::caller::Caller;
 use crate::state::activity::Unjournaled;
@@ -27,6 +28,9 @@ pub struct SharedState {
     pub running: Vec<(u32, Lease)>,
     /// An approval that has been asked for.
     pub pending: Option<Pending>,
+    /// A change to the tests that waits for a person's yes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changed_tests: Option<Box<ChangedTests>>,
     /// The id of a plan that an agent wants to give up, and its reason.
     pub abandon: Option<(String, String)>,
     /// The plan of a session that was just cleared, for the session that follows it.

@@ -156,6 +156,20 @@ impl<'a> Txn<'a> {
         self.damage(&loaded).map_or_else(|| Ok(LoadedPlan::clone(&loaded)), Err)
     }
 
+    /// What `pace approve` puts to a person: changed tests first, and else what waits in the plan `id` or the caller's.
+    pub fn request_to_approve(&self, id: Option<&str>) -> Result<Request> {
+        let is_agents = matches!(self.caller.actor, crate::project::caller::Actor::Agent(_));
+        let is_anothers =
+            |session: &Option<String>| is_agents && session.is_some() && *session != self.caller.session;
+        match (self.shared.changed_tests.as_ref().filter(|asked| !is_anothers(&asked.session)), id) {
+            (Some(asked), _) => Ok(asked.request()),
+            (None, Some(id)) => {
+                self.pending_request(&crate::layouts::load(self.io, self.plans().named(id)?)?)
+            }
+            (None, None) => self.pending_request(&*self.required_plan()?),
+        }
+    }
+
     /// What waits for a person in `loaded`.
     pub fn pending_request(&self, loaded: &LoadedPlan) -> Result<Request> {
         self.damage(loaded).map_or(Ok(()), Err)?;

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::text::{digest, one_line};
+use crate::base::text::{counted, digest, one_line};
 use crate::config::{Config, Level, RuleId, Switch};
 use crate::plan::{Phase, Status};
 use crate::project::loaded_plan::LoadedPlan;
@@ -24,12 +24,22 @@ pub struct Policy<'a> {
     files_bind: bool,
     /// The check for phases that have none.
     pub check: Option<&'a str>,
+    /// The settings, where they have checks for parts of the project.
+    by_path: Option<&'a Config>,
+    /// The checks are run now, so a closed plan's verdict is not taken as it was kept.
+    pub runs_checks: bool,
 }
 
 impl<'a> Policy<'a> {
     /// A plan is judged by its text alone.
-    pub(crate) const TEXT_ONLY: Policy<'static> =
-        Policy { enforced: false, approval: false, files_bind: false, check: None };
+    pub(crate) const TEXT_ONLY: Policy<'static> = Policy {
+        enforced: false,
+        approval: false,
+        files_bind: false,
+        check: None,
+        by_path: None,
+        runs_checks: false,
+    };
 
     /// The policy of a project.
     pub fn of(project: &ProjectRoot, config: &'a Config) -> Self {
@@ -41,6 +51,8 @@ impl<'a> Policy<'a> {
                 && config.level(RuleId::Unapproved) == Level::Deny,
             files_bind: config.level(RuleId::OutsideScope) == Level::Deny,
             check: config.check(),
+            by_path: Some(config).filter(|config| !config.checks.is_empty()),
+            runs_checks: false,
         }
     }
 
@@ -50,6 +62,20 @@ impl<'a> Policy<'a> {
         'a: 'b,
     {
         phase.verify.as_deref().or(self.check)
+    }
+
+    /// Each check that `phase` rests on. Of those in `[checks]`, that is the ones which were run for its change,
+    /// or all until one has been.
+    pub(crate) fn checks_for<'b>(&self, loaded: &LoadedPlan, phase: &'b Phase) -> Vec<&'b str>
+    where
+        'a: 'b,
+    {
+        let Some(config) = self.by_path.filter(|_| phase.verify.is_none()) else {
+            return self.check_for(phase).into_iter().collect();
+        };
+        let was_run = |check: &&str| loaded.proofs.runs(check).iter().any(|(id, _)| *id == phase.id);
+        let run: Vec<_> = config.all_checks().filter(was_run).collect();
+        if run.is_empty() { config.all_checks().collect() } else { run }
     }
 
     /// Whether a person agreed to `phase` as it now stands.
@@ -65,11 +91,34 @@ impl<'a> Policy<'a> {
         !self.approval || self.is_granted(loaded, phase)
     }
 
-    /// Whether `phase` may be complete without its check.
+    /// Whether `phase` may be complete without its check. One yes covers the phases that share the check, for as
+    /// long as it has not passed again.
     pub(crate) fn waives_check(&self, loaded: &LoadedPlan, phase: &Phase) -> bool {
-        let scope = loaded.hashes(phase).scope;
-        loaded.proofs.unchecked(&scope).is_some()
-            && (!self.approval || loaded.proofs.accepts_unchecked(&scope))
+        let is_excused = |other: &Phase| {
+            let (scope, check) = (loaded.hashes(other).scope, self.check_for(other).unwrap_or_default());
+            loaded.proofs.unchecked(&scope).is_some()
+                && (!self.approval || loaded.proofs.accepts_unchecked(&scope))
+                && (other.id == phase.id || loaded.proofs.shares_excuse(&scope, check))
+        };
+        loaded.proofs.has_excuses() && self.sharing_check(loaded, phase).any(is_excused)
+    }
+
+    /// The phases that have the same check as `phase`, itself among them.
+    fn sharing_check<'b>(&self, loaded: &'b LoadedPlan, phase: &Phase) -> impl Iterator<Item = &'b Phase> {
+        loaded.plan.phases.iter().filter(move |other| self.check_for(other) == self.check_for(phase))
+    }
+
+    /// `reason` for leaving out the check of `phase`, with what a person should know before they accept it.
+    fn excuse_in_full(&self, loaded: &LoadedPlan, phase: &Phase, reason: &str) -> String {
+        let runs = loaded.proofs.runs(self.check_for(phase).unwrap_or_default());
+        let passed = runs.iter().rfind(|(_, run)| run.passed()).map(|(id, _)| match id.as_str() {
+            "" => "; the ledger shows this check passing earlier".into(),
+            id => format!("; the ledger shows this check passing earlier, for phase {id}"),
+        });
+        let others = self.sharing_check(loaded, phase).filter(|other| other.id != phase.id).count();
+        let covers = (others > 0)
+            .then(|| format!("; a yes covers {} with the same check", counted(others, "more phase")));
+        format!("{reason}{}{}", passed.unwrap_or_default(), covers.unwrap_or_default())
     }
 
     /// What about `phase` no person has agreed to.
@@ -89,6 +138,7 @@ impl<'a> Policy<'a> {
             files: phase.files.clone(),
             check: self.check_for(phase).map(Into::into),
             detail: detail.map(Into::into),
+            shown: Vec::new(),
             hashes: [hashes.subject.clone(), hashes.scope.clone(), hashes.reach.clone()],
         };
         let main = if phase.status == Status::Skipped {
@@ -109,8 +159,11 @@ impl<'a> Policy<'a> {
             })
         };
         let unchecked = (loaded.proofs.unchecked(&hashes.scope))
-            .filter(|_| phase.status == Status::Complete && !loaded.proofs.accepts_unchecked(&hashes.scope))
-            .map(|reason| item(ApprovalKind::Unchecked, Some(reason)));
+            .filter(|_| {
+                phase.status == Status::Complete && !(self.approval && self.waives_check(loaded, phase))
+            })
+            .filter(|_| !loaded.proofs.accepts_unchecked(&hashes.scope))
+            .map(|reason| item(ApprovalKind::Unchecked, Some(&self.excuse_in_full(loaded, phase, reason))));
         main.into_iter().chain(unchecked)
     }
 }
@@ -159,6 +212,9 @@ pub struct Item {
     pub check: Option<String>,
     /// The reason given, or what changed since the last approval.
     pub detail: Option<String>,
+    /// For changed tests: the old ones that fail, and the hunks.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shown: Vec<String>,
     /// The phase's subject, scope and reach.
     pub hashes: [String; 3],
 }
@@ -174,6 +230,7 @@ impl Item {
             files: Vec::new(),
             check: None,
             detail: detail.map(Into::into),
+            shown: Vec::new(),
             hashes: Default::default(),
         }
     }
@@ -211,6 +268,7 @@ impl Item {
             ApprovalKind::Skip => format!("Skip phase {id}: {title}"),
             ApprovalKind::Unchecked => format!("Complete phase {id} without its check: {title}"),
             ApprovalKind::Removal => format!("Drop the approved phase: {title}"),
+            ApprovalKind::TestsChanged => "Let old tests fail, because the behaviour has changed".into(),
             ApprovalKind::Abandon => format!("Close the plan unfinished: {title}"),
         };
         match &self.detail {
@@ -225,7 +283,7 @@ impl Item {
             .then(|| format!("files: {}", one_line(&self.files.join(", "))));
         let check = matches!(self.matter, ApprovalKind::Scope | ApprovalKind::Unchecked)
             .then(|| format!("check: {}", self.check.as_deref().map_or("none".into(), one_line)));
-        [self.headline()].into_iter().chain(files).chain(check)
+        [self.headline()].into_iter().chain(files).chain(check).chain(self.shown.clone())
     }
 }
 
@@ -233,7 +291,7 @@ impl Item {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "ApprovalRequest"))]
 pub struct Request {
-    /// The plan's id.
+    /// The plan's id. Changed tests are asked about by themselves, and then this is empty.
     pub plan: String,
     /// Its title.
     pub title: String,
@@ -273,7 +331,7 @@ impl Request {
 
 impl fmt::Display for Request {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Plan: {}", one_line(&self.title))?;
+        write!(f, "{}: {}", if self.plan.is_empty() { "Work" } else { "Plan" }, one_line(&self.title))?;
         if let Some(goal) = &self.goal {
             write!(f, "\nGoal: {}", one_line(goal))?;
         }

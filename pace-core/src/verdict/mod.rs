@@ -14,6 +14,7 @@ use crate::plan::{Phase, Status, Verdict};
 use crate::project::loaded_plan::{LoadedPlan, named};
 use crate::project::location::PlanLocation;
 use crate::records::proof::{ApprovalKind, Closing, Proofs};
+use crate::standard::is_negated;
 use crate::verdict::approval::Policy;
 
 /// The fingerprint of the tree, worked out only if there is evidence to compare with it.
@@ -41,6 +42,10 @@ impl CheckState {
     pub(crate) fn of_check(proofs: &Proofs, command: &str, tree: Fingerprint) -> Result<Self> {
         let runs = proofs.runs(command);
         let Some((_, last)) = runs.last() else { return Ok(CheckState::NotRun) };
+        // It shows that a test fails before the code is written, which cannot stay true.
+        if is_negated(command) {
+            return Ok(if last.passed() { CheckState::Fresh } else { CheckState::Failed });
+        }
         let tree = Some(tree()?);
         // On one tree the later run speaks: a check that passed once and then failed has not passed.
         Ok(match runs.iter().rfind(|(_, run)| run.tree == tree) {
@@ -57,12 +62,14 @@ impl CheckState {
         policy: Policy,
         tree: Fingerprint,
     ) -> Result<Self> {
-        let Some(check) = policy.check_for(phase) else { return Ok(CheckState::Unchecked) };
-        Ok(match Self::of_check(&loaded.proofs, check, tree)? {
-            CheckState::Fresh => CheckState::Fresh,
-            _ if policy.waives_check(loaded, phase) => CheckState::Unchecked,
-            standing => standing,
-        })
+        let mut standing = CheckState::Unchecked;
+        for check in policy.checks_for(loaded, phase) {
+            standing = Self::of_check(&loaded.proofs, check, tree)?;
+            if standing != CheckState::Fresh {
+                return Ok(if policy.waives_check(loaded, phase) { CheckState::Unchecked } else { standing });
+            }
+        }
+        Ok(standing)
     }
 
     /// Whether nothing more has to run.
@@ -81,6 +88,16 @@ impl fmt::Display for CheckState {
             CheckState::Unchecked => "unchecked",
         })
     }
+}
+
+/// The error of a phase whose `Verify` line cannot be run. No other check may stand in for it.
+pub(crate) fn unclear_check(phase: &Phase) -> Option<crate::Error> {
+    let cause =
+        format!("it is not clear what the Verify of {} on line {} runs", named(phase), phase.unclear_verify?);
+    Some(crate::Error::invalid(
+        cause,
+        "Leave only commands there, each in backticks, that pass by exiting with 0.",
+    ))
 }
 
 /// The answer of check-complete.
@@ -249,7 +266,8 @@ impl<'a> Judge<'a> {
                 || closing.phases.as_ref().is_some_and(|judged| !loaded.phase_marks().is_subset(judged))
                 || !loaded.vanished().is_empty()
         };
-        Some(closing.verdict).filter(|&verdict| verdict != Verdict::Complete || !has_changed())
+        Some(closing.verdict)
+            .filter(|&verdict| verdict != Verdict::Complete || !self.policy.runs_checks && !has_changed())
     }
 
     /// Each distinct check that the verdict needs and that may be run, with the ids of its phases.
@@ -265,7 +283,9 @@ impl<'a> Judge<'a> {
         for phase in self.phases().into_iter().filter(|phase| phase.status == Status::Complete) {
             let due = policy.allows(loaded, phase)
                 && loaded.proofs.unchecked(&loaded.hashes(phase).scope).is_none();
-            if let Some(check) = policy.check_for(phase).filter(|_| due) {
+            let is_settled = |check: &&str| is_negated(check) && loaded.has_passed(phase, check);
+            let own = policy.checks_for(loaded, phase).into_iter().filter(|check| !is_settled(check));
+            for check in own.filter(|_| due && !policy.waives_check(loaded, phase)) {
                 checks.entry(check).or_default().push(phase.id.as_str());
             }
         }
@@ -307,7 +327,11 @@ impl<'a> Judge<'a> {
             None => {}
         }
         // No command that the other reasons name works on a closed plan.
-        if kept.is_none() && verdict == Verdict::Incomplete && self.closing().is_some() {
+        if kept.is_none()
+            && !self.policy.runs_checks
+            && verdict == Verdict::Incomplete
+            && self.closing().is_some()
+        {
             let reopen = format!("`pace add \"title\" --plan {}`", shell_word(&self.loaded.location.id));
             let reason =
                 format!("the plan has changed since it was closed; undo that, or reopen it with {reopen}");
@@ -362,14 +386,34 @@ impl<'a> Judge<'a> {
                 Some(format!("{name} is not approved as it stands; run `pace approve`"))
             }
             (_, None) => None,
+            _ if phase.unclear_verify.is_some() => {
+                unclear_check(phase).map(|error| format!("{error}. {}", error.hint))
+            }
             (_, Some(standing)) if standing.suffices() => None,
             (Some(_), _) => Some(format!("leaving {name} unchecked is not approved; run `pace approve`")),
+            (None, Some(CheckState::Failed)) if let Some(objection) = self.objection(phase) => Some(format!(
+                "the check of {name} passed, but {objection}; repair the code or, if that was meant, run \
+                `pace verify --tests-changed \"reason\"`"
+            )),
+            (None, Some(standing)) if self.policy.runs_checks => {
+                Some(format!("the check of {name} {standing}"))
+            }
             // A closed plan takes no new evidence.
             (None, Some(standing)) if self.loaded.is_closed() => {
                 Some(format!("the check of {name} {standing}; with `--run`, it is judged on this tree"))
             }
             (None, Some(standing)) => Some(format!("the check of {name} {standing}; run `pace verify`")),
         }
+    }
+
+    /// What the tests as they stood had against the last run of a check of `phase`.
+    fn objection(&self, phase: &Phase) -> Option<String> {
+        let last = |check| self.loaded.proofs.runs(check).last().filter(|(_, run)| !run.passed());
+        self.policy
+            .checks_for(self.loaded, phase)
+            .into_iter()
+            .filter_map(last)
+            .find_map(|(_, run)| run.objection())
     }
 
     fn unproven_as_a_whole(&self, tree: Fingerprint) -> Result<Vec<String>> {

@@ -373,7 +373,7 @@ fn the_whole_model() {
     let [first, second] = &plan.phases[..] else { panic!("{plan:?}") };
     assert_eq!(plan.current(), Some(first));
     assert_eq!([&first.files, &second.files], [&["src/**", "a b.rs"], &["src/a.rs", "docs/*"]]);
-    assert_eq!([first.verify.as_deref(), second.verify.as_deref()], [Some("cargo test"), None]);
+    assert_eq!([first.verify.as_deref(), second.verify.as_deref()], [Some("cargo test"), Some("a")]);
     assert_eq!(second.depends_on, ["1", "3", "4", "A"]);
     assert_eq!((second.line, second.note.as_deref()), (15, Some("which size?")));
 }

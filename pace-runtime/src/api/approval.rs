@@ -13,7 +13,7 @@ use crate::store::local;
 impl Project {
     /// What waits for a person's approval.
     pub fn pending_approval(&self) -> Result<Request> {
-        self.read(|txn| txn.required_plan().and_then(|loaded| txn.pending_request(&loaded)))
+        self.read(|txn| txn.request_to_approve(None))
     }
 
     /// Asks for approval, as an agent does. This records none.

@@ -17,7 +17,8 @@ use pace_core::verdict::{Judgement, PlanToJudge};
 use pace_core::{Error, Result, layouts};
 use serde::Deserialize;
 
-use super::checks::{run_stale, run_steady};
+use super::checks::run_stale;
+use crate::checks::{Runner, Since};
 use crate::store::locate::RealFs;
 use crate::sys::files;
 use crate::sys::process::Watcher;
@@ -49,7 +50,8 @@ impl Project {
             let Some(base) = &options.since else {
                 let cases =
                     chosen(txn, options.all)?.into_iter().map(|loaded| PlanToJudge { loaded, only: None });
-                let judgement = judge(&opened, txn, cases.collect(), options.run, watcher)?;
+                let judgement =
+                    judge(&opened, txn, cases.collect(), options.run.then_some(Since::Work), watcher)?;
                 return Ok(judgement.unwrap_or_else(Judgement::of_no_plan));
             };
             let checkout = opened.repository_for_since()?;
@@ -57,7 +59,8 @@ impl Project {
             let changed = checkout.changed_since(&commit, &opened.project.root)?.into_iter().collect();
             let (cases, lost) =
                 Branch { changed, file_at_base: &|file| checkout.file_at(&commit, file) }.cases(txn)?;
-            let judgement = judge(&opened, txn, cases, options.run, watcher)?;
+            let judgement =
+                judge(&opened, txn, cases, options.run.then_some(Since::Commit(commit)), watcher)?;
             Ok(judgement.into_iter().fold(Judgement::of_reasons(lost), Judgement::and))
         })
     }
@@ -136,16 +139,17 @@ fn judge(
     opened: &OpenProject,
     txn: &Txn,
     mut cases: Vec<PlanToJudge>,
-    run: bool,
+    run: Option<Since>,
     watcher: &mut dyn Watcher,
 ) -> Result<Option<Judgement>> {
     let mut policy = txn.policy();
-    if run {
+    if let Some(since) = run {
         // Asking for the checks to be run makes them count, even where the rules are off.
-        policy.enforced = true;
+        (policy.enforced, policy.runs_checks) = (true, true);
         let due = cases.iter().flat_map(|case| case.judging(None, policy).checks().into_keys());
         let checks = due.collect::<BTreeSet<_>>().into_iter().map(Check::of).collect();
-        let runs = run_stale(checks, |check| run_steady(opened, &check.command, None, watcher))?;
+        let mut runner = Runner::afresh(opened, since);
+        let runs = run_stale(checks, |check| runner.run(&check.command, watcher))?;
         for case in &mut cases {
             case.loaded.proofs.replace_runs(runs.iter().map(|(_, run)| run.evidence.clone()));
         }

@@ -13,8 +13,9 @@ mod setup;
 mod sweep;
 mod work;
 
-pub use checks::{CheckRun, Completion};
+pub use checks::Completion;
 pub use judge::CheckOptions;
+pub use pace_core::commands::CheckRun;
 pub use pwf::Attest;
 pub use records::{Appended, Resolved};
 pub use rounds::{LoopOptions, LoopSummary, LoopWatcher};

@@ -55,6 +55,10 @@ impl Watcher for Keeper<'_> {
         self.watcher.output(bytes);
     }
 
+    fn note(&mut self, text: &str) {
+        self.watcher.note(text);
+    }
+
     fn cancelled(&mut self) -> bool {
         const HEARTBEAT: Duration = Duration::from_secs(1);
         if self.project.caller.session.is_some() && self.renewed.elapsed() > HEARTBEAT {

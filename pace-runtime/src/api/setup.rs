@@ -39,7 +39,7 @@ pub struct Initialized {
     /// The project's check.
     pub verify: Option<String>,
     /// The manifest that suggested it, if it was not given or set already.
-    pub proposed_from: Option<&'static str>,
+    pub proposed_from: Option<String>,
     /// The files written, from the root.
     #[cfg_attr(feature = "schema", schemars(with = "Vec<pace_core::base::schema::Path>"))]
     pub written: Vec<Utf8PathBuf>,
@@ -103,14 +103,14 @@ fn initialize(txn: &mut Txn, setup: &Setup) -> Result<Initialized> {
     let verify = setup.verify.as_deref();
     let (root, file) = (&txn.project.root, txn.project.root.join(CONFIG));
     let exists = txn.project.checkouts().any(|root| txn.io.node(&root.join(CONFIG)).is_some());
-    let proposal = (!exists && verify.is_none() && txn.config.check().is_none())
-        .then(|| manifest::proposed_check(txn.io, root))
-        .flatten();
-    let check = verify.or(proposal.map(|(check, _)| check));
+    let needs_check = !exists && verify.is_none() && txn.config.check().is_none();
+    let proposal = if needs_check { manifest::propose(txn.io, root) } else { Default::default() };
+    let check = verify.or(proposal.verify.as_deref());
     let wanted = serde_json::json!({ "verify": check, "layout": setup.layout, "language": setup.language });
     let wanted: Vec<_> = ["verify", "layout", "language"]
         .into_iter()
-        .filter_map(|key| Some((key, wanted[key].as_str()?)))
+        .filter_map(|key| Some((key.to_owned(), wanted[key].as_str()?)))
+        .chain(proposal.checks.iter().map(|(pattern, check)| (format!("checks.{pattern}"), check.as_str())))
         .collect();
     if !exists || !wanted.is_empty() {
         txn.edit(file, |text| {
@@ -125,6 +125,7 @@ fn initialize(txn: &mut Txn, setup: &Setup) -> Result<Initialized> {
     }
     let (project, config) = (txn.project, txn.config);
     let noticed = layouts::other_tools::noticed(txn.io, root);
+    manifest::keep_formatters_out(txn)?;
     let written = txn.final_effects().iter().filter_map(|effect| match effect {
         Effect::Write { path, .. } => Some(project.shown(path).into()),
         _ => None,
@@ -132,7 +133,7 @@ fn initialize(txn: &mut Txn, setup: &Setup) -> Result<Initialized> {
     Ok(Initialized {
         root: root.clone(),
         verify: check.or(config.check()).filter(|check| !check.is_empty()).map(Into::into),
-        proposed_from: proposal.map(|(_, manifest)| manifest),
+        proposed_from: proposal.verify.as_ref().map(|_| proposal.sources.join(" and ")),
         written: written.collect(),
         noticed,
     })

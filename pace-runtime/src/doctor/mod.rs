@@ -15,6 +15,7 @@ use pace_core::{Error, Result};
 use serde::Serialize;
 
 use crate::Project;
+use crate::checks::shell::missing_program;
 use crate::hosts::HOSTS;
 use crate::install::{Installer, Scope};
 use crate::sys::env;
@@ -159,6 +160,21 @@ impl Project {
                     report.good("plan lint", "every status can be read");
                 }
             }
+        }
+        let missing = |txn: &Txn| {
+            let plan = txn.chosen().ok().flatten();
+            let own =
+                plan.iter().flat_map(|(loaded, _)| &loaded.plan.phases).filter(|it| !it.status.is_settled());
+            let mut checks = txn.config.all_checks().chain(own.filter_map(|phase| phase.verify.as_deref()));
+            Ok(checks.find_map(|check| Some((missing_program(check, root)?, check.to_owned()))))
+        };
+        if let Ok(Some((program, check))) = self.read(|txn| missing(txn)) {
+            let detail = format!("`{check}` needs `{program}`, which is not found");
+            report.doubtful(
+                "check",
+                detail,
+                "Install it, or name another check with `pace settings verify \"COMMAND\"`.",
+            );
         }
         if let Some(step) = installer.path_step() {
             report.doubtful("shell", "a new shell may not find this `pace`", &step);

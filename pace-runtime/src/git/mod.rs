@@ -1,5 +1,6 @@
 //! A git checkout. What hooks ask is read from its files; only questions about history run git.
 
+mod base;
 pub(crate) mod index;
 pub(crate) mod repository;
 

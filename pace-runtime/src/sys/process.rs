@@ -9,7 +9,6 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use camino::Utf8Path;
-use pace_core::{Error, ErrorKind, Result};
 use process_wrap::std::{ChildWrapper, CommandWrap};
 use serde::Serialize;
 
@@ -28,6 +27,8 @@ pub trait Watcher {
     fn started(&mut self, _command: &str) {}
     /// It printed something, on either stream.
     fn output(&mut self, _bytes: &[u8]) {}
+    /// pace says what it does next, in a sentence.
+    fn note(&mut self, _text: &str) {}
     /// Whether to end it now. Asked about every 50 ms.
     fn cancelled(&mut self) -> bool {
         false
@@ -73,33 +74,10 @@ impl fmt::Display for Ending {
             }
             Self::Exited(code) => write!(f, "exited with code {code}"),
             Self::Killed(signal) => write!(f, "was killed by signal {signal}"),
-            Self::TimedOut => write!(f, "did not finish within its time limit"),
+            Self::TimedOut => write!(f, "did not finish within its time limit, `verify_timeout`"),
             Self::Cancelled => write!(f, "was interrupted"),
         }
     }
-}
-
-/// Runs `command` through the system's shell in `dir`, with no input, and saves its output in `log`.
-pub fn run(
-    command: &str,
-    dir: &Utf8Path,
-    limit: Duration,
-    log: Option<&Utf8Path>,
-    watcher: &mut dyn Watcher,
-) -> Result<Run> {
-    let failed = |action: String, hint: &'static str| {
-        move |cause| Error::new(ErrorKind::Io, format!("cannot {action}: {cause}"), hint)
-    };
-    let log = log.map(|path| {
-        create_log(path).map_err(failed(format!("write {path}"), "Make its directory writable."))
-    });
-    let (log, mut shell) = (log.transpose()?, shell(command));
-    shell.current_dir(dir).stdin(Stdio::null());
-    watcher.started(command);
-    supervise(shell, limit, log, watcher).map_err(failed(
-        format!("run the check in {dir}"),
-        "Make sure that the directory exists and a shell is on PATH.",
-    ))
 }
 
 /// Runs `program` until it ends, passes `limit` or is cancelled, and then ends all that it started.
@@ -112,6 +90,7 @@ pub(crate) fn supervise(
     let mut output = Output { log, logged: 0, total: 0, end: VecDeque::new() };
     let start = Instant::now();
     let (mut group, chunks) = spawn(program)?;
+    let undertaker = Undertaker::ending(group.0.id());
     let mut polled = start;
     let mut ended: Option<(Ending, Instant)> = None;
     let ending = loop {
@@ -133,9 +112,43 @@ pub(crate) fn supervise(
         }
     };
     let duration = start.elapsed();
-    drop(group);
+    drop((group, undertaker));
     output.drain(&chunks, watcher);
     Ok(Run { ending, duration, tail: output.finish() })
+}
+
+/// Cleans up if this process is killed: a shell that waits for the end of a pipe which only this process holds.
+/// Windows has job objects for that.
+pub(crate) struct Undertaker(Option<std::process::Child>);
+
+impl Undertaker {
+    /// Ends the process group `id`.
+    fn ending(id: u32) -> Self {
+        Self::of(r#"kill -s KILL -- "-$1""#, id.to_string().as_ref())
+    }
+
+    /// Removes `dir`, and once more when whatever wrote to it has been ended.
+    pub fn removing(dir: &std::path::Path) -> Self {
+        Self::of(r#"rm -rf -- "$1"; sleep 1; rm -rf -- "$1""#, dir.as_os_str())
+    }
+
+    fn of(script: &str, subject: &std::ffi::OsStr) -> Self {
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", &format!("read -r _; {script}"), "pace"]).arg(subject).current_dir("/");
+        shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        // A host ends a command by its process group.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut shell, 0);
+        Self(cfg!(unix).then(|| shell.spawn().ok()).flatten())
+    }
+}
+
+impl Drop for Undertaker {
+    fn drop(&mut self) {
+        if let Some(shell) = &mut self.0 {
+            let _ = shell.kill().and_then(|()| shell.wait());
+        }
+    }
 }
 
 /// A command and all that it started. Dropping it ends them.
@@ -184,21 +197,6 @@ fn spawn(mut program: Command) -> io::Result<(Group, Receiver<Vec<u8>>)> {
     Ok((group, chunks))
 }
 
-#[cfg(unix)]
-fn shell(command: &str) -> Command {
-    let mut shell = Command::new("sh");
-    shell.args(["-c", "--", command]);
-    shell
-}
-
-#[cfg(windows)]
-fn shell(command: &str) -> Command {
-    use std::os::windows::process::CommandExt;
-    let mut shell = Command::new("cmd");
-    shell.args(["/d", "/s", "/c"]).raw_arg(format!("\"{command}\""));
-    shell
-}
-
 fn ending_of(status: ExitStatus) -> Ending {
     #[cfg(unix)]
     if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
@@ -208,7 +206,7 @@ fn ending_of(status: ExitStatus) -> Ending {
 }
 
 /// A new file that only its owner can read, since output can hold secrets. A link in its place is not followed.
-fn create_log(path: &Utf8Path) -> io::Result<File> {
+pub(crate) fn create_log(path: &Utf8Path) -> io::Result<File> {
     let dir = path.parent().unwrap_or(path);
     fs::create_dir_all(dir)?;
     Ok(tempfile::NamedTempFile::new_in(dir)?.persist(path)?)

@@ -76,6 +76,12 @@ impl<'a> Tree<'a> {
         Ok(blake3::hash(&listing).to_hex()[..32].to_owned())
     }
 
+    /// The path of each file, from the root.
+    pub fn files(&self) -> Result<Vec<PathBuf>> {
+        let entries = walk::walk(&self.root, &self.skip)?.entries;
+        Ok(entries.iter().map(|entry| entry.path().to_path_lossy().into_owned()).collect())
+    }
+
     fn digests(&self, entry: &Entry) -> io::Result<Digests> {
         let path = self.on_disk(entry.path());
         if entry.stamp.size > MAX_TEXT_BYTES {

@@ -218,7 +218,7 @@ pub fn uninstall(target: &Target, project: &Project, out: Out) -> Result<Exit> {
 
 /// `around` is the project that this directory belonged to before.
 fn initialized(done: &Initialized, around: &ProjectRoot, dry_run: bool) -> Vec<String> {
-    let check = match (&done.verify, done.proposed_from) {
+    let check = match (&done.verify, &done.proposed_from) {
         (Some(check), Some(manifest)) => format!("The project's check is `{check}`, going by {manifest}."),
         (Some(check), None) => format!("The project's check is `{}`.", one_line(check)),
         (None, _) => "There is no project check yet; `pace settings verify \"COMMAND\"` sets one.".into(),

@@ -18,6 +18,7 @@ mod unfinished;
 mod unread_doctrine;
 mod untracked_change;
 mod unverified;
+mod weakened;
 mod wrong_place;
 
 pub use rule::Rule;
@@ -36,6 +37,7 @@ pub static RULES: &[&Rule] = &[
     &fix_too_large::RULE,
     &outside_scope::RULE,
     &unread_doctrine::RULE,
+    &weakened::RULE,
     &unfinished::RULE,
     &unverified::RULE,
     &untracked_change::RULE,

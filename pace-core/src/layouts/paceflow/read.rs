@@ -140,6 +140,7 @@ fn phase(id: &str, items: &[&Item], file: &TaskFile, index: &Index, end: usize) 
         tasks: tasks(id, items),
         files: Vec::new(),
         verify: None,
+        unclear_verify: None,
         depends_on: [field(DEPENDS), index.field(id, DEPENDS)]
             .into_iter()
             .flatten()

@@ -29,7 +29,18 @@ pub(super) fn listing<'a>(blocks: &[Block<'a>], range: Range<usize>) -> Listing<
 /// A phase that has only a name and a status.
 pub(super) fn bare_phase(id: String, title: String, status: Status, line: usize) -> Phase {
     let (tasks, files, depends_on) = Default::default();
-    Phase { id, title, status, line, tasks, files, verify: None, depends_on, note: None }
+    Phase {
+        id,
+        title,
+        status,
+        line,
+        tasks,
+        files,
+        verify: None,
+        unclear_verify: None,
+        depends_on,
+        note: None,
+    }
 }
 
 pub(super) fn is_box(block: &Block) -> bool {

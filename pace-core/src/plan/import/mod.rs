@@ -233,6 +233,7 @@ impl Drafter<'_, '_> {
                 _ => blocks[at].next,
             };
             let Body { items, files, verify, depends_on, .. } = Body::read(blocks, at + 1..end);
+            let verify = verify.command();
             let title = match known.filter(|_| blocks[at].kind == Kind::Row) {
                 Some(row) => row.title.clone(),
                 None => steps::text_of(&blocks[at]),
