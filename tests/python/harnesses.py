@@ -122,6 +122,10 @@ class AsyncLangChain(LangChain):
 
 
 class OpenAiAgents(Harness):
+    def __init__(self):
+        super().__init__()
+        self.config = {}
+
     def agent(self, name="coder", **options):
         from agents import Agent, function_tool
         from agents.testing import ModelStep, ScriptedModel, assistant_message, function_call
@@ -140,7 +144,7 @@ class OpenAiAgents(Harness):
 
         from pace.openai_agents import run
 
-        config = RunConfig(tracing_disabled=True)
+        config = RunConfig(tracing_disabled=True, **self.config)
         return asyncio.run(run(self.guard, agent or self.agent(), prompt, run_config=config, max_turns=40, **options))
 
 

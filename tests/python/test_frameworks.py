@@ -1,12 +1,14 @@
 """Each framework, really installed, with a scripted model."""
 
 import asyncio
+import json
 
 import pytest
 
 import pace
 from harnesses import AsyncLangChain, ClaudeSdk, LangChain, OpenAiAgents, PydanticAi, execute, store
-from model import Call, Shell, Write
+from model import Call, Script, Shell, Write
+from pace.harness import Guard
 
 
 @pytest.fixture(params=[PydanticAi, LangChain, AsyncLangChain, OpenAiAgents, ClaudeSdk])
@@ -190,6 +192,123 @@ def test_openai_mcp_tools_are_gated(project):
     assert "no-active-work" in harness.turn("Go", write).answer_to(write)
 
 
+@pytest.mark.parametrize("stored", [False, True])
+def test_an_openai_result_covers_the_run_before_a_hold_too(project, stored):
+    from agents import RunHooks, SQLiteSession
+
+    class Ends(RunHooks):
+        async def on_agent_end(self, context, agent, output):
+            answers.append(output)
+
+    harness, answers = OpenAiAgents(), []
+    harness.script = Script([*started(), Write("hello.txt", "Hello"), "Too soon.", Call("pace_done"), "Checked."])
+    result = harness.send("Greet", hooks=Ends(), session=SQLiteSession("one") if stored else None)
+    assert answers == ["Too soon.", "Checked."] and result.final_output == "Checked."
+    assert len(result.raw_responses) == result.context_wrapper.usage.requests == 7
+    assert sum(item.type == "tool_call_item" for item in result.new_items) == 5
+    history = str(result.to_input_list())
+    assert [history.count(text) for text in ("Too soon.", "[pace: unfinished]", "'Greet'")] == [1, 1, 1]
+
+
+def test_an_openai_run_that_a_tool_ends_is_held_too(project):
+    harness = OpenAiAgents()
+    agent = harness.agent(tool_use_behavior={"stop_at_tool_names": ["store"]})
+    harness.script = Script([*started(), Write("hello.txt", "Hello"), Call("pace_done")])
+    result = harness.send("Go", agent)
+    assert project.check_complete() and len(result.raw_responses) == result.context_wrapper.usage.requests == 6
+    assert str(result.to_input_list()).count("Stored.") == 1
+
+
+@pytest.mark.parametrize("place", ["the project", "a copy"])
+def test_the_tools_of_an_openai_sandbox_are_gated(project, root, tmp_path, place):
+    from agents.sandbox import Manifest, SandboxAgent, SandboxRunConfig
+    from agents.sandbox.capabilities import Filesystem
+    from agents.sandbox.capabilities import Shell as Commands
+    from agents.sandbox.sandboxes.unix_local import UnixLocalSandboxClient
+    from openai.types.responses import ResponseCustomToolCall
+
+    def patch(id, text):
+        return ResponseCustomToolCall(type="custom_tool_call", name="apply_patch", call_id=id, input=text)
+
+    def calls(id):
+        return (
+            Call("exec_command", {"cmd": "echo a > a.txt", "workdir": "."}),
+            Call("exec_command", {"cmd": f"echo b > {workspace}/b.txt"}),
+            patch(f"text-{id}", "*** Begin Patch\n*** Add File: c.txt\n+c\n*** End Patch"),
+            patch(f"json-{id}", json.dumps({"type": "create_file", "path": f"{workspace}/c.md", "diff": "+d\n"})),
+        )
+
+    workspace = root if place == "the project" else tmp_path.resolve() / "workspace"
+    workspace.mkdir(exist_ok=True)
+    harness, early, look = OpenAiAgents(), calls(1), Call("exec_command", {"cmd": "echo seen"})
+    harness.config = {"sandbox": SandboxRunConfig(UnixLocalSandboxClient(), manifest=Manifest(root=str(workspace)))}
+    agent = SandboxAgent("coder", model=harness.agent().model, capabilities=[Commands(), Filesystem()])
+    harness.agent = lambda: agent
+    script = harness.turn("Go", *early, look)
+    assert all("no-active-work" in script.answer_to(call) for call in early)
+    assert "exited with code 0" in script.answer_to(look) and not list(workspace.glob("?.*"))
+    harness.turn("Go", Call("pace_fix", {"title": "Greet"}), *calls(2)[:3])
+    assert len(list(workspace.glob("?.txt"))) == 3
+
+
+def deep_agent(harness, **options):
+    from deepagents import create_deep_agent
+
+    from pace.langchain import PaceMiddleware
+
+    agent = create_deep_agent(harness.model(), middleware=[PaceMiddleware(Guard(approve=harness.ask))], **options)
+    harness.agent = lambda: agent
+
+
+def test_the_virtual_paths_and_the_shell_of_a_deep_agent_are_gated(project, root):
+    from deepagents.backends import CompositeBackend, LocalShellBackend, StateBackend
+
+    (root / "src").mkdir()
+    (root / "src/old.py").write_text("a")
+    harness = LangChain()
+    deep_agent(harness, backend=CompositeBackend(LocalShellBackend(root / "src"), {"/notes/": StateBackend()}))
+    writes = (
+        Call("write_file", {"file_path": "/new.py", "content": "a"}),
+        Call("edit_file", {"file_path": "old.py", "old_string": "a", "new_string": "b"}),
+        Call("delete", {"file_path": "/old.py"}),
+        Call("execute", {"command": "touch new.py"}),
+    )
+    note, settings = Call("write_file", {"file_path": "/notes/a.md", "content": "a"}), "rm ../.pace/config.toml"
+    script = harness.turn("Go", *writes, note, removal := Call("execute", {"command": settings}))
+    for call in writes:
+        assert "no-active-work" in script.answer_to(call)
+    assert "[pace" not in script.answer_to(note) and "protected" in script.answer_to(removal)
+    assert [(file.name, file.read_text()) for file in (root / "src").iterdir()] == [("old.py", "a")]
+
+
+@pytest.mark.parametrize("kind", [LangChain, AsyncLangChain])
+@pytest.mark.parametrize("subagent", ["general-purpose", "declared", "forked"])
+def test_the_subagents_of_a_deep_agent_are_gated(project, root, kind, subagent):
+    from deepagents.backends import FilesystemBackend
+
+    def delegated():
+        task = Call("task", {"description": "Write it", "subagent_type": subagent})
+        return task, Call("write_file", {"file_path": "/hello.txt", "content": "Hello"}), "Over to you."
+
+    harness, early, late = kind(), delegated(), delegated()
+    subagents = [{"name": "declared", "description": "", "system_prompt": ""}]
+    subagents += [{"name": "forked", "description": "", "mode": "fork"}]
+    deep_agent(harness, backend=FilesystemBackend(root), subagents=subagents)
+    script = harness.turn("Go", *early)
+    assert "no-active-work" in script.answer_to(early[1]) and not (root / "hello.txt").exists()
+    script = harness.turn("Go", *started(), *late, Call("pace_done"))
+    assert project.check_complete() and "unfinished" not in script.answer_to(late[2])
+
+
+def test_an_editor_tool_may_view_but_not_write_with_no_work(project):
+
+    def refusal(command):
+        with Guard().tool_call("str_replace_based_edit_tool", {"command": command, "path": "a.py"}) as call:
+            return call.refusal
+
+    assert refusal("view") is None and "no-active-work" in refusal("insert")
+
+
 def test_claudes_plan_dialog_approves_nothing_in_a_harness(box):
     sdk = ClaudeSdk(box)
     sdk.turn(
@@ -201,7 +320,6 @@ def test_claudes_plan_dialog_approves_nothing_in_a_harness(box):
 
 def test_claude_gets_the_plan_once_and_again_after_compaction(project):
     from pace.claude_agent_sdk import guarded
-    from pace.harness import Guard
 
     def told(hook, **fields):
         answer = options.hooks[hook][0].hooks[0]({"hook_event_name": hook, "session_id": "one", **fields}, None, {})

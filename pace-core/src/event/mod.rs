@@ -141,6 +141,7 @@ pub enum Tool {
         dir: Option<Utf8PathBuf>,
         /// The language of the command line.
         #[serde(default, skip_serializing_if = "Syntax::is_auto")]
+        #[cfg_attr(feature = "schema", schemars(extend("default" = "auto")))]
         syntax: Syntax,
     },
     /// Reads a file.
@@ -161,6 +162,7 @@ pub enum Tool {
         text: String,
         /// No person is at the session, so whatever accepts the plan does not approve it.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        #[cfg_attr(feature = "schema", schemars(extend("default" = false)))]
         unattended: bool,
     },
     /// Arranges for text to come back later as a prompt.

@@ -40,6 +40,7 @@ __all__ = [
     "Stop",
     "StopCause",
     "SubagentStarted",
+    "Syntax",
     "Todo",
     "TodoState",
     "Todos",
@@ -178,6 +179,15 @@ class Write(Tool):
     """Each file, and what becomes of it."""
 
 
+class Syntax(Word):
+    """The language of a shell."""
+
+    AUTO = "auto"
+    """POSIX, unless the command makes sense only to PowerShell."""
+    POWERSHELL = "powershell"
+    """PowerShell."""
+
+
 @dataclass(frozen=True)
 class Shell(Tool):
     """Runs a shell command."""
@@ -187,6 +197,8 @@ class Shell(Tool):
     """The command line."""
     dir: StrPath | None = field(default=None, kw_only=True)
     """Where it runs, if not in the event's directory."""
+    syntax: Syntax = field(default=Syntax.AUTO, kw_only=True)
+    """The language of the command line."""
 
 
 @dataclass(frozen=True)
@@ -244,6 +256,8 @@ class ProposePlan(Tool):
     kind: str = field(default="propose_plan", init=False, repr=False)
     text: str
     """The plan's Markdown."""
+    unattended: bool = field(default=False, kw_only=True)
+    """No person is at the session, so whatever accepts the plan does not approve it."""
 
 
 @dataclass(frozen=True)

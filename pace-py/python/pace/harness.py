@@ -111,7 +111,8 @@ class Guard:
         self._effects |= tools or {}
         self._notify = notify
         self._source = events.Start.FRESH
-        self._hold: str | None = None
+        self.hold: str | None = None
+        """Why the latest stop was held, if it was."""
         self._end = weakref.finalize(self, _end, self.project, self.session, os.getpid())
 
     def close(self) -> None:
@@ -134,11 +135,19 @@ class Guard:
 
     @contextmanager
     def tool_call(
-        self, tool: str | Tool, arguments: Mapping[str, Any] | None = None, id: str | None = None
+        self,
+        tool: str | Tool,
+        arguments: Mapping[str, Any] | None = None,
+        id: str | None = None,
+        *,
+        otherwise: Tool | None = None,
     ) -> Iterator[ToolCall]:
-        """Surrounds one call of a tool, given by its name and arguments or by what it does."""
+        """Surrounds one call of a tool, given by its name and arguments or by what it does.
+
+        `otherwise` is what a named tool does if `tools` does not say.
+        """
         try:
-            effect = self.effect(tool, arguments or {}) if isinstance(tool, str) else tool
+            effect = self.effect(tool, arguments or {}, otherwise) if isinstance(tool, str) else tool
         except UsageError as error:
             yield ToolCall(unreadable(error).reason)
             return
@@ -159,16 +168,16 @@ class Guard:
 
     def stop(self) -> str | None:
         """The agent wants to finish. If this gives a reason, send that to the model and let it go on."""
-        outcome = self.handle(events.Stop(repeated=self._hold is not None, session=""))
-        self._hold = outcome.reason if isinstance(outcome, Deny) else None
-        return self._hold
+        outcome = self.handle(events.Stop(repeated=self.hold is not None, session=""))
+        self.hold = outcome.reason if isinstance(outcome, Deny) else None
+        return self.hold
 
     def let_go(self) -> None:
         """The run is over. If its last stop was held all the same, the person is told."""
-        if self._hold:
-            self._notify(f"pace: the run ended although its stop was held. {self._hold}")
+        if self.hold:
+            self._notify(f"pace: the run ended although its stop was held. {self.hold}")
             self.handle(events.Stop(cause=events.StopCause.ABORTED, session=""))
-            self._hold = None
+            self.hold = None
 
     def effect(self, name: str, arguments: Mapping[str, Any], otherwise: Tool | None = None) -> Tool:
         """What a call of the tool `name` does. If `tools` does not say, `otherwise` does, or else its name."""

@@ -340,6 +340,8 @@ class ApprovalItem:
     """The check that applies to it."""
     detail: str | None = field(default=None, kw_only=True)
     """The reason given, or what changed since the last approval."""
+    tasks: Sequence[str] = field(default=(), kw_only=True)
+    """The phase's tasks, apart from those that were set aside."""
 
 
 @dataclass(frozen=True)
@@ -652,6 +654,8 @@ class Config:
 
     version: int
     """The version of the project's file formats."""
+    min_version: str
+    """The oldest release of pace that the project works with, such as "0.2". Empty for any."""
     verify: str
     """The check for phases that have none of their own, and for fixes. Empty for none."""
     verify_timeout: int
@@ -662,6 +666,8 @@ class Config:
     """Checks for parts of the project, by a pattern of their paths. `verify` is for the rest."""
     paths: PathPatterns
     """The kinds of files that the conventions get wrong."""
+    decisions: tuple[str, ...]
+    """Folders of decision records, besides the usual ones. A file may give one folder as plain text."""
     strictness: Strictness
     """The level of every rule at once."""
     approval: Switch
@@ -851,6 +857,8 @@ class Initialized:
     """The manifest that suggested it, if it was not given or set already."""
     written: tuple[Path, ...]
     """The files written, from the root."""
+    noticed: tuple[str, ...]
+    """For each other tool and folder of decision records that was found, what pace will do with it."""
 
 
 class Layout(Word):
@@ -861,6 +869,12 @@ class Layout(Word):
     ROOT = "root"
     """A way of laying out a plan's files."""
     ARTIFACTS = "artifacts"
+    """A way of laying out a plan's files."""
+    SPEC_KIT = "spec_kit"
+    """A way of laying out a plan's files."""
+    OPENSPEC = "openspec"
+    """A way of laying out a plan's files."""
+    KIRO = "kiro"
     """A way of laying out a plan's files."""
 
 

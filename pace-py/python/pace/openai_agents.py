@@ -2,10 +2,12 @@
 
 import copy
 import json
+import re
 import shlex
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from agents import (
@@ -17,8 +19,12 @@ from agents import (
     CustomTool,
     FunctionTool,
     Handoff,
+    InputItem,
     LocalShellTool,
+    RunConfig,
     RunContextWrapper,
+    RunHooks,
+    RunInputQueue,
     Runner,
     RunResult,
     RunState,
@@ -26,6 +32,7 @@ from agents import (
     Tool,
     TResponseInputItem,
 )
+from agents.sandbox.capabilities.tools import ExecCommandTool, SandboxApplyPatchTool, WriteStdinTool
 from agents.tool_context import ToolContext
 
 from . import events
@@ -38,16 +45,56 @@ __all__ = ["guarded", "run"]
 async def run(
     guard: Guard, agent: Agent[Any], input: str | list[TResponseInputItem] | RunState[Any], **options: Any
 ) -> RunResult:
-    """Runs the agent with `Runner.run`'s `options`, and sends it back to work while pace holds its stop."""
+    """Runs the agent with `Runner.run`'s `options`, and sends it back to work while pace holds its stop.
+
+    The result has every item and all the usage. A hold begins another turn of the same run, within `max_turns`.
+    """
     guard.begin(None if isinstance(input, RunState) else _prompt(input))
-    result = await Runner.run(guarded(guard, agent), input, **options)
-    while not result.interruptions and (hold := guard.stop()):
-        if options.get("previous_response_id") or options.get("auto_previous_response_id"):
-            options["previous_response_id"] = result.last_response_id
-        kept = any(options.get(store) is not None for store in ("session", "conversation_id", "previous_response_id"))
-        history = [] if kept else result.to_input_list()
-        result = await Runner.run(result.last_agent, [*history, {"role": "user", "content": hold}], **options)
+    given = options.pop("run_config", None) or {}
+    config = RunConfig(**given) if isinstance(given, dict) else copy.copy(given)
+    queue = config.input_queue = config.input_queue or RunInputQueue()
+    options |= {"run_config": config, "hooks": _holding(guard, queue, options.get("hooks") or RunHooks())}
+    result = None
+    try:
+        result = await Runner.run(guarded(guard, agent), input, **options)
+        # Where a tool's result is the final answer, the runner ends without reading its queue.
+        while not result.interruptions and guard.hold in queue.pending_input:
+            result = await _carry_on(result, queue.take_pending_input(), options)
+        return result
+    finally:
+        if not (result and result.interruptions):
+            guard.let_go()
+
+
+async def _carry_on(earlier: RunResult, texts: list[str], options: dict[str, Any]) -> RunResult:
+    """Sends `texts` after a run has ended, and gives the result of both runs."""
+    if options.get("previous_response_id") or options.get("auto_previous_response_id"):
+        options["previous_response_id"] = earlier.last_response_id
+    kept = any(options.get(store) is not None for store in ("session", "conversation_id", "previous_response_id"))
+    sent = [InputItem(earlier.last_agent, {"role": "user", "content": text}) for text in texts]
+    input = [*([] if kept else earlier.to_input_list()), *(item.raw_item for item in sent)]
+    # The usage adds up in the context's wrapper.
+    options["context"] = earlier.context_wrapper
+    result = await Runner.run(earlier.last_agent, input, **options)
+    result.raw_responses[:0] = earlier.raw_responses
+    # An interrupted run is resumed from its input, which has the earlier items in it.
+    if not result.interruptions:
+        result.input, result.new_items = earlier.input, [*earlier.new_items, *sent, *result.new_items]
     return result
+
+
+def _holding(guard: Guard, queue: RunInputQueue, theirs: RunHooks[Any]) -> RunHooks[Any]:
+    """Hooks that do what `theirs` do, and answer a held stop with a message, which begins another turn."""
+
+    async def on_agent_end(context: Any, agent: Agent[Any], output: Any) -> None:
+        await theirs.on_agent_end(context, agent, output)
+        if not queue.pending_input and (hold := guard.stop()):
+            queue.add_input(hold)
+
+    hooks: RunHooks[Any] = RunHooks()
+    vars(hooks).update({name: getattr(theirs, name) for name in dir(hooks) if name.startswith("on_")})
+    vars(hooks).update(on_agent_end=on_agent_end)
+    return hooks
 
 
 def guarded(guard: Guard, agent: Agent[Any]) -> Agent[Any]:
@@ -100,7 +147,8 @@ def _gated(guard: Guard, tool: Tool) -> Tool:
 
         async def invoke(context: ToolContext[Any], text: str) -> Any:
             arguments = _parsed(text) if isinstance(tool, FunctionTool) else {"input": text}
-            with guard.tool_call(tool.name, arguments, context.tool_call_id) as call:
+            known = _in_sandbox(guard, tool, text)
+            with guard.tool_call(tool.name, arguments, context.tool_call_id, otherwise=known) as call:
                 call.result = call.refusal or await settled(tool.on_invoke_tool(context, text))
             return call.result
 
@@ -135,16 +183,50 @@ class _Editor:
     editor: ApplyPatchEditor
 
     async def _apply(self, operation: ApplyPatchOperation) -> Any:
-        verb = {"create_file": "Add", "update_file": "Update", "delete_file": "Delete"}[operation.type]
-        move = f"*** Move to: {operation.move_to}\n" if operation.move_to else ""
-        patch = f"*** Begin Patch\n*** {verb} File: {operation.path}\n{move}{operation.diff or ''}\n*** End Patch"
-        with self.guard.tool_call(read_patch(patch)) as call:
+        with self.guard.tool_call(read_patch(_patch(operation))) as call:
             if call.refusal:
                 return ApplyPatchResult("failed", call.refusal)
             call.result = await settled(getattr(self.editor, operation.type)(operation))
         return call.result
 
     create_file = update_file = delete_file = _apply
+
+
+def _patch(*operations: ApplyPatchOperation) -> str:
+    def section(operation: ApplyPatchOperation) -> str:
+        verb = {"create_file": "Add", "update_file": "Update", "delete_file": "Delete"}[operation.type]
+        move = f"*** Move to: {operation.move_to}\n" if operation.move_to else ""
+        diff = (operation.diff or "").removesuffix("\n")
+        return f"*** {verb} File: {operation.path}\n{move}{diff}\n"
+
+    return f"*** Begin Patch\n{''.join(map(section, operations))}*** End Patch"
+
+
+def _in_sandbox(guard: Guard, tool: Tool, text: str) -> events.Tool | None:
+    """What a call of one of a sandbox's own tools does to the project."""
+    if not isinstance(tool, ExecCommandTool | WriteStdinTool | SandboxApplyPatchTool):
+        return None
+    root = str(tool.session.state.manifest.root).rstrip("/")
+    # A workspace that does not lie around or within the project is a mount or a copy of it.
+    project, real = guard.project.dir, Path(root).resolve()
+    place = root if real.is_relative_to(project) or project.is_relative_to(real) else project.as_posix()
+
+    def moved(text: str) -> str:
+        return re.sub(rf"(?<![\w./-]){re.escape(root)}(?![\w.-])", lambda _: place, text)
+
+    cwd = PurePosixPath(place, (None if isinstance(tool, WriteStdinTool) else tool.workspace_scope.cwd) or "")
+    if not isinstance(tool, SandboxApplyPatchTool):
+        given = _parsed(text)
+        command, workdir = (str(given.get("cmd") or given.get("chars") or ""), str(given.get("workdir") or ""))
+        return events.Shell(moved(command), dir=str(cwd / moved(workdir)))
+    try:
+        operations = tool.parse_custom_input(text)
+    except ValueError:
+        return events.Other()  # The tool fails in the same way, and says why.
+    for operation in operations:
+        operation.path = str(cwd / moved(operation.path))
+        operation.move_to = operation.move_to and str(cwd / moved(operation.move_to))
+    return read_patch(_patch(*operations))
 
 
 def _prompt(input: str | list[TResponseInputItem]) -> str:
