@@ -1,4 +1,5 @@
-# Builds everything that a release consists of, and keeps it as the run's artifacts. It publishes nothing.
+# Builds everything that a release consists of, and keeps it as the run's artifacts. For a tag it also publishes
+# that, once the repository is set up as docs/install.md says.
 name: Release
 
 on:
@@ -24,12 +25,13 @@ jobs:
         include:
           - { runner: ubuntu-22.04, platform: linux-x86_64 }
           - { runner: ubuntu-22.04-arm, platform: linux-aarch64 }
-          - { runner: macos-15, platform: macos-arm64 }
+          - { runner: macos-15, platform: macos-aarch64 }
           - { runner: macos-15-intel, platform: macos-x86_64 }
           - { runner: windows-2025, platform: windows-x86_64 }
     runs-on: ${{ matrix.runner }}
     env:
       PLATFORM: ${{ matrix.platform }}
+      MACOSX_DEPLOYMENT_TARGET: "11.0"
     steps:
       - uses: actions/checkout@v5
         with:
@@ -41,12 +43,13 @@ jobs:
 
       - name: Build the program and the C libraries
         run: |
-          cargo install --locked --path pace-cli --root "pace-$PLATFORM" --no-track
-          pace-ffi/install "pace-$PLATFORM"
-          cp LICENSE "pace-$PLATFORM"
-          "pace-$PLATFORM/bin/pace" demo
-          mkdir dist
-          tar -czf "dist/pace-$PLATFORM.tar.gz" "pace-$PLATFORM"
+          cargo install --locked --path pace-cli --root built --no-track
+          built/bin/pace demo
+          mkdir programs dist
+          cp built/bin/* "programs/$PLATFORM"
+          pace-ffi/install "libpace-$PLATFORM"
+          cp LICENSE "libpace-$PLATFORM"
+          tar -czf "dist/libpace-$PLATFORM.tar.gz" "libpace-$PLATFORM"
 
       # The module is abi3, so the wheel for the oldest Python serves every later one.
       - name: Build the wheel
@@ -60,7 +63,6 @@ jobs:
             curl --proto =https -sSf https://sh.rustup.rs |
             sh -s -- -y --profile minimal --default-toolchain ${{ env.RUSTUP_TOOLCHAIN }}
           CIBW_ENVIRONMENT_LINUX: PATH=$HOME/.cargo/bin:$PATH
-          CIBW_ENVIRONMENT_MACOS: MACOSX_DEPLOYMENT_TARGET=11.0
           CIBW_TEST_COMMAND: python -c "import pace; assert pace.check_text('- [x] Build it')" && pace demo
 
       - name: Build the source distribution
@@ -69,6 +71,83 @@ jobs:
 
       - uses: actions/upload-artifact@v5
         with:
-          name: pace-${{ matrix.platform }}
+          name: built-${{ matrix.platform }}
+          path: |
+            dist/
+            programs/
+          if-no-files-found: error
+
+  assemble:
+    needs: build
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v5
+        with:
+          pattern: built-*
+          merge-multiple: true
+      - name: Make the archives, the npm packages and the checksums
+        run: |
+          programs=()
+          for program in programs/*; do programs+=("${program#*/}=$program"); done
+          python3 packaging/assemble.py --repository "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" --out dist "${programs[@]}"
+      # The install script and the Action look for a release by the version in Cargo.toml.
+      - name: Compare the tag with the version
+        if: github.ref_type == 'tag'
+        run: test -f "dist/npm/pace-cli-${GITHUB_REF_NAME#v}.tgz"
+      - uses: actions/upload-artifact@v5
+        with:
+          name: release
           path: dist/
           if-no-files-found: error
+
+  publish:
+    needs: assemble
+    if: github.ref_type == 'tag' && vars.PUBLISH == 'true'
+    runs-on: ubuntu-24.04
+    environment: release
+    permissions:
+      contents: write
+      id-token: write
+    # Each is a job of its own, so that one that fails can be run again alone.
+    strategy:
+      fail-fast: false
+      matrix:
+        to: [github, pypi, npm]
+    steps:
+      - uses: actions/download-artifact@v5
+        with:
+          name: release
+          path: dist
+
+      - if: matrix.to == 'github'
+        run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes dist/*.* dist/SHA256SUMS
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
+
+      - if: matrix.to == 'pypi'
+        run: mkdir python && mv dist/pace_py-* python
+      - if: matrix.to == 'pypi'
+        uses: pypa/gh-action-pypi-publish@release/v1
+        with:
+          packages-dir: python
+          skip-existing: true
+
+      - if: matrix.to == 'npm'
+        uses: actions/setup-node@v5
+        with:
+          node-version: 24
+          registry-url: https://registry.npmjs.org
+      # The package that people name goes last, so that its native packages are there when it is.
+      - if: matrix.to == 'npm'
+        run: |
+          version=${GITHUB_REF_NAME#v}
+          for file in ./dist/npm/pace-cli-[a-z]*.tgz "./dist/npm/pace-cli-$version.tgz"; do
+            published=$(npm view "$(basename "$file" "-$version.tgz")@$version" version 2>/dev/null || true)
+            [ -n "$published" ] || npm publish "$file"
+          done
+        env:
+          NODE_AUTH_TOKEN: ${{ secrets.NPM_TOKEN }}

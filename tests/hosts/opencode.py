@@ -1,4 +1,4 @@
-"""OpenCode, behind the Chat Completions API. It runs as a server, since a plain `opencode run` ends at the first stop."""
+"""OpenCode, behind the Chat Completions API. It runs as a server, since `opencode run` ends at the first stop."""
 
 import json
 import subprocess

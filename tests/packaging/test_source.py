@@ -1,10 +1,9 @@
-"""Each way to install pace, from a copy of the repository into a fresh directory outside it.
+"""Each way to build and install pace, from a copy of the repository into a fresh directory outside it.
 
 The builds are unoptimised and share one build directory, so that dependencies compile once for the
 program and once for the module.
 """
 
-import json
 import os
 import shutil
 import subprocess
@@ -14,6 +13,7 @@ from pathlib import Path
 import pytest
 
 REPOSITORY = Path(__file__).resolve().parents[2]
+TOOLS = Path(sys.executable).parent
 BUILD = REPOSITORY / "target/packaging"
 BUILDING = os.environ | {
     "CARGO_TARGET_DIR": str(BUILD),
@@ -51,44 +51,45 @@ def source(tmp_path_factory):
     return source
 
 
-@pytest.fixture
-def outside(tmp_path):
-    """Runs a command in an empty project, as a user with nothing of pace on their PATH."""
-    (tmp_path / "project").mkdir()
-    env = {"PATH": "/usr/bin:/bin", "HOME": str(tmp_path)}
-    return lambda *command, **options: run(*command, cwd=tmp_path / "project", env=env, **options)
+def build(kind, source, folder):
+    run(sys.executable, "-m", "build", "--no-isolation", f"--{kind}", "-o", folder, source, env=BUILDING)
+    [file] = folder.iterdir()
+    return file
+
+
+@pytest.fixture(scope="session")
+def wheel(source, tmp_path_factory):
+    return build("wheel", source, tmp_path_factory.mktemp("wheel"))
 
 
 @pytest.mark.parametrize("kind", ["wheel", "sdist", "git"])
-def test_pip_gives_the_module_and_the_native_program(kind, source, outside, tmp_path):
-    requirement = f"git+{source.as_uri()}"
-    if kind != "git":
-        run(sys.executable, "-m", "build", "--no-isolation", f"--{kind}", "-o", tmp_path / "dist", source, env=BUILDING)
-        [requirement] = (tmp_path / "dist").iterdir()
+def test_pip_gives_the_module_and_the_native_program(kind, source, wheel, user, tmp_path):
+    requirement = {"wheel": wheel, "git": f"git+{source.as_uri()}"}.get(kind) or build(kind, source, tmp_path / "dist")
     run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "the venv")
     python, pace = (tmp_path / "the venv/bin" / name for name in ("python", "pace"))
     run(sys.executable, "-m", "pip", "--python", python, "install", requirement, env=BUILDING)
 
-    assert outside(python, "-c", USE).split() == [outside(pace, "--version").split()[1], "pace_new"]
-    assert "ALL PHASES COMPLETE" in outside(pace, "demo")
+    assert user.runs(python, "-c", USE).split() == [user.runs(pace, "--version").split()[1], "pace_new"]
+    user.has_a_working_pace(pace)
     if sys.platform == "linux":
         headers = run("readelf", "--program-headers", pace)
         assert "EXEC" in headers and "INTERP" not in headers, "the program is not linked statically"
 
-    outside(pace, "init", "--host", "claude")
-    settings = json.loads((tmp_path / "project/.claude/settings.local.json").read_text())
-    hook = settings["hooks"]["PreToolUse"][0]["hooks"][0]
-    command = [hook["command"], *hook["args"]] if "args" in hook else ["sh", "-c", hook["command"]]
-    payload = {"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": {"file_path": "app.py"}}
-    assert "no-active-work" in outside(*command, input=json.dumps(payload))
+
+@pytest.mark.parametrize("tool", ["uv tool install --offline", "pipx install --backend uv"])
+def test_a_tool_installer_takes_the_wheel_with_no_rust(tool, wheel, user):
+    program, *arguments = tool.split()
+    (user.bin / "uv").symlink_to(TOOLS / "uv")
+    user.runs(TOOLS / program, *arguments, "--python", sys.executable, wheel, UV_OFFLINE="1")
+    user.has_a_working_pace()
 
 
-def test_cargo_installs_the_program_from_git(source, outside, tmp_path):
+def test_cargo_installs_the_program_from_git(source, user):
     # With the wheel's link settings, its dependencies need not compile again.
     shared = ["--debug", "--config", source / "pace-cli/.cargo/config.toml"]
-    options = ["--locked", *shared, "--root", tmp_path, "--git", source.as_uri()]
-    run("cargo", "install", *options, "pace-cli", env=BUILDING, cwd=tmp_path)
-    assert "ALL PHASES COMPLETE" in outside(tmp_path / "bin/pace", "demo")
+    options = ["--locked", *shared, "--root", user.bin.parent, "--git", source.as_uri()]
+    run("cargo", "install", *options, "pace-cli", env=BUILDING, cwd=user.home)
+    user.has_a_working_pace()
 
 
 def test_the_workflows_pass_actionlint():
