@@ -266,6 +266,8 @@ fn a_record_is_superseded_in_any_of_the_ways_that_people_write_it() {
         ("Status: accepted\nSuperseded by: N/A", "Redis"),
         ("Status: accepted\n\n**Superseded by:**", "Redis"),
         ("Deprecated calls are the subject here.", "Redis"),
+        ("The old runner, deprecated since 2020, is slow.", "Redis"),
+        ("## Status\nAccepted. ADR 7 is superseded by this one.", "Redis"),
         ("## Status\nAccepted; item 3 superseded by ADR-2", "Redis"),
         ("## Status\nPartly superseded", "(partly superseded) Redis"),
         ("Status: Superseded in part by ADR-2", "(partly superseded) Redis"),

@@ -78,7 +78,7 @@ fn ticks_by_the_tools_own_workflow_are_seen_and_prove_nothing() {
         0,
         "the check that passed is this phase's too, and no file that it covers has changed"
     );
-    rig.write("src/app.txt", "bad\n");
+    rig.write("specs/002-export/contracts/api.yaml", "paths: {}\n");
     assert_eq!(rig.verdict(), 1);
     rig.pace(&format!("check-complete {SPEC_KIT}")).exits(1);
     // What pace never took up is judged by its text.
@@ -178,6 +178,7 @@ fn planning_files_are_free_only_where_their_tool_is_used() {
     let cases = [
         (".specify/memory/constitution.md", "specs/001-export/contracts/api.yaml"),
         (".specify/memory/constitution.md", ".specify/feature.json"),
+        (".specify/memory/constitution.md", "specs/export/spec.md"),
         ("openspec/project.md", "openspec/changes/export/specs/rows/spec.md"),
         (".kiro/steering/tech.md", ".kiro/specs/export/requirements.md"),
         (".superpowers/sdd/.gitignore", ".superpowers/sdd/export/progress.md"),

@@ -3,7 +3,7 @@
 use clap::{Args, Subcommand};
 use pace_core::Result;
 use pace_core::base::frame::data;
-use pace_core::base::text::one_line;
+use pace_core::base::text::{excerpt, one_line};
 use pace_core::briefing::doctrine::{Doctrine, Need};
 use pace_core::briefing::recap::Recap;
 use pace_core::commands::decide::NewDecision;
@@ -179,12 +179,10 @@ fn found(answer: &Answer, reader: Actor) -> String {
         let work = Some(decision.work.clone()).filter(|work| !work.is_empty() && !decision.is_row());
         let from =
             [Some(decision.source.clone()), date, work].into_iter().flatten().collect::<Vec<_>>().join(", ");
-        let fields = [
-            ("Why", &decision.reasoning),
-            ("Do", &decision.action),
-            ("Paths", &decision.paths.join(", ")),
-            ("From", &from),
-        ];
+        // A record may run to pages, and its file is named below.
+        let why = excerpt(&decision.reasoning, if decision.has_own_file() { usize::MAX } else { 400 });
+        let fields =
+            [("Why", &why), ("Do", &decision.action), ("Paths", &decision.paths.join(", ")), ("From", &from)];
         let lines = fields
             .iter()
             .filter(|(_, text)| !text.is_empty())

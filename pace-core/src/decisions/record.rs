@@ -141,12 +141,12 @@ impl Record {
         let keys: BTreeMap<_, _> =
             keys.iter().map(|(key, value)| (key.to_lowercase(), flat(value))).collect();
         let outline = Outline::parse(front.map_or(text, FrontMatter::body));
-        let page = Page(&outline.blocks);
+        let page = Page::of(&outline.blocks);
         let (folder, file) = source.rsplit_once('/').unwrap_or(("", source));
         let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem).to_lowercase();
         let (number, decided) = (number_in(&stem), page.decision());
         let title =
-            page.title().or(keys.get("title").map(String::as_str)).map(|title| plain(without_number(title)));
+            page.title.or(keys.get("title").map(String::as_str)).map(|title| plain(without_number(title)));
         let lines = page.standing(&keys);
         if number.is_none() && decided.is_empty() && !lines.iter().any(|line| line.contains("status")) {
             return Ok(Self::default());
@@ -205,25 +205,31 @@ impl Record {
 
 /// The visible lines of a record.
 #[derive(Clone, Copy)]
-struct Page<'b, 'a>(&'b [Block<'a>]);
+struct Page<'b, 'a> {
+    blocks: &'b [Block<'a>],
+    /// The first heading, unless that names a section.
+    title: Option<&'a str>,
+}
 
 impl<'b, 'a> Page<'b, 'a> {
-    fn title(self) -> Option<&'a str> {
-        let first = self.0.iter().find(|block| block.is_heading())?;
-        let name = section_name(first.text);
-        let is_section = [&DECISION[..], &STATUS, &["context"]].concat().contains(&&*name)
-            || name.starts_with("context and");
-        (!is_section).then_some(first.text)
+    fn of(blocks: &'b [Block<'a>]) -> Self {
+        let is_section = |heading: &&str| {
+            let name = section_name(heading);
+            [&DECISION[..], &STATUS, &["context"]].concat().contains(&&*name) && !heading.contains(':')
+                || name.starts_with("context and")
+        };
+        let first = blocks.iter().find(|block| block.is_heading()).map(|block| block.text);
+        Self { blocks, title: first.filter(|heading| !is_section(heading)) }
     }
 
     /// The blocks under the first heading that has one of `names`.
     fn section(self, names: &[&str]) -> Option<&'b [Block<'a>]> {
-        let at = self.0.iter().position(|block| {
+        let at = self.blocks.iter().position(|block| {
             block.is_heading()
                 && names.contains(&&*section_name(block.text))
-                && Some(block.text) != self.title()
+                && Some(block.text) != self.title
         })?;
-        Some(&self.0[at..self.0[at].next])
+        Some(&self.blocks[at..self.blocks[at].next])
     }
 
     /// The lines that may say how it stands, in lower case: its keys, what is above its first section, and the sections
@@ -240,8 +246,8 @@ impl<'b, 'a> Page<'b, 'a> {
             .map(|(key, value)| format!("{}: {value}", key.replace(['-', '_'], " ")))
             .collect();
         let mut label = Some(String::new());
-        for block in self.0 {
-            if Some(block.text) == self.title() {
+        for block in self.blocks {
+            if Some(block.text) == self.title {
                 // As in "Use Redis (superseded)", but not "Remove deprecated endpoints".
                 lines.extend(
                     block
@@ -280,11 +286,11 @@ impl<'b, 'a> Page<'b, 'a> {
                     .split_once([':', '：'])
                     .is_some_and(|(name, _)| DECISION.contains(&&*section_name(name)))
             };
-            let at = self.0.iter().position(is_label)?;
-            let more = self.0[at + 1..]
+            let at = self.blocks.iter().position(is_label)?;
+            let more = self.blocks[at + 1..]
                 .iter()
                 .take_while(|block| !block.is_heading() && !block.text.starts_with("**"));
-            Some(&self.0[at..=at + more.count()])
+            Some(&self.blocks[at..=at + more.count()])
         };
         let Some(blocks) = self.section(&DECISION).or_else(labelled).or_else(|| self.section(&OUTCOME))
         else {
@@ -314,7 +320,7 @@ impl<'b, 'a> Page<'b, 'a> {
                 _ => {}
             }
             if passed_over.is_none() && text.len() < 2 * DECISION_BYTES {
-                text.extend([" ", block.text]);
+                text.extend([" ", &block.text[..block.text.floor_char_boundary(DECISION_BYTES)]]);
             }
         }
         let text = plain(&text);

@@ -38,15 +38,27 @@ fn is_in(list: &str, word: &str) -> bool {
 
 /// What each clause of `line` says. The line is in lower case.
 pub(super) fn said(line: &str) -> impl Iterator<Item = Said<'_>> {
+    let line = &line[..line.floor_char_boundary(MOST_BYTES)];
     // A template's list of all the statuses says none.
     let is_choice = line.contains("proposed") && line.contains("deprecated");
     let starts =
         line.match_indices([';', ',', '(', '|', '—', '→', '.', '，', '；']).map(|(at, mark)| at + mark.len());
-    let clauses = std::iter::once(0).chain(starts).filter(|&at| !is_in_link(&line[..at])).take(MOST_CLAUSES);
+    // Later in a sentence, "deprecated" may be said of anything.
+    let is_about_record = |&at: &usize| {
+        let mut words = line[at..].split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+        let is_plain = words
+            .clone()
+            .take(6)
+            .any(|word| word.starts_with("super") && is_in(ENDED, word) || is_in(SUPERSEDES, word));
+        !is_in_link(&line[..at])
+            && (is_plain || line.contains("status") && words.nth(1).is_none_or(|next| next == "by"))
+    };
+    let clauses = std::iter::once(0).chain(starts.filter(is_about_record));
     clauses.filter(move |_| !is_choice).filter_map(|at| clause(&line[at..]))
 }
 
-const MOST_CLAUSES: usize = 16;
+/// A line is read this far.
+const MOST_BYTES: usize = 600;
 
 /// Whether `head` ends inside a link, whose words are another record's title.
 fn is_in_link(head: &str) -> bool {
@@ -56,7 +68,6 @@ fn is_in_link(head: &str) -> bool {
 /// What the clause at the start of `text` says.
 fn clause(text: &str) -> Option<Said<'_>> {
     let own = text.split([';', '，', '；']).next().unwrap_or(text);
-    let own = &own[..own.floor_char_boundary(400)];
     let head = own.split("](").next().unwrap_or(own);
     let words = || {
         head.split(|c: char| !(c.is_alphanumeric() || "-_".contains(c)))
@@ -85,7 +96,9 @@ fn clause(text: &str) -> Option<Said<'_>> {
             .strip_prefix(' ')
             .and_then(|rest| rest.split(|c: char| !c.is_alphanumeric()).next())
             .filter(|next| next.starts_with(char::is_alphabetic));
-        (!is_blank && goes_on.is_none_or(|next| is_in(LINKS, next) || is_in(PARTLY, next))).then_some(ended)
+        let is_of_another = rest.starts_with(" by this");
+        (!is_blank && !is_of_another && goes_on.is_none_or(|next| is_in(LINKS, next) || is_in(PARTLY, next)))
+            .then_some(ended)
     } else if is_in(SUPERSEDES, word) {
         (!is_partial).then(|| Said::Supersedes(&rest[..rest.find([';', '；']).unwrap_or(rest.len())]))
     } else if is_in(PROPOSED, word) {

@@ -30,6 +30,13 @@ pub(super) const SPEC_KIT: Tool = Tool {
             ["contracts", .., name] => !is_test(name),
             [.., name] => is_document(name),
         },
+        // A feature's folder may be given any name.
+        [
+            "specs",
+            _,
+            "spec.md" | "plan.md" | "tasks.md" | "research.md" | "data-model.md" | "quickstart.md",
+        ] => true,
+        ["specs", _, "checklists", name] => is_markdown(name),
         _ => false,
     },
 };
@@ -170,10 +177,12 @@ pub(super) fn planning_test(files: &dyn FileProbe, root: &Utf8Path) -> PathTest 
         }
         let lower = path.to_lowercase();
         let parts: Vec<_> = lower.split('/').collect();
+        // Tests and code generators read contracts, so evidence covers them.
+        let is_contract = matches!(parts[..], ["specs", _, "contracts", ..]);
         // A folder may hold the project's files beside the tool's, so the walk has to go into it.
         let is_file = parts.last().is_some_and(|name| name.contains('.'));
         is_dated_plan(&parts)
-            || is_file && used.iter().any(|tool| (tool.writes)(&parts))
+            || is_file && !is_contract && used.iter().any(|tool| (tool.writes)(&parts))
             || folder.is_some_and(|folder| {
                 record::is_usual_folder(folder) || named.iter().any(|named| named == folder)
             })

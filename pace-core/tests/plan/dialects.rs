@@ -201,3 +201,25 @@ fn a_gsd_plan_is_done_only_with_its_summary() {
     );
     assert!(!with_summary("---\nstatus: blocked\n---\n").is_finished());
 }
+
+proptest::proptest! {
+    #![proptest_config(proptest::prelude::ProptestConfig {
+        cases: 48,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    })]
+
+    #[test]
+    fn no_text_panics_in_any_dialect_and_an_open_task_is_never_complete(
+        text in "(\\PC|[ 1.*`|:()\\[\\]\\n-]|\n- \\[[ x~-]\\]|\n## |Phase 1|Task 2|Milestone 1|T001 |Progress\n|<task>|</task>|---\ntodos:|\n```){0,40}"
+    ) {
+        for path in [SPEC_KIT, OPENSPEC, KIRO, SUPERPOWERS, CURSOR, ROADMAP, GSD_PLAN, EXEC_PLAN, BACKLOG] {
+            let _ = pace_core::plan::import::from_document(&Document::of_file(&text, path.into(), |_| None), "T");
+        }
+        for path in [SPEC_KIT, OPENSPEC, KIRO] {
+            let plan = read(path, &format!("## 1. A\n- [ ] 1.1 Open\n\n{text}"));
+            proptest::prop_assert!(!plan.is_finished());
+        }
+    }
+}

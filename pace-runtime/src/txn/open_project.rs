@@ -37,6 +37,8 @@ pub(crate) struct OpenProject {
     git_is_busy: OnceLock<bool>,
     held: Mutex<Utf8PathBuf>,
     fingerprint: OnceLock<Result<String>>,
+    /// The first search of this decision: its name and key, and what it gave.
+    searched: OnceLock<([String; 2], String)>,
 }
 
 impl OpenProject {
@@ -82,6 +84,7 @@ impl OpenProject {
             git_is_busy: OnceLock::new(),
             held: Mutex::default(),
             fingerprint: OnceLock::new(),
+            searched: OnceLock::new(),
         }
     }
 
@@ -144,7 +147,9 @@ impl FileProbe for OpenProject {
     }
 
     fn remembered(&self, name: &str, key: &str, search: &dyn Fn() -> String) -> String {
-        self.plan_cache.remembered(self.files(), name, key, search)
+        let recalled = || self.plan_cache.remembered(self.files(), name, key, search);
+        let (asked, found) = self.searched.get_or_init(|| ([name.into(), key.into()], recalled()));
+        if *asked == [name, key] { found.clone() } else { recalled() }
     }
 }
 

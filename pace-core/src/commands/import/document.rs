@@ -128,6 +128,15 @@ impl Importer<'_, '_> {
         } else if self.is_new("plan", &digest([&*shown.as_str().replace('\\', "/"), &draft.title])) {
             self.create(draft, &text)?;
             self.mark_bridged(file)?;
+            let feature = crate::layouts::stated_by(&self.txn.project.root, file).filter(|location| {
+                location.kept_at.is_some() && self.txn.plans().named(&location.id).is_ok()
+            });
+            self.haul.remarks.extend(feature.map(|feature| {
+                format!(
+                    "This is a copy. To work on that file in place instead, run `pace use {}`.",
+                    feature.id
+                )
+            }));
         }
         Ok(())
     }

@@ -24,9 +24,18 @@ fn check(txn: &Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
     }
     let Active::Phase(focus) = txn.active() else { return Ok(None) };
     Ok((!txn.policy().is_granted(&focus.loaded, focus.phase())).then(|| {
+        // Old ticks make another tool's feature look under way, though nobody may be working on it.
+        let location = &focus.loaded.location;
+        let is_guessed =
+            location.kept_at.is_some() && !crate::layouts::features::is_taken_up(txn.io, location);
+        let apart = if is_guessed {
+            format!(" If this is not for {}, run `{pace} fix \"title\"`.", location.id)
+        } else {
+            String::new()
+        };
         Violation::new(
             format!("The user has not approved {} as it now stands.", named(focus.phase())),
-            format!("Run `{pace} approve` to ask them, and wait for their answer."),
+            format!("Run `{pace} approve` to ask them, and wait for their answer.{apart}"),
         )
     }))
 }
