@@ -54,6 +54,10 @@ Test-Path src && Set-Content src\a.rs x
 [System.IO.File]::WriteAllLines("$PWD/src/a.rs", @('x'), [Text.UTF8Encoding]::new($false))
 [IO.File]::Move('src/a.rs', 'build/a.rs')
 $w = New-Object System.IO.StreamWriter('src/a.rs'); $w.Close()
+[IO.FileStream]::new("$PWD/src/n.rs", [IO.FileMode]::Create).Dispose()
+@{ 'src/A.rs' = 'x' }.GetEnumerator() | % { Set-Content $_.Key $_.Value }
+$p = $true ? 'src/a.rs' : 'build/old.log'; Remove-Item $p
+if ($true) { $p = 'src/a.rs' } else { $p = 'build/old.log' }; Remove-Item $p
 $x = [xml]'<a/>'; $x.Save("$PWD/src/a.xml")
 Set-Location build; [IO.File]::WriteAllText('new.rs', 'x')
 sed -i s/a/b/ src/a.rs
@@ -73,6 +77,8 @@ echo x > build\out.txt
 Push-Location build; 'x' > a.rs; Pop-Location
 Get-ChildItem build -Filter *.log | Remove-Item -Force -ErrorAction SilentlyContinue
 Remove-Item -Recurse -Force build
+$d = if ($true) { 'build' } else { 'build/deep' }; Set-Content "$d/x.txt" 1
+[IO.File]::Open('src/a.rs', 'Open', 'Read').Close()
 Copy-Item src\a.rs build
 Remove-Item src\a.rs -WhatIf
 New-Item -ItemType Directory -Force src\deep | Out-Null
@@ -130,7 +136,7 @@ def test_pace_refuses_just_the_commands_that_really_change_the_project(box, pwsh
         reply = box.output("pace", "hook", stdin=call(box, "PowerShell", command=case["command"]))
         if not (f"[pace: {rule}]" in reply if rule else '"deny"' not in reply):
             wrong.append((case["command"], rule, reply))
-    assert wrong == []
+    assert not wrong, "\n".join(map(str, wrong))
 
 
 def commands(box, file, event):

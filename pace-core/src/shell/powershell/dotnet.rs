@@ -33,11 +33,18 @@ pub fn property(session: &mut Session, owner: &[Item], name: &str) -> Value {
     }
     let of_item = |item: &Item| {
         if let Item::Table(entries) = item {
-            let entry = entries.iter().find(|(key, _)| key == name).map(|(_, it)| it);
+            if name == "keys" && session.shell.spend(entries.iter().map(|(key, _)| key.len() + 32).sum()) {
+                return entries.iter().map(|(key, _)| Item::Text(key.clone())).collect();
+            }
+            let entry = entries.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, it)| it);
             return entry
                 .filter(|it| session.shell.spend(value::size(it)))
                 .cloned()
                 .unwrap_or_else(value::unknown);
+        }
+        // The value of an enumeration is its name.
+        if matches!(item, Item::Type(kind) if kind.ends_with("filemode") || kind.ends_with("fileaccess")) {
+            return value::of(name);
         }
         let path = value::path(item.text());
         let (dir, file) = value::split_path(&path);
@@ -57,6 +64,13 @@ pub fn method(session: &mut Session, owner: &[Item], name: &str, arguments: &[Va
     match (owner, name) {
         ([Item::Type(kind)], _) => call.of_type(session, kind.strip_prefix("system.").unwrap_or(kind)),
         ([Item::Block(body)], "invoke") => session.value(body),
+        ([Item::Table(entries)], "getenumerator")
+            if session.shell.spend(entries.iter().map(|(key, it)| key.len() + value::size(it)).sum()) =>
+        {
+            let pair =
+                |(key, it): &(String, Value)| [("key".into(), value::of(key)), ("value".into(), it.clone())];
+            entries.iter().map(|entry| Item::Table(pair(entry).into())).collect()
+        }
         (_, "foreach") => session.run_blocks(&arguments.concat(), Some(&owner.to_vec())),
         (_, "where") => owner.to_vec(),
         _ => {
@@ -85,6 +99,12 @@ impl Method<'_> {
         process_path(session, &self.text(at))
     }
 
+    /// Whether the mode or the access that follows a path is one for writing.
+    fn opens_to_write(&self) -> bool {
+        let how = (self.text(1) + &self.text(2)).to_lowercase();
+        ["create", "truncate", "append", "write"].iter().any(|word| how.contains(word))
+    }
+
     /// A static method, or with the name `new` a constructor. A `using` may have left out the `IO.`.
     fn of_type(&self, session: &mut Session, kind: &str) -> Value {
         let (path, name) = (self.path(session, 0), self.name);
@@ -104,6 +124,9 @@ impl Method<'_> {
                 session.shell.write_text(&path, UNKNOWN, appends);
             }
             ("streamwriter", "new") => session.shell.write(&path, Change::Unknown),
+            ("file", "open") | ("filestream", "new") if self.opens_to_write() => {
+                session.shell.write(&path, Change::Unknown)
+            }
             ("file" | "directory", "delete") => session.shell.write(&path, Change::Delete),
             ("file" | "directory", "copy" | "move" | "replace") => {
                 let target = self.path(session, 1);

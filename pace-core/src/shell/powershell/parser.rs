@@ -435,7 +435,7 @@ impl Parser<'_> {
                 };
                 self.expect("=")?;
                 self.skip_lines();
-                let key = if let Node::Text(key) = key { key.to_lowercase() } else { UNKNOWN.into() };
+                let key = if let Node::Text(key) = key { key } else { UNKNOWN.into() };
                 entries.push((key, self.statement()?));
             }
         }

@@ -9,7 +9,7 @@ use super::parameters::{Given, Signature};
 use super::tree::{Argument, Node, Redirection};
 use super::value::{self, Item, Value};
 use super::{cmdlets, dotnet, strip_env};
-use crate::shell::state::{HOLES, SOME_FILE, Shell, UNKNOWN};
+use crate::shell::state::{HOLES, ROUGHLY, Shell, UNKNOWN};
 
 /// How many rounds of a loop are followed one by one.
 const MAX_ROUNDS: usize = 256;
@@ -60,7 +60,7 @@ impl<'s, 'a> Session<'s, 'a> {
             }
             Node::Variable(name) => return self.variable(name),
             Node::Sequence(nodes) => return nodes.iter().flat_map(|node| self.value(node)).collect(),
-            Node::Perhaps(body) => return perhaps(self.value(body)),
+            Node::Perhaps(body) => return self.branch(body),
             Node::Block(body) => return vec![Item::Block(body.clone())],
             Node::Type(name) => return vec![Item::Type(name.clone())],
             Node::Table(entries) => {
@@ -90,6 +90,23 @@ impl<'s, 'a> Session<'s, 'a> {
             Node::Assignment { target, adds, value } => self.assignment(target, *adds, value),
         }
         Value::new()
+    }
+
+    /// Follows a body that may not run. A variable that it changes then stands for both values.
+    fn branch(&mut self, body: &Node) -> Value {
+        if !self.shell.spend(self.variables.iter().map(|(name, it)| name.len() + 32 + value::size(it)).sum())
+        {
+            return value::unknown();
+        }
+        let before = self.variables.clone();
+        let output = self.value(body);
+        for (name, old) in before {
+            let differs = |new: &&mut Value| value::lines(new) != value::lines(&old);
+            if let Some(new) = self.variables.get_mut(&name).filter(differs) {
+                *new = perhaps([std::mem::take(new), old].concat());
+            }
+        }
+        perhaps(output)
     }
 
     fn variable(&self, name: &str) -> Value {
@@ -141,6 +158,8 @@ impl<'s, 'a> Session<'s, 'a> {
         match (operator, &left[..]) {
             ("+", [Item::Text(text)]) if text.parse::<f64>().is_ok() => value::unknown(),
             ("+", [Item::Text(text)]) => value::of(format!("{text}{}", value::text(&right))),
+            ("?", _) => right,
+            (":" | "??", _) => perhaps([left, right].concat()),
             ("+", _) => [left, right].concat(),
             ("join", _) if self.shell.spend(left.len() * value::size(&right)) => {
                 value::of(value::joined(&left, &value::text(&right)))
@@ -314,7 +333,7 @@ pub fn flattened(arguments: &[Given]) -> Value {
 /// The output of a body that may run any number of times still names the same files, but is not their content.
 fn perhaps(output: Value) -> Value {
     let rough = |item| match item {
-        Item::Text(text) if text != SOME_FILE => value::file(&text),
+        Item::Text(text) if !text.ends_with(ROUGHLY) => value::file(&text),
         other => other,
     };
     output.into_iter().map(rough).collect()

@@ -40,9 +40,12 @@ pub fn joined(value: &[Item], separator: &str) -> String {
     value.iter().map(Item::text).collect::<Vec<_>>().join(separator)
 }
 
-/// `value` in a string.
+/// `value` in a string. Of several that it may be, the first stands for them all.
 pub fn text(value: &[Item]) -> String {
-    joined(value, " ")
+    match value {
+        [first, ..] if value.iter().all(|item| item.text().ends_with(ROUGHLY)) => first.text().into(),
+        _ => joined(value, " "),
+    }
 }
 
 /// `value` in a file, or on a program's input.
@@ -53,7 +56,9 @@ pub fn lines(value: &[Item]) -> String {
 /// `item` as one of the things that a loop goes through. What cannot be known is taken to name a file here.
 pub fn element(item: &Item) -> Item {
     match item {
-        Item::Text(text) if !text.is_empty() && text.trim_matches(HOLES).is_empty() => {
+        Item::Text(text)
+            if text.contains(HOLES) && text.trim_end_matches(ROUGHLY).trim_matches(HOLES).is_empty() =>
+        {
             Item::Text(SOME_FILE.into())
         }
         other => other.clone(),
