@@ -213,7 +213,7 @@ fn shared_hooks_for_every_host_pass_doctor_and_leave_no_trace() {
     rig.pace("init --shared --host all").ok().says("Commit .agents, .claude");
     rig.commit();
     rig.sh("git clone -q . ../clone").ok();
-    let findings = rig.pace("-C ../clone doctor --json").json();
+    let findings = rig.pace("-C ../clone doctor --json").ok().json();
     let samples = findings.as_array().unwrap().iter().filter(|finding| finding["check"] == "sample");
     assert_eq!(samples.map(|finding| finding["health"].as_str().unwrap()).collect::<Vec<_>>(), ["good"; 8]);
     rig.pace("-C ../clone uninstall").ok();

@@ -45,6 +45,11 @@ pub(super) fn examine(installer: &Installer, host: &dyn Host, report: &mut Repor
     }
 
     let heard = last_heard(installer, host);
+    // A team shares hooks for all its hosts, and nobody has to trust them in one that they do not use.
+    if scope == Some(Scope::Shared) && heard.is_none() && !installer.is_on_this_machine(host) {
+        commands(installer, host, &settings, report);
+        return report.good("last event", "none, and there is no sign of this host on this machine");
+    }
     // Where hooks need trust, a change to their file may have cost it.
     let proven =
         heard.is_some() && (setup.trust_file.is_none() || heard >= file.as_deref().and_then(modified));

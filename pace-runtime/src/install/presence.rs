@@ -31,6 +31,13 @@ impl Installer<'_> {
         profiles.map(|profile| profile.traits.name).collect()
     }
 
+    /// Whether `host` is on PATH, or has made its folder in the user's home.
+    pub(crate) fn is_on_this_machine(&self, host: &dyn Host) -> bool {
+        let search = self.search_path();
+        self.host_home(host).exists()
+            || host.profile().programs.iter().any(|name| which(name, &search).is_some())
+    }
+
     /// Whether any host has pace's hooks for this project.
     pub fn has_hooks(&self) -> bool {
         HOSTS.into_iter().rev().any(|host| self.is_hooked_anywhere(host))
