@@ -155,3 +155,10 @@ def test_a_running_session_does_not_apply_settings_that_turn_the_hooks_off(claud
     script = claude.turn("Go", Shell("sleep 1"), after_a_change_of_settings, write := Write("a.txt", "a\n"))
     assert "no-active-work" in script.answer_to(write)
     assert "protected" in box.output("pace", "log")
+
+
+def test_a_session_in_a_worktree_that_claude_makes_is_guarded(claude, box):
+    box.output("pace", "init", "--host", "claude")
+    claude.script = Script([write := Shell("echo a > a.txt")])
+    claude.run(claude.program, "--worktree", "side", "-p", "Go")
+    assert "no-active-work" in claude.script.answer_to(write)

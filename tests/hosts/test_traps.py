@@ -4,7 +4,7 @@ import json
 
 from codex import Codex
 from copilot import Copilot
-from model import Call, Shell, Write
+from model import Call, Script, Shell, Write
 from opencode import OpenCode
 from terminal import Terminal
 
@@ -59,3 +59,12 @@ def test_a_worktree_of_a_checkout_with_personal_hooks_is_guarded(start, box):
     box.output("git", "worktree", "add", "--quiet", "tree")
     box.project /= "tree"
     assert "no-active-work" in copilot.turn("Go", write := Write("a.txt", "a\n")).answer_to(write)
+
+
+def test_a_plain_opencode_run_says_that_it_could_not_be_held(start, box):
+    opencode = start(OpenCode)
+    opencode.install()
+    box.env["PACE_APPROVAL"] = "off"
+    opencode.script = Script([Shell("pace new Greeting --phase Hello && pace start 1"), Write("a.txt", "a\n")])
+    opencode.run(opencode.program, "run", "Go")
+    assert "ended although its stop was held" in opencode.shown

@@ -25,9 +25,11 @@ export const Pace = async ({ client, directory }) => {
 
   /** OpenCode cannot hold a stop, so the reason begins another turn. */
   async function onIdle(id) {
-    const text = await (await lineOf(id)).stop(aborted.delete(id));
+    const line = await lineOf(id);
+    line.hold = line.stop(aborted.delete(id));
+    const text = await line.hold;
     if (!text) return;
-    const { agent, model } = (await lineOf(id)).latest ?? {};
+    const { agent, model } = line.latest ?? {};
     await client.session.promptAsync({
       path: { id },
       body: { agent, model, parts: [{ type: "text", text, synthetic: true }] },
@@ -75,6 +77,8 @@ export const Pace = async ({ client, directory }) => {
 
     dispose: async () => {
       for (const line of await Promise.all(lines.values())) {
+        const hold = await line.hold;
+        if (hold) notify(`pace: OpenCode ended although its stop was held. ${hold}`);
         if (!line.about.agent_id) await line.send("end");
       }
     },
