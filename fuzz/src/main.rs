@@ -6,15 +6,15 @@ use std::fs;
 use std::sync::LazyLock;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use pace_core::config;
-use pace_core::decisions::Decision;
+use pace_core::{config};
+use pace_core::decisions::{Decision};
 use pace_core::decisions::recall::{Index, Lookup, Source};
 use pace_core::event::{Outcome, Syntax};
 use pace_core::plan::{NewPhase, Plan, Status, Verdict, edit, import};
-use pace_core::records::ledger;
-use pace_core::records::proof::Proofs;
-use pace_core::shell::{self, patch};
-use pace_runtime::host_names;
+use pace_core::records::{ledger};
+use pace_core::records::proof::{Proofs};
+use pace_core::shell::{patch, self};
+use pace_runtime::{host_names};
 use pace_runtime::internals::{Tree, is_ignored, receive};
 
 static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("PARSER").expect("fuzz/run sets PARSER"));
@@ -81,6 +81,5 @@ fn index(bytes: &[u8]) {
     let root = Utf8PathBuf::from(std::env::var("SCRATCH").expect("fuzz/run sets SCRATCH"));
     fs::write(root.join(".git/index"), bytes).unwrap();
     is_ignored(&root, &root.join(Utf8Path::new("a.pyc")));
-    let always = ("2000-01-01T00:00Z".parse().unwrap(), "2200-01-01T00:00Z".parse().unwrap());
-    let _ = Tree::new(&root, |_| false, root.join("cache")).changed_during(&[always]);
+    let _ = Tree::new(&root, |_| false, root.join("cache")).snapshot(&Default::default());
 }

@@ -22,15 +22,18 @@ fn worktrees_know_their_main_checkout_and_submodules_have_none() {
 }
 
 #[test]
-fn a_conflict_keeps_the_checkout_busy() {
+fn a_conflict_frees_only_the_files_that_git_touched() {
     let scratch = Scratch::new(REPOSITORY);
     scratch.sh("git switch -qc other; echo 2 > c; commit; git switch -q main; echo 3 > c; commit");
     for operation in ["merge", "rebase", "cherry-pick", "revert"] {
         scratch.sh(&format!("! git {operation} other"));
-        assert!(checkout(&scratch).is_busy(), "{operation}");
+        let merge = checkout(&scratch).merge(&scratch.root).unwrap();
+        assert_eq!((merge.command, Vec::from_iter(merge.files)), (operation, vec!["c".into()]));
         scratch.sh(&format!("git {operation} --abort"));
-        assert!(!checkout(&scratch).is_busy(), "{operation}");
+        assert_eq!(checkout(&scratch).merge(&scratch.root), None, "{operation}");
     }
+    scratch.sh("mkdir .git/sequencer");
+    assert_eq!(checkout(&scratch).merge(&scratch.root), None);
 }
 
 #[test]

@@ -1,7 +1,6 @@
 use std::time::Duration;
 
 use camino::Utf8Path;
-use jiff::Timestamp;
 use pace_runtime::internals::{Tree, is_ignored};
 
 use crate::scratch::Scratch;
@@ -175,28 +174,70 @@ fn one_path_is_ignored_just_when_the_fingerprint_leaves_it_out() {
 }
 
 #[test]
-fn changes_are_placed_in_their_window() {
-    let setup = format!("{FILES}; {IN_GIT}");
-    for (setup, before, during, after, expected) in [
-        (setup.as_str(), "touch early", "echo 2 > src/a; touch new", "touch late", "new src/a"),
-        (&setup, "", "echo 1 > src/a; touch a.log; mkdir .pace; touch .pace/a", "", ""),
-        (&setup, "", "rm -r src", "", "src/a src/b"),
-        (&setup, "", "echo 2 > src/a; touch -t 200001010000 src/a", "", "src/a"),
-        (&setup, "echo 2 > src/a", "git stash", "", ""),
-        (&setup, "rm src/a", "mkdir src/__pycache__", "", ""),
-        (&setup, "rm src/a", "touch new", "", "new"),
-        (FILES, "", "rm src/a; echo 2 > src/b", "", "src/a src/b"),
+fn snapshots_differ_by_content_and_not_by_what_git_was_told() {
+    let in_git = format!("{FILES}; {IN_GIT}");
+    for (setup, script, expected) in [
+        (in_git.as_str(), "echo 2 > src/a; touch new; commit", "new src/a"),
+        (&in_git, "echo 1 > src/a; touch a.log; mkdir .pace; touch .pace/a", ""),
+        (&in_git, "cp -p src/a ../old; echo 2 > src/a; touch -r ../old src/a", "src/a"),
+        (&in_git, "git update-index --assume-unchanged src/a; echo 2 > src/a", "src/a"),
+        (&in_git, "rm -r src", "src/a src/b"),
+        (&in_git, "chmod +x src/a", "src/a"),
+        (&format!("{in_git}; git config core.autocrlf true"), "printf '1\\r\\n' > src/a", ""),
+        (&format!("git init -q --object-format=sha256; {in_git}"), "echo 1 > src/a; echo 2 > src/b", "src/b"),
+        (&format!("{FILES}; touch notes"), "echo notes >> .gitignore; rm src/a", ".gitignore src/a"),
     ] {
         let scratch = Scratch::new(setup);
-        fingerprint(&scratch);
-        scratch.sh(before);
-        pause();
-        let start = Timestamp::now();
-        scratch.sh(during);
-        let end = Timestamp::now();
-        pause();
-        scratch.sh(after);
-        let changed = tree(&scratch.root, &scratch).changed_during(&[(start, end)]).unwrap();
-        assert_eq!(changed, expected.split_terminator(' ').collect::<Vec<_>>(), "{during}");
+        let tree = tree(&scratch.root, &scratch);
+        let before = tree.snapshot(&Default::default()).unwrap();
+        scratch.sh(script);
+        let differences = tree.differences(&before, &tree.snapshot(&before).unwrap());
+        let paths: Vec<_> = differences.iter().map(|found| found.path.as_str()).collect();
+        assert_eq!(paths.join(" "), expected, "{script}");
+    }
+}
+
+#[test]
+fn the_executable_bit_counts_where_git_counts_it() {
+    let scratch = Scratch::new(&format!("{FILES}; {IN_GIT}"));
+    check(&scratch, true, &["chmod +x src/a", "chmod -x src/a"]);
+    check(&scratch, false, &["chmod g+x src/a", "git config core.fileMode false; chmod +x src/a"]);
+    check(&scratch, true, &["git update-index --chmod=+x src/b"]);
+}
+
+#[test]
+fn where_git_ignores_case_a_file_keeps_the_spelling_that_git_has() {
+    let scratch = Scratch::new(&format!("{FILES}; {IN_GIT}; git config core.ignoreCase true"));
+    let before = fingerprint(&scratch);
+    scratch.sh("mv src/b src/B");
+    assert_eq!(fingerprint(&scratch), before);
+}
+
+#[test]
+fn a_fresh_clone_agrees_whatever_gits_settings() {
+    let crlf = "printf '1\\r\\n' > src/c";
+    for setup in [
+        "git config core.ignoreCase true; touch RUN.LOG".into(),
+        format!(
+            "printf '[core]\\nautocrlf\\n' > ../more; git config \"includeIf.gitdir:$PWD/.path\" \"$PWD/../more\"; {crlf}"
+        ),
+        format!(
+            "printf '[core]\\nautocrlf = input' > ../more; git config 'includeIf.onbranch:*.path' ../../more; {crlf}"
+        ),
+        format!(
+            "printf '[core]\\nautocrlf = input' > ../more; git config 'includeIf.gitdir:/nowhere/.path' ../../more; {crlf}"
+        ),
+        format!("printf '[attr]code text eol=lf\\nsrc/* code\\n' > .gitattributes; {crlf}"),
+        format!(
+            "printf '[attr]raw -text\\nsrc/c raw\\n' > .gitattributes; git config core.autocrlf input; {crlf}"
+        ),
+        format!("echo 'src/* text -text' > .gitattributes; echo 'c text' > .git/info/attributes; {crlf}"),
+        "git sparse-checkout set --no-cone '/*' '!/src/a'".into(),
+        "git sparse-checkout set --sparse-index build".into(),
+    ] {
+        let scratch = Scratch::new(&format!("{FILES}; printf 'build/\\n*.log\\n' > .gitignore; {IN_GIT}; {setup}"));
+        let before = fingerprint(&scratch);
+        scratch.sh("commit; git clone -q . ../clone");
+        assert_eq!(tree(&scratch.beside("clone"), &scratch).fingerprint(false).unwrap(), before, "{setup}");
     }
 }

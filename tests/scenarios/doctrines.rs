@@ -58,7 +58,8 @@ fn resumed_work_a_fix_and_a_subagent_are_never_refused_for_it() {
     let rig = Rig::planned();
     let agent = rig.agent("a");
     agent.run("pace fix Typo");
-    agent.write("src/a", "x").quiet();
+    agent.write("src/app.txt", "good").quiet();
+    agent.run("pace done");
     agent.stop();
     rig.pace("start 1").ok();
     let mut helper = rig.unstarted("a");

@@ -12,11 +12,14 @@ fn an_edit_waits_for_work_and_then_passes_in_silence() {
     insta::assert_snapshot!(reason, @r#"[pace: no-active-work] This would change src/new.c, but no work is active. Run `pace fix "title"` for a small change, or `pace new "title" --phase "first step"` for larger work."#);
     agent.run("pace fix Typo");
     agent.write("src/new.c", "x").quiet();
+    agent.write("src/app.txt", "good").quiet();
+    agent.stop().refused_by("unverified");
+    agent.run("pace done");
     agent.stop().quiet();
     agent.prompt("Another thing.");
     agent.write("src/new.c", "y").refused_by("no-active-work");
-    assert_eq!(rig.sh("git status --porcelain").stdout, "?? src/new.c\n");
-    rig.pace("log").ok().says("Closed unchecked: Typo (src/new.c)");
+    assert_eq!(rig.sh("git status --porcelain").stdout, " M src/app.txt\n?? src/new.c\n");
+    rig.pace("log").ok().says("Typo (src/app.txt, src/new.c)");
 }
 
 #[test]
@@ -112,6 +115,7 @@ fn holds_are_bounded_when_their_count_is_lost() {
 #[test]
 fn an_event_delivered_twice_counts_once() {
     let rig = Rig::project();
+    rig.pace("settings fix_edits 9").ok();
     let agent = rig.agent("a");
     agent.run("pace fix Small");
     for number in 0..9 {
@@ -146,7 +150,7 @@ fn a_fix_outgrows_its_budget_and_becomes_a_plan_with_its_history() {
     let journal = rig.read(rig.plan_file("progress.md"));
     assert!(
         journal.contains("rename the flag")
-            && journal.contains("3 edits in 3 files")
+            && journal.contains("5 edits in 5 files")
             && journal.contains("  - c\n"),
         "{journal}"
     );
@@ -220,8 +224,9 @@ fn what_a_script_writes_is_noticed_at_stop() {
     rig.commit();
     let agent = rig.agent("a");
     agent.run("sh gen.sh");
-    assert!(agent.stop().allowed().notice.contains("src/generated.txt"));
-    assert!(agent.prompt("And?").context.contains("[pace: untracked-change]"));
+    assert!(agent.stop().refused_by("untracked-change").contains("src/generated.txt"));
+    agent.run("python3 -c \"import os; os.remove('src/generated.txt')\"");
+    agent.stop().quiet();
 }
 
 #[test]
@@ -297,12 +302,12 @@ fn what_a_script_or_a_whole_directory_changed_counts_against_a_fix() {
     for (command, is_small) in [
         (script, false),
         ("cp -r build/many src", false),
-        ("rm -r docs", false),
+        ("rm -r lib", false),
         ("cp -r build/few src", true),
     ] {
         let rig = Rig::project();
         for name in ["a", "b", "c", "d"] {
-            rig.write(format!("docs/{name}"), name);
+            rig.write(format!("lib/{name}"), name);
             rig.write(format!("build/many/{name}"), name);
         }
         rig.write("build/few/a", "a");
@@ -329,9 +334,8 @@ fn what_a_formatter_or_a_build_changed_costs_a_fix_nothing() {
     {
         let rig = Rig::project();
         rig.write("src/app.txt", "good");
-        for tool in ["build/bin/black", "build/format.sh"] {
-            rig.write(tool, "#!/bin/sh\nfor name in a b c d; do echo >> src/$name; done\n");
-        }
+        rig.write("build/bin/black", "#!/bin/sh\nfor name in a b c d; do echo >> src/$name; done\n");
+        rig.write("build/format.sh", "set -e\nbuild/bin/black .\n");
         rig.sh("chmod +x build/bin/black").ok();
         let agent = rig.agent("a");
         agent.run(command.rsplit("&& ").next().unwrap());

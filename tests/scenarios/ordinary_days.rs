@@ -56,7 +56,8 @@ fn a_chat_of_questions_only() {
 fn a_typo() {
     check_idle(|_, agent| {
         agent.run("pace fix Typo");
-        agent.edit("src/app.txt", "bad", "bat").quiet();
+        agent.edit("src/app.txt", "bad", "good").quiet();
+        agent.run("pace done");
         agent.run("git commit -qam 'Say > rm -rf src less often'");
     });
 }
@@ -95,6 +96,8 @@ fn a_pull() {
         agent.run("pace fix Small");
         agent.run("git pull -q ../theirs main");
         agent.write("a", "x").quiet();
+        agent.write("src/app.txt", "good").quiet();
+        agent.run("pace done");
     });
 }
 
@@ -126,7 +129,8 @@ fn a_rebase_with_conflicts() {
 fn a_branch_that_lacks_the_plan() {
     check_mid_phase(|_, agent| {
         agent.run("git checkout -q HEAD~1 && pace fix Backport");
-        agent.write("src/old.txt", "x").quiet();
+        agent.write("src/app.txt", "good").quiet();
+        agent.run("pace done");
     });
 }
 
@@ -271,8 +275,9 @@ fn a_nested_project() {
         agent.heard();
         agent.run(reason.split('`').nth(1).unwrap());
         agent.write("tools/gen/a", "x").allowed();
+        agent.run("pace -C tools/gen done");
         agent.stop().quiet();
-        rig.pace("-C tools/gen log").says("Closed unchecked");
+        rig.pace("-C tools/gen log").says("Closed");
     });
 }
 

@@ -44,7 +44,10 @@ pub fn prompt(payload: &Object) -> EventKind {
 /// The main agent's stop. A subagent's is none of pace's business.
 pub fn stop(payload: &Object, cause: StopCause) -> Option<EventKind> {
     let repeated = payload.get("stop_hook_active").is_true();
-    (!payload.has("agent_id")).then_some(EventKind::Stop { cause, repeated })
+    let running = payload.get("background_tasks").items().map(|task| task.object());
+    let running = running.filter(|task| task.text("status").as_deref() == Some("running"));
+    let tasks = running.filter_map(|task| task.text("id").map(Into::into)).collect();
+    (!payload.has("agent_id")).then_some(EventKind::Stop { cause, repeated, tasks })
 }
 
 /// `tool` is about to run.

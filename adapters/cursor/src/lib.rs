@@ -100,6 +100,7 @@ impl Host for Cursor {
             "stop" => {
                 let completed = payload.text("status").as_deref() == Some("completed");
                 EventKind::Stop {
+                    tasks: Vec::new(),
                     cause: if completed { StopCause::Finished } else { StopCause::Aborted },
                     repeated: payload.get("loop_count").integer().is_some_and(|count| count > 0),
                 }

@@ -26,7 +26,8 @@ pub const SETTINGS: &str = "Settings:
   approval        whether work waits for a person's approval: on or off
   fix_files       files that a fix may change
   min_version     the oldest release of pace that the project works with
-  fix_edits       edits that a fix may make
+  fix_lines       lines that a fix may change
+  fix_edits       edits that a fix may make, if set
   planning        which work is planned first: none, medium or all
   questions       how much the agent asks at first: none, medium or thorough
   followup        how much it asks after your answers: none, medium or thorough

@@ -2,6 +2,7 @@
 
 pub mod error;
 pub mod frame;
+pub(crate) mod lines;
 pub mod markdown;
 pub mod pattern;
 #[cfg(feature = "schema")]

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
 use crate::{Error, Result};
 
@@ -190,4 +192,12 @@ pub(crate) fn required_line(text: &str, what: &str) -> Result<String> {
             format!("Keep it within {MOST_CHARACTERS}."),
         )),
     }
+}
+
+/// The words of `text` in lower case, without the markup and punctuation that a formatter may rewrite.
+pub(crate) fn plain_words(text: &str) -> String {
+    let lower: String = text.to_lowercase().nfc().collect();
+    let words = lower.split(|c: char| !c.is_alphanumeric() && !is_combining_mark(c));
+    let plain = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+    if plain.is_empty() { lower } else { plain }
 }

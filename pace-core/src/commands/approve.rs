@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::Receipt;
 use crate::base::text::counted;
+use crate::config::Config;
 use crate::event::ApprovalChannel;
 use crate::plan::Verdict;
 use crate::project::caller::Actor;
@@ -12,8 +13,8 @@ use crate::records::proof::{ApprovalKind, Channel};
 use crate::state::shared::Pending;
 use crate::txn::Txn;
 use crate::txn::guide::next_step;
-use crate::verdict::approval::Request;
-use crate::{Result, layouts};
+use crate::verdict::approval::{Policy, Request};
+use crate::{Error, Result, layouts};
 
 /// What came of asking.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -31,7 +32,7 @@ pub struct Asked {
 /// Asks for approval on behalf of a caller who cannot give it. This records none.
 pub fn ask(txn: &mut Txn) -> Result<Asked> {
     let mut request = txn.request_to_approve(None)?;
-    request.items.retain(|_| txn.policy().approval);
+    request.items.retain(|item| txn.policy().approval || item.matter == ApprovalKind::Settings);
     if request.items.is_empty() {
         return Ok(Asked { request, waiting: false, next: next_step(txn) });
     }
@@ -58,6 +59,21 @@ pub fn ask(txn: &mut Txn) -> Result<Asked> {
 
 /// Records a person's yes to `request`, exactly as they were shown it.
 pub fn grant(txn: &mut Txn, request: &Request, by: Channel) -> Result<Receipt> {
+    if request.items.iter().any(|item| item.matter == ApprovalKind::Settings) {
+        txn.shared.pending.take_if(|pending| pending.plan == request.plan);
+        return match txn.settle_disputes(request).len() {
+            0 => Err(Error::refused(
+                "the files have changed again since they were shown",
+                "Run `pace approve` again.",
+            )),
+            count => Ok(Receipt::new(
+                txn,
+                None,
+                None,
+                format!("Accepted the change to {}.", counted(count, "file")),
+            )),
+        };
+    }
     if request.items.iter().any(|item| item.matter == ApprovalKind::TestsChanged) {
         return super::changed_tests::grant(txn, request, by);
     }
@@ -101,4 +117,25 @@ pub(super) fn grant_own(
     }
     let receipt = txn.receipt(loaded, Some(phase), format!("{done}, which counts once the user agrees."));
     Ok(Receipt { next: "Run `pace approve` to ask them.".into(), ..receipt })
+}
+
+/// The user has changed the settings to `new`. What they had approved stays approved under the check that they chose.
+pub fn renew(txn: &mut Txn, new: &Config) -> Result<()> {
+    // With a command of an agent's running, the caller may be that command.
+    let may_be_agents = txn.shared.command_at(txn.worktree(), &[txn.now]).is_some();
+    if may_be_agents && txn.caller.actor != Actor::Person {
+        return Ok(());
+    }
+    let (old, new) = (txn.policy(), Policy::of(txn.project, new));
+    for location in txn.plans().open().collect::<Vec<_>>() {
+        let Ok(mut loaded) = layouts::load(txn.io, location) else { continue };
+        let granted = loaded.plan.phases.iter().filter(|phase| old.is_granted(&loaded, phase));
+        let lapsed = granted.flat_map(|phase| new.open_matters(&loaded, phase));
+        let items: Vec<_> = lapsed.filter(|item| item.matter == ApprovalKind::Scope).collect();
+        for item in items {
+            let entry = item.granted(&loaded, Channel::Terminal, txn.io.person());
+            txn.record(&mut loaded, entry);
+        }
+    }
+    Ok(())
 }

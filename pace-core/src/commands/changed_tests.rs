@@ -1,9 +1,9 @@
 //! `--tests-changed`: saying that old tests fail on purpose, and a person's yes to that.
 
+use super::fixes::end_fix;
 use super::runs::{CheckRun, write_evidence};
-use super::{Check, Finish, Receipt, close_fix, finish};
+use super::{Check, Finish, Receipt, finish};
 use crate::base::text::{quoted, required_line};
-use crate::layouts;
 use crate::project::caller::Actor;
 use crate::records::log::LogKind;
 use crate::records::proof::Channel;
@@ -11,7 +11,7 @@ use crate::standard::{ACCEPTED, Accepted, seal};
 use crate::state::shared::ChangedTests;
 use crate::txn::Txn;
 use crate::verdict::approval::Request;
-use crate::{Error, Result};
+use crate::{Error, Result, layouts};
 
 /// Says that the old tests of `run` fail on purpose. That is enough from a person, or with approval off.
 pub fn declare(txn: &mut Txn, run: CheckRun, reason: &str) -> Result<CheckRun> {
@@ -98,7 +98,7 @@ pub(super) fn grant(txn: &mut Txn, request: &Request, by: Channel) -> Result<Rec
             finish::complete_phase(txn, loaded, id, how, &Finish { note, ..Finish::default() })?
         }
         (_, _, Some(index)) if completes => {
-            let fix = close_fix(txn, index, how);
+            let fix = end_fix(txn, index, how, None)?;
             Receipt::new(txn, None, None, format!("Closed the fix {} {how}.", quoted(&fix.title)))
         }
         (Some(loaded), ..) => return Ok(txn.receipt(loaded, None, approved)),

@@ -5,8 +5,9 @@ use std::rc::Rc;
 use serde::Deserialize;
 
 use super::claims::require_unclaimed;
+use super::fixes::end_fix;
 use super::phases::{Target, require_dependencies};
-use super::{Receipt, close_fix, grant_own};
+use super::{Receipt, grant_own};
 use crate::base::frame::first_of;
 use crate::base::text::{one_line, quoted, required_line};
 use crate::config::Strictness;
@@ -17,6 +18,8 @@ use crate::project::loaded_plan::{LoadedPlan, PhaseHashes, named};
 use crate::project::location::Role;
 use crate::records::ledger::{Entry, PROOF_AGENT};
 use crate::records::proof::{ApprovalKind, Proof};
+use crate::state::book::{Basis, Ending};
+use crate::state::touches::Owner;
 use crate::txn::Txn;
 use crate::txn::active::Active;
 use crate::txn::budget::require_small;
@@ -136,6 +139,14 @@ pub fn has_subject(txn: &Txn, finish: &Finish) -> bool {
     finish.id.is_some() || matches!(txn.active(), Active::Fix(_) | Active::Phase(_) | Active::Damaged(_))
 }
 
+/// Brings the change of the work that `finish` is about up to date. Ticking a task needs no look at the tree.
+pub fn measure_change(txn: &mut Txn, finish: &Finish) -> Result<()> {
+    match subject(txn, finish)? {
+        Subject::InPlan(_, Target::Task { .. }) => Ok(()),
+        _ => txn.look(),
+    }
+}
+
 /// The checks that must pass before `finish` can be carried out.
 pub fn due_before(txn: &Txn, finish: &Finish) -> Result<Vec<Check>> {
     let own = |commands: Vec<&str>| commands.into_iter().map(String::from).collect::<Vec<_>>();
@@ -166,6 +177,8 @@ pub fn done(txn: &mut Txn, finish: &Finish, passed: &[Check]) -> Result<Receipt>
     if !due_before(txn, finish)?.iter().all(|due| passed.contains(due)) {
         return Err(Error::refused("the plan changed while its check ran", "Run the command again."));
     }
+    // The change was measured before the check ran, and only a command that is still running can add to it.
+    txn.has_looked |= !txn.has_touches();
     let (excuse, note) = (finish.excuse()?, finish.note_in_words());
     let how = if passed.is_empty() { "unchecked" } else { "with its check passing" };
     let (loaded, id) = match subject(txn, finish)? {
@@ -180,7 +193,9 @@ pub fn done(txn: &mut Txn, finish: &Finish, passed: &[Check]) -> Result<Receipt>
             ));
         }
         Subject::Fix(index) => {
-            let fix = close_fix(txn, index, &format!("{how}{note}"));
+            let ending =
+                excuse.map(|_| if txn.caller.actor == Actor::Person { Ending::Told } else { Ending::Untold });
+            let fix = end_fix(txn, index, &format!("{how}{note}"), ending)?;
             let receipt =
                 Receipt::new(txn, None, None, format!("Closed the fix {} {how}.", quoted(&fix.title)));
             return Ok(if txn.open_plan().is_some() {
@@ -238,6 +253,16 @@ pub(super) fn complete_phase(
         None,
         &format!("Completed phase {id} {how}{because}{note}"),
     )?;
+    let owner = Owner::phase(&loaded.location.id, &id);
+    let message = match txn.book().page(&owner).map(|page| page.basis) {
+        Some(Basis::LastCommit) => format!(
+            "{message}, counting every uncommitted change as its own, since there is no record of its start"
+        ),
+        _ => message,
+    };
+    if excuse.is_none() {
+        txn.pass_change(&owner);
+    }
     if let Some(reason) = excuse {
         let revision = loaded.proofs.next_revision(ApprovalKind::Unchecked, &subject, &scope);
         let (summary, proof) = (reason.clone(), Some(Proof::Unchecked { scope, reason, revision }));

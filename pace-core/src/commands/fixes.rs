@@ -1,22 +1,31 @@
 //! Opening a fix, closing it, and turning it into a plan.
 
+use camino::Utf8PathBuf;
+
 use super::Receipt;
 use super::plans::lay_out;
-use crate::base::text::{counted, quoted, required_line};
+use crate::base::frame::listed;
+use crate::base::text::{counted, hash32, quoted, required_line};
 use crate::layouts::{Begun, NewPlan};
 use crate::plan::NewPhase;
 use crate::records::log::LogKind;
+use crate::state::book::Ending;
 use crate::state::session::EditTally;
 use crate::state::shared::{Fix, Lease};
-use crate::txn::Txn;
+use crate::state::touches::Owner;
+use crate::txn::{Txn, budget};
 use crate::{Error, Result};
 
 /// Opens a fix, in place of any that the caller has open.
 pub fn fix(txn: &mut Txn, title: &str) -> Result<Receipt> {
     let title = required_line(title, "title")?;
     // Renaming an open fix must not renew its budget.
-    let spend = txn.own_fix().map(|index| close_fix(txn, index, "unchecked").spend).unwrap_or_default();
+    let renamed = txn.own_fix().map(|index| close_fix(txn, index, "unchecked"));
     let now = txn.now;
+    let (id, spend) = renamed.map_or_else(
+        || (hash32(format!("{now} {:?}", txn.session_id())), EditTally::default()),
+        |fix| (fix.id, fix.spend),
+    );
     txn.shared
         .fixes
         .retain(|fix| now.duration_since(fix.lease.renewed).abs() < jiff::SignedDuration::from_hours(24));
@@ -25,18 +34,18 @@ pub fn fix(txn: &mut Txn, title: &str) -> Result<Receipt> {
         "Opened the fix {}, for up to {} and {}.",
         quoted(&title),
         counted(txn.config.fix_files, "file"),
-        counted(txn.config.fix_edits, "edit")
+        counted(txn.config.fix_lines, "line")
     );
     let lease = Lease::new(txn.session_id(), now);
-    txn.shared.fixes.push(Fix { title, lease, spend });
+    txn.shared.fixes.push(Fix { id, title, lease, spend });
+    txn.begin_change(&Owner::Fix(id))?;
     Ok(Receipt::new(txn, None, None, message))
 }
 
 /// Closes the fix at `index`, and logs `how`.
 pub(crate) fn close_fix(txn: &mut Txn, index: usize, how: &str) -> Fix {
     let fix = txn.shared.fixes.remove(index);
-    txn.session.turn.closed_fix = true;
-    txn.session.turn.cover_scripts();
+
     let files = if fix.spend.files.is_empty() {
         String::new()
     } else {
@@ -46,18 +55,52 @@ pub(crate) fn close_fix(txn: &mut Txn, index: usize, how: &str) -> Fix {
     fix
 }
 
+/// Counts the fix at `index`, which is closing, against the budget of any later fix in this turn. Gives its size.
+fn charge_to_turn(txn: &mut Txn, index: usize) -> Result<budget::Size> {
+    txn.catch_up()?;
+    let size = budget::size(txn, txn.shared.fixes[index].id, &[]);
+    let spent = &mut txn.session.turn.fix_spend;
+    spent.include(size.files.iter().map(Utf8PathBuf::as_path));
+    spent.lines += size.lines;
+    Ok(size)
+}
+
+/// Closes the fix at `index` for good, and logs `how`. `ending` is for one that has not passed its check.
+pub(crate) fn end_fix(txn: &mut Txn, index: usize, how: &str, ending: Option<Ending>) -> Result<Fix> {
+    let (owner, size) = (Owner::Fix(txn.shared.fixes[index].id), charge_to_turn(txn, index)?);
+    txn.disown_commands(&owner);
+    match ending {
+        Some(ending) => txn.end_change(ending, |one| *one == owner),
+        None => txn.pass_change(&owner),
+    }
+    let unread = (!size.unread.is_empty())
+        .then(|| format!(", with the lines of {} too large or unreadable to count", listed(&size.unread)));
+    Ok(close_fix(txn, index, &format!("{how}{}", unread.unwrap_or_default())))
+}
+
+/// Closes the caller's fix, if one is open, and leaves what it changed to `heir`.
+pub(crate) fn give_way(txn: &mut Txn, heir: &Owner) -> Result<Option<Fix>> {
+    let Some(index) = txn.own_fix() else { return Ok(None) };
+    charge_to_turn(txn, index)?;
+    let fix = close_fix(txn, index, "unchecked");
+    txn.hand_over(&Owner::Fix(fix.id), heir);
+    Ok(Some(fix))
+}
+
 /// Turns the caller's fix into a plan whose first phase is in progress, with what the fix has changed.
 pub fn upgrade(txn: &mut Txn, title: Option<&str>) -> Result<Receipt> {
     let none = || {
         Error::not_found("no fix is open", "Begin a plan with `pace new \"title\" --phase \"first step\"`.")
     };
     let index = txn.own_fix().or_else(|| txn.stray_fix()).ok_or_else(none)?;
-    let Fix { title: phase, mut spend, .. } = close_fix(txn, index, "by upgrade");
+    charge_to_turn(txn, index)?;
+    let Fix { id: fix, title: phase, mut spend, .. } = close_fix(txn, index, "by upgrade");
     spend.files.extend(txn.session.turn.fix_spend.files.iter().cloned());
     let phases = vec![NewPhase { title: phase.clone(), ..NewPhase::default() }];
     let Begun { mut loaded, phase } =
         lay_out(txn, &NewPlan { title: title.unwrap_or(&phase).into(), phases, ..NewPlan::default() })?;
     let id = phase.unwrap_or_else(|| "1".into());
+    txn.hand_over(&Owner::Fix(fix), &Owner::phase(&loaded.location.id, &id));
     super::phases::begin(txn, &mut loaded, &id)?;
     txn.record_event(&mut loaded, &id, "progress", &history(&spend), spend.names())?;
     let message = format!(

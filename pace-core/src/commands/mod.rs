@@ -22,9 +22,9 @@ mod sweep;
 
 pub use crate::layouts::NewPlan;
 pub use crate::txn::receipt::Receipt;
-pub use approve::{Asked, ask, grant};
+pub use approve::{Asked, ask, grant, renew};
 pub use claims::{Queue, Queued, claim, queue, release};
-pub use finish::{Check, Finish, done, due_before, has_subject, standing_checks};
+pub use finish::{Check, Finish, done, due_before, has_subject, measure_change, standing_checks};
 pub use fixes::{fix, upgrade};
 pub use phases::{add_phase, add_task, block, skip, start};
 pub use plans::{close, create, switch_to};
@@ -33,7 +33,7 @@ pub use sweep::{Swept, Tidying, sweep_board, sweep_plan};
 
 pub(crate) use approve::grant_in;
 use approve::grant_own;
-pub(crate) use fixes::close_fix;
+pub(crate) use fixes::{close_fix, end_fix};
 pub(crate) use phases::resume;
 pub(crate) use plans::{create_from, record_closing};
 

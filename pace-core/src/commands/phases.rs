@@ -1,7 +1,8 @@
 //! Adding, starting, blocking and skipping phases and tasks.
 
 use super::claims::{misordered, require_unclaimed};
-use super::{Receipt, close_fix, grant_own};
+use super::fixes::end_fix;
+use super::{Receipt, grant_own};
 use crate::base::text::{quoted, required_line};
 use crate::layouts::Edit;
 use crate::plan::order::{self, unmet_dependency};
@@ -9,14 +10,16 @@ use crate::plan::{NewPhase, Phase, Status};
 use crate::project::caller::Actor;
 use crate::project::loaded_plan::{LoadedPlan, named};
 use crate::records::proof::ApprovalKind;
+use crate::state::book::Ending;
 use crate::state::shared::{Lease, Question};
+use crate::state::touches::Owner;
 use crate::txn::Txn;
 use crate::txn::active::Active;
 use crate::txn::guide::{ready, when_spoken_for};
 use crate::txn::queue::Readiness;
 use crate::{Error, Result};
 
-/// What an id names. A phase comes first, since `4.5` can be one.
+/// What an id names. `4.5` can be a phase as well as a task.
 pub(super) enum Target {
     Phase(String),
     Task { phase: Option<String>, task: String },
@@ -24,7 +27,19 @@ pub(super) enum Target {
 
 impl Target {
     pub(super) fn of(loaded: &LoadedPlan, id: &str) -> Result<Self> {
-        if let (None, Some(task)) = (loaded.plan.phase(id), loaded.plan.task(id)) {
+        if let Some((phase, task)) = loaded.plan.phase(id).zip(loaded.plan.task(id)) {
+            let cause = format!(
+                "{} names both the task on line {} and the phase on line {}",
+                quoted(id),
+                task.line,
+                phase.line
+            );
+            return Err(Error::usage(
+                cause,
+                "Give that phase another number in the plan; it keeps its approval.",
+            ));
+        }
+        if let Some(task) = loaded.plan.task(id) {
             let owner =
                 loaded.plan.phases.iter().find(|phase| phase.tasks.iter().any(|own| own.id == task.id));
             return Ok(Target::Task {
@@ -126,19 +141,17 @@ pub(super) fn begin(txn: &mut Txn, loaded: &mut LoadedPlan, id: &str) -> Result<
         (claim.agent, claim.lease) = (caller.agent.clone(), Lease::new(caller.session.as_deref(), now));
     }
     (claim.lease.renewed, claim.question) = (now, None);
+    claim.has_baseline |= phase.status != Status::InProgress;
     if phase.status != Status::InProgress {
         txn.move_phase(loaded, id, Status::InProgress, None, &format!("{verb} phase {id}"))?;
     }
-    if let Some(index) = txn.own_fix() {
-        close_fix(txn, index, "unchecked");
-    }
+    let owner = Owner::phase(&loaded.location.id, id);
+    super::fixes::give_way(txn, &owner)?;
     txn.shared.abandon.take_if(|(plan, _)| *plan == loaded.location.id);
     txn.bind(&loaded.location.id);
     txn.session.phase = Some(id.into());
     txn.session.turn.phase_work = true;
-    if txn.policy().allows(loaded, loaded.phase(id)?) {
-        txn.session.turn.cover_scripts();
-    }
+    txn.begin_change(&owner)?;
     Ok(verb)
 }
 
@@ -171,7 +184,12 @@ pub(crate) fn resume(txn: &mut Txn, id: &str) -> Result<()> {
 pub fn block(txn: &mut Txn, question: &str, id: Option<&str>) -> Result<Receipt> {
     let question = required_line(question, "question")?;
     if let Some(index) = txn.own_fix().filter(|_| id.is_none()) {
-        close_fix(txn, index, &format!("unchecked, on the question {}", quoted(&question)));
+        end_fix(
+            txn,
+            index,
+            &format!("unchecked, on the question {}", quoted(&question)),
+            Some(Ending::Told),
+        )?;
         let next = "Put the question to the user and stop. After their reply, run `pace fix \"title\"`.";
         return Ok(Receipt {
             next: next.into(),

@@ -11,6 +11,8 @@ use crate::project::loaded_plan::{LoadedPlan, named};
 use crate::project::location::{PlanLocation, Role};
 use crate::records::ledger::{Entry, PROOF_AGENT};
 use crate::records::proof::{Channel, Closing, Proof};
+use crate::state::book::Ending;
+use crate::state::touches::Owner;
 use crate::txn::Txn;
 use crate::verdict::CheckState;
 use crate::verdict::approval::Request;
@@ -19,10 +21,10 @@ use crate::{Error, Result};
 /// Makes a plan, and makes it the caller's and the checkout's.
 pub fn create(txn: &mut Txn, new: &NewPlan) -> Result<Receipt> {
     let begun = lay_out(txn, new)?;
-    Ok(announce(txn, begun, new))
+    announce(txn, begun, new)
 }
 
-fn announce(txn: &mut Txn, Begun { loaded, phase }: Begun, new: &NewPlan) -> Receipt {
+fn announce(txn: &mut Txn, Begun { loaded, phase }: Begun, new: &NewPlan) -> Result<Receipt> {
     let file = loaded.location.file(Role::Plan);
     let file = txn.project.shown(&file);
     let mut message = match phase.as_ref().and_then(|id| loaded.plan.phase(id)) {
@@ -48,11 +50,11 @@ fn announce(txn: &mut Txn, Begun { loaded, phase }: Begun, new: &NewPlan) -> Rec
         }
     }
     // Left open, it would go on taking the session's edits.
-    if let Some(index) = txn.own_fix() {
-        message += &format!(" It takes over from the fix {}.", quoted(&txn.shared.fixes[index].title));
-        super::close_fix(txn, index, "unchecked");
+    let heir = txn.nobody();
+    if let Some(fix) = super::fixes::give_way(txn, &heir)? {
+        message += &format!(" It takes over from the fix {}.", quoted(&fix.title));
     }
-    super::receipt_with_doctrine(txn, loaded, phase.as_deref(), message)
+    Ok(super::receipt_with_doctrine(txn, loaded, phase.as_deref(), message))
 }
 
 /// Makes a plan of an outside one, whose full text `source` is kept beside it.
@@ -61,7 +63,7 @@ pub(crate) fn create_from(txn: &mut Txn, draft: Draft, source: &str) -> Result<R
     let begun = lay_out(txn, &new)?;
     let file = layouts::of(&begun.loaded.location).source_file(txn, &begun);
     txn.write(file, source);
-    Ok(announce(txn, begun, &new))
+    announce(txn, begun, &new)
 }
 
 pub(super) fn lay_out(txn: &mut Txn, new: &NewPlan) -> Result<Begun> {
@@ -157,6 +159,10 @@ pub(super) fn archive(txn: &mut Txn, mut loaded: LoadedPlan, verdict: Verdict) -
     record_closing(txn, &mut loaded, verdict, summary);
     let location = layouts::of(&loaded.location).archive(txn, &mut loaded)?;
     txn.shared.claims.retain(|claim| claim.plan != id);
+    if txn.has_touches() {
+        txn.look()?;
+    }
+    txn.end_change(Ending::Told, |owner| matches!(owner, Owner::Phase { plan, .. } if *plan == id));
     txn.shared.abandon.take_if(|(plan, _)| *plan == id);
     txn.shared.pending.take_if(|pending| pending.plan == id);
     txn.session.seen.take_if(|seen| seen.plan == id);

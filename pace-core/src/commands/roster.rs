@@ -32,8 +32,10 @@ pub struct Holding {
     pub asks: bool,
     /// What has been changed for it.
     pub changed: EditTally,
-    /// How many edits it may make, if it is a fix.
+    /// How many edits it may make, if it is a fix and the settings limit that.
     pub budget: Option<usize>,
+    /// How many files of code it may change, if it is a fix.
+    pub most_files: Option<usize>,
 }
 
 /// The open fixes, then the claims.
@@ -49,9 +51,11 @@ pub fn roster(txn: &Txn) -> Vec<Holding> {
         asks: false,
         changed: spend.clone(),
         budget: None,
+        most_files: None,
     };
     let fix = |fix: &Fix| Holding {
-        budget: Some(txn.config.fix_edits),
+        budget: txn.config.fix_edits,
+        most_files: Some(txn.config.fix_files),
         ..holding(&fix.lease, &fix.title, &fix.spend)
     };
     let mut copies = std::collections::HashMap::new();

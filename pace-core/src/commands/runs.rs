@@ -9,12 +9,14 @@ use crate::base::frame::{first_of, listed};
 use crate::base::text::{escape_for_model, excerpt, hash32};
 use crate::config::RuleId;
 use crate::layouts::{self, Edit};
+use crate::plan::Status;
 use crate::records::journal;
 use crate::records::ledger::{Entry, PROOF_AGENT};
 use crate::records::log::LogKind;
 use crate::records::proof::{Evidence, Proof};
 use crate::standard::counts::Hollow;
 use crate::standard::{FileChange, OldTests, Outcome};
+use crate::state::touches::Owner;
 use crate::txn::Txn;
 
 /// One check, run.
@@ -141,9 +143,19 @@ pub fn record_run(txn: &mut Txn, check: &Check, run: &CheckRun) -> Result<()> {
 
 /// Writes `evidence` of `check` to its plan's ledger and journal. `result` says how it ended, in words.
 fn record_evidence(txn: &mut Txn, check: &Check, evidence: &Evidence, result: &str) -> Result<()> {
-    let Some(plan) = &check.plan else { return Ok(()) };
+    // A later look must not take what came before this run for a change since.
+    if txn.has_touches() {
+        txn.look()?;
+    }
+    txn.session.turn.passed.remove(&hash32(&check.command));
     txn.session.turn.passed.extend(evidence.passed().then(|| hash32(&check.command)));
+    let Some(plan) = &check.plan else { return Ok(()) };
     let mut loaded = layouts::load(txn.io, txn.plans().named(plan)?)?;
+    let is_complete =
+        |id: &&String| loaded.plan.phase(id).is_some_and(|phase| phase.status == Status::Complete);
+    for id in check.phases.iter().filter(is_complete).filter(|_| evidence.passed()) {
+        txn.pass_change(&Owner::phase(plan, id));
+    }
     // After a merge, the last phases may have been completed where nothing knew that they were the last.
     if evidence.passed()
         && !loaded.is_closed()

@@ -49,7 +49,7 @@ pub enum Strictness {
     Advise,
     /// The default.
     Standard,
-    /// Scope and untracked changes are refused too, and fixes need their check.
+    /// Edits outside a phase's files are refused too, and no fix may leave out its check.
     Strict,
 }
 

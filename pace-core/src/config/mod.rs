@@ -53,8 +53,10 @@ pub struct Config {
     pub approval: Switch,
     /// How many files a fix may change.
     pub fix_files: usize,
-    /// How many edits a fix may make.
-    pub fix_edits: usize,
+    /// How many lines a fix may change.
+    pub fix_lines: usize,
+    /// How many edits a fix may make, if that is limited too.
+    pub fix_edits: Option<usize>,
     /// Which work is planned first.
     pub planning: Planning,
     /// How much the agent asks before it plans.
@@ -97,7 +99,8 @@ impl Default for Config {
             strictness: Strictness::Standard,
             approval: Switch::On,
             fix_files: 3,
-            fix_edits: 9,
+            fix_lines: 150,
+            fix_edits: None,
             planning: Planning::Medium,
             questions: Inquiry::Medium,
             followup: Inquiry::Medium,

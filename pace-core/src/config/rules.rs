@@ -44,7 +44,7 @@ rules! {
     Weakened "weakened" Deny Deny,
     Unfinished "unfinished" Deny Deny,
     Unverified "unverified" Deny Deny,
-    UntrackedChange "untracked-change" Warn Deny,
+    UntrackedChange "untracked-change" Deny Deny,
     Regressed "regressed" Warn Warn,
     TodoDrift "todo-drift" Warn Warn,
     OpenFindings "open-findings" Warn Warn,

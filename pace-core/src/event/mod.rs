@@ -72,6 +72,9 @@ pub enum EventKind {
         /// An earlier stop in this turn was held.
         #[serde(default)]
         repeated: bool,
+        /// The host's ids for the background tasks that are running, where it gives them.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        tasks: Vec<String>,
     },
     /// A subagent begins with an empty context.
     SubagentStarted,

@@ -1,6 +1,6 @@
 //! Sessions starting and ending, and turns beginning.
 
-use super::{ProjectEvent, consent};
+use super::{ProjectEvent, consent, touch};
 use crate::base::text::excerpt;
 use crate::briefing::recap::opening;
 use crate::briefing::{brief, doctrine, remind};
@@ -72,7 +72,16 @@ pub(super) fn prompted(txn: &mut Txn, event: &ProjectEvent, text: &str, automati
 }
 
 fn begin_turn(txn: &mut Txn, event: &ProjectEvent, text: &str) -> Result<()> {
-    txn.session.turn = Turn::default();
+    touch::end_turn(txn);
+    // A turn that wrote and was never judged, as when it waited for a task, is judged with this one.
+    let Turn { began, wrote, has_unseen_writes, .. } = std::mem::take(&mut txn.session.turn);
+    txn.session.turn = Turn {
+        began: began.filter(|_| wrote).or(Some(txn.now)),
+        wrote,
+        has_unseen_writes,
+        ..Turn::default()
+    };
+    txn.session.old_tasks = std::mem::take(&mut txn.session.tasks);
     crate::hooks::gate::reset(txn);
     txn.session.proposal = None;
     consent::declined(txn);

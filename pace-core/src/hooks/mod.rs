@@ -3,6 +3,7 @@
 mod consent;
 mod dialog;
 pub mod gate;
+mod git_moves;
 mod lifecycle;
 mod observe;
 mod other_tools;
@@ -10,6 +11,7 @@ mod project_event;
 pub mod rules;
 mod stop;
 mod tools;
+mod touch;
 
 use jiff::SignedDuration;
 
@@ -19,7 +21,7 @@ use crate::Result;
 use crate::base::frame::{BUDGET, fit};
 use crate::base::text::{escape_for_model, hash32};
 use crate::briefing::doctrine;
-use crate::config::Level;
+use crate::config::{Level, RuleId};
 use crate::event::{EventKind, Outcome, Ruling};
 use crate::hooks::rules::{ADVICE, RULES, Rule, Violation};
 use crate::layouts::signs::Signal;
@@ -38,6 +40,10 @@ pub fn decide(txn: &mut Txn, mut event: ProjectEvent) -> Result<Outcome> {
     if event.redelivered && !matches!(sent.kind, EventKind::BeforeTool { .. }) {
         return Ok(Outcome::default());
     }
+    if txn.session.turn.began.is_none() {
+        let is_opening = matches!(sent.kind, EventKind::SessionStarted { .. } | EventKind::Prompt { .. });
+        (txn.session.turn.began, txn.session.turn.is_partial) = (Some(txn.now), !is_opening);
+    }
     event.place_writes(txn);
 
     observe::observe(txn, &event);
@@ -45,6 +51,7 @@ pub fn decide(txn: &mut Txn, mut event: ProjectEvent) -> Result<Outcome> {
         txn.take_over();
     }
 
+    touch::prepare(txn, &event)?;
     let mut outcome = Outcome::default();
     try_rules(txn, &event, &mut outcome)?;
 
@@ -58,9 +65,14 @@ pub fn decide(txn: &mut Txn, mut event: ProjectEvent) -> Result<Outcome> {
                 other_tools::after_call(txn, &event)?;
                 tools::after(txn, &event, tool, *result)?;
             }
-            EventKind::Stop { cause, .. } => {
-                outcome.notice = outcome.notice.or_else(|| consent::reminder(txn, &event));
-                stop::permitted(txn, &event, *cause);
+            EventKind::Stop { tasks, .. } => {
+                outcome.notice = outcome
+                    .notice
+                    .into_iter()
+                    .chain(consent::reminder(txn, &event))
+                    .reduce(|first, next| first + "\n" + &next);
+                txn.session.tasks.clone_from(tasks);
+                stop::permitted(txn, &event)?;
             }
             EventKind::SubagentStarted => lifecycle::subagent_started(txn),
             EventKind::Compacting => lifecycle::compacting(txn, event.host)?,
@@ -68,6 +80,7 @@ pub fn decide(txn: &mut Txn, mut event: ProjectEvent) -> Result<Outcome> {
             EventKind::ConfigChanged { .. } => {}
         }
     }
+    tell_of_disputes(txn, &event, &mut outcome);
     if reaches_model(&event) && outcome.ruling == Ruling::Pass {
         outcome.context = txn.take_pending_text();
     }
@@ -185,5 +198,21 @@ fn is_redelivery(txn: &mut Txn, event: &ProjectEvent) -> bool {
             twice
         }
         _ => twin.is_some(),
+    }
+}
+
+/// Tells the agent once, and the person at each stop, that a command's change to pace's own files does not count.
+fn tell_of_disputes(txn: &mut Txn, event: &ProjectEvent, outcome: &mut Outcome) {
+    let is_stop = event.is_stop(txn) && outcome.ruling == Ruling::Pass;
+    let ran_script = matches!(event.sent.kind, EventKind::AfterTool { .. })
+        && event.shell.is_some_and(|shell| shell.opaque);
+    let Some(words) = (is_stop || ran_script).then(|| txn.disputes_in_words()).flatten() else { return };
+    if txn.is_news("disputes", &words) {
+        txn.log(LogKind::Refused, Some(RuleId::Protected.name()), &words);
+        txn.say(format!("[pace: {}] {words}", RuleId::Protected.name()));
+    }
+    if is_stop {
+        outcome.notice =
+            Some(outcome.notice.take().map_or(String::new(), |first| first + "\n") + "pace: " + &words);
     }
 }

@@ -11,6 +11,7 @@ use crate::state::shared::Question;
 use crate::txn::Txn;
 
 /// An event, with what it does to one project worked out.
+#[derive(Clone)]
 pub struct ProjectEvent<'a> {
     /// The event.
     pub sent: &'a Event,
@@ -26,6 +27,8 @@ pub struct ProjectEvent<'a> {
     pub commands: Vec<PaceCall>,
     /// The project is not the one around the event's directory, so commands for it need `-C`.
     pub remote: bool,
+    /// The linked worktree that the agent works in, where the project is its main checkout.
+    pub from_worktree: Option<&'a Utf8Path>,
     /// This very event has been seen and counted before. The engine works that out.
     pub redelivered: bool,
 }
@@ -55,21 +58,26 @@ impl<'a> Write<'a> {
 impl<'a> ProjectEvent<'a> {
     /// Works out what each write is to the project.
     pub(super) fn place_writes(&mut self, txn: &Txn) {
-        let resting = !self.writes.is_empty() && txn.io.git_is_busy();
         for write in &mut self.writes {
             let shown = txn.project.shown(&write.path);
             write.kind = layouts::path_kind(txn.io, txn.project, &write.path);
             let in_work = write.kind == Some(PathKind::Project) || write.path == txn.project.root;
+            let is_merged = || txn.io.merge().is_some_and(|merge| merge.files.contains(shown));
             // Ignore rules take long to read, and what counted for the work in hand goes on counting.
             let is_kept =
                 || txn.shared.has_changed(txn.session_id(), shown) || !txn.io.is_ignored(&write.path);
-            write.edit = (in_work && !resting && is_kept()).then(|| shown.into());
+            write.edit = (in_work && !is_merged() && is_kept()).then(|| shown.into());
         }
     }
 
     /// The project files that the call changes.
     pub(crate) fn edits(&self) -> Vec<&Utf8Path> {
         self.writes.iter().filter_map(|write| write.edit.as_deref()).collect()
+    }
+
+    /// The same, each with what becomes of it.
+    pub(crate) fn edit_changes(&self) -> Vec<(&Utf8Path, &Change)> {
+        self.writes.iter().filter_map(|write| Some((write.edit.as_deref()?, write.change))).collect()
     }
 
     fn is_coming(&self) -> bool {
@@ -105,11 +113,17 @@ impl<'a> ProjectEvent<'a> {
         }
     }
 
-    /// Whether the main agent stops of its own accord, with git at rest.
+    /// Whether this is a stop that only waits for a background task of this turn.
+    pub(crate) fn is_put_off(&self, txn: &Txn) -> bool {
+        let EventKind::Stop { cause: StopCause::Waiting, tasks, .. } = &self.sent.kind else { return false };
+        tasks.is_empty() || tasks.iter().any(|task| !txn.session.old_tasks.contains(task))
+    }
+
+    /// Whether the main agent ends its turn of its own accord.
     pub(crate) fn is_stop(&self, txn: &Txn) -> bool {
-        matches!(self.sent.kind, EventKind::Stop { cause: StopCause::Finished, .. })
+        matches!(self.sent.kind, EventKind::Stop { cause: StopCause::Finished | StopCause::Waiting, .. })
             && self.sent.subagent.is_none()
-            && !txn.io.git_is_busy()
+            && !self.is_put_off(txn)
     }
 
     /// Whether this is a stop by an agent that is not waiting for its person.

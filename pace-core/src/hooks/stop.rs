@@ -1,13 +1,14 @@
 //! Holding a stop, within bounds, and ending a turn.
 
-use super::ProjectEvent;
 use super::rules::Hold;
+use super::{ProjectEvent, touch};
 use crate::briefing::brief;
 use crate::config::Strictness;
-use crate::event::{Outcome, StopCause};
+use crate::event::Outcome;
 use crate::hooks::gate::{self, Patience};
 use crate::hooks::rules::Rule;
 use crate::records::log::LogKind;
+use crate::state::book::Ending;
 use crate::state::session::Turn;
 use crate::txn::Txn;
 use crate::{Result, commands};
@@ -47,21 +48,29 @@ pub(super) fn let_go(txn: &mut Txn, rule: &Rule, cause: &str, outcome: &mut Outc
 }
 
 /// The agent may stop.
-pub(super) fn permitted(txn: &mut Txn, event: &ProjectEvent, cause: StopCause) {
-    if cause == StopCause::Waiting || event.sent.subagent.is_some() {
-        return;
+pub(super) fn permitted(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
+    if event.is_put_off(txn) || event.sent.subagent.is_some() {
+        return Ok(());
     }
     if let Some(index) = txn.own_fix() {
-        commands::close_fix(txn, index, "unchecked");
+        let how = if txn.has_passed_all() && !txn.session.turn.passed.is_empty() {
+            "with its check passing"
+        } else {
+            "unchecked"
+        };
+        let ending = (!txn.has_passed_all()).then_some(Ending::Told);
+        commands::end_fix(txn, index, how, ending)?;
     }
     if txn.session.turn.touched_plan || txn.session.turn.edits > 0 {
         brief::assume_known(txn);
     }
     txn.note_progress();
+    touch::end_turn(txn);
     let fix_spend = std::mem::take(&mut txn.session.turn.fix_spend);
-    txn.session.turn = Turn { fix_spend, ..Turn::default() };
+    txn.session.turn = Turn { fix_spend, began: Some(txn.now), ..Turn::default() };
     txn.session.asked = None;
     let session = txn.session_id();
     txn.shared.running.retain(|(_, lease)| !lease.is_with(session));
     txn.session.told.retain(|subagent, _| subagent.is_empty());
+    Ok(())
 }

@@ -4,17 +4,15 @@ use std::hash::BuildHasher;
 
 use xxhash_rust::xxh3::Xxh3DefaultBuilder;
 
-use super::{ProjectEvent, consent};
+use super::{ProjectEvent, consent, git_moves, touch};
 use crate::briefing::{remind, vault};
 use crate::event::{Change, EventKind, Ruling, Tool, ToolResult};
 use crate::plan::Status;
 use crate::project::location::Role;
 use crate::project::paths::PathKind;
-use crate::shell::Call;
-use crate::state::session::{Charge, Script};
 use crate::state::shared::Lease;
-use crate::txn::Txn;
 use crate::txn::active::Active;
+use crate::txn::{Txn, budget};
 use crate::{Result, commands};
 
 /// A call that no rule refuses is about to run.
@@ -37,19 +35,11 @@ pub(super) fn before(txn: &mut Txn, event: &ProjectEvent) -> Result<Ruling> {
         txn.shared.running.retain(|(_, lease)| lease.is_live(now));
         txn.shared.running.push((call_mark(event), lease));
     }
-    if let Some(shell) = event.shell {
-        txn.session.turn.moved_git |= shell.moves_git;
-        // A fix is measured in files, and one path in a command may be a whole directory.
-        let charge = if shell.opaque && shell.calls.iter().any(Call::is_script) {
-            Charge::All
-        } else if !event.edits().is_empty() && txn.own_fix().is_some() {
-            Charge::Named
-        } else {
-            Charge::Nothing
-        };
-        if (shell.opaque || charge == Charge::Named) && !shell.moves_git {
-            begin_script(txn, call_mark(event), charge);
-        }
+    if event.shell.is_some_and(|shell| shell.moves_git) {
+        git_moves::before(txn);
+    }
+    if !event.redelivered {
+        touch::begin(txn, event, false)?;
     }
     let rewritten = event.coming_writes().filter(|write| matches!(write.change, Change::Replace { .. }));
     vault::tell_format(txn, rewritten.map(|write| write.path.as_path()));
@@ -60,24 +50,25 @@ pub(super) fn before(txn: &mut Txn, event: &ProjectEvent) -> Result<Ruling> {
 /// A call has run.
 pub(super) fn after(txn: &mut Txn, event: &ProjectEvent, tool: &Tool, result: ToolResult) -> Result<()> {
     if event.shell.is_some() && result != ToolResult::Started {
-        let (now, call) = (txn.now, call_mark(event));
-        let running = txn.session.turn.scripts.iter_mut().filter(|script| script.call == call);
-        running.for_each(|script| script.until = script.until.or(Some(now)));
+        touch::end(txn, event)?;
     }
     if !event.commands.is_empty() && result != ToolResult::Started {
         let (call, session) = (call_mark(event), txn.session_id());
         txn.shared.running.retain(|(mark, lease)| *mark != call || !lease.is_with(session));
     }
-    // What git brought is no claim of the agent's, but what the agent marks from here on is.
-    let moved = event.shell.is_some_and(|shell| shell.moves_git) && result != ToolResult::Started;
-    if moved && !txn.io.git_is_busy() && !matches!(txn.active_in_plan(), Active::Damaged(_)) {
-        txn.note_progress();
-        txn.session.turn.moved_git = false;
+    if event.shell.is_some_and(|shell| shell.moves_git) && result != ToolResult::Started {
+        git_moves::after(txn, event);
     }
     if matches!(result, ToolResult::Failed | ToolResult::Cancelled) {
         return consent::by_dialog(txn, event, result);
     }
     // Usually counted before it ran, but a host may have sent no event then.
+    if !event.edits().is_empty()
+        && event.commands.is_empty()
+        && !txn.session.calls.contains(&call_mark(event))
+    {
+        touch::begin(txn, event, true)?;
+    }
     count(txn, event)?;
     if !has_call_id(event) {
         let done = call_mark(event);
@@ -87,20 +78,6 @@ pub(super) fn after(txn: &mut Txn, event: &ProjectEvent, tool: &Tool, result: To
         Tool::ProposePlan { unattended: true, .. } => consent::keep_proposal(txn),
         Tool::ProposePlan { text, .. } => consent::by_plan_dialog(txn, event, text),
         _ => consent::by_dialog(txn, event, result),
-    }
-}
-
-fn begin_script(txn: &mut Txn, call: u32, charge: Charge) {
-    /// Past this, a command is merged into the one before it.
-    const MOST_SCRIPTS: usize = 32;
-    let for_fix = txn.own_fix().is_some();
-    let script = Script { call, from: txn.now, until: None, covered: txn.may_edit(), for_fix, charge };
-    let scripts = &mut txn.session.turn.scripts;
-    let full = scripts.len() >= MOST_SCRIPTS;
-    let kind = |script: &Script| (script.covered, script.for_fix, script.charge);
-    match scripts.iter_mut().rfind(|last| full && kind(last) == kind(&script)) {
-        Some(last) => *last = Script { from: last.from, ..script },
-        None => scripts.push(script),
     }
 }
 
@@ -131,10 +108,12 @@ fn count(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
     txn.session.turn.edits += 1;
     match txn.active() {
         Active::Fix(index) => {
+            let lines = budget::lines_at_most(txn, &event.edit_changes());
             let fix = &mut txn.shared.fixes[index];
             take_up(&mut fix.lease);
             fix.spend.add(&paths);
-            txn.session.turn.fix_spend.add(&paths);
+            fix.spend.lines += lines;
+            txn.session.turn.fix_spend.edits += 1;
         }
         Active::Phase(focus) => {
             let (plan, phase) = (&focus.loaded.location.id, focus.phase());

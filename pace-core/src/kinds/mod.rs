@@ -3,6 +3,7 @@
 mod conventions;
 pub(crate) mod makefile;
 mod reach;
+mod tooling;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::conventions::is_runner_setting;
 pub use self::reach::Reach;
+pub use self::tooling::Exempt;
 use crate::base::pattern::in_patterns;
 use crate::config::Config;
 

@@ -42,6 +42,10 @@ pub enum Effect {
         /// When it happened.
         at: Timestamp,
     },
+    /// Let one of pace's own files count as it now is.
+    Trust(Utf8PathBuf),
+    /// Remember the look at the tree that was just taken, and with it this book of changes.
+    KeepLook(Vec<u8>),
     /// Append to the local log.
     Log(LogEntry),
 }

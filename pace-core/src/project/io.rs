@@ -4,6 +4,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
 
 use super::location::PlanLocation;
+use super::tree::TreeIo;
 use crate::Result;
 use crate::base::text::Text;
 use crate::decisions::recall::{Answer, Lookup};
@@ -78,7 +79,7 @@ pub trait HostFacts {
 }
 
 /// One project's files and tree. Costly answers are worked out only when a rule asks.
-pub trait ProjectIo: FileProbe + HostFacts {
+pub trait ProjectIo: FileProbe + HostFacts + TreeIo {
     /// The bytes of one of the project's files; `None` if it does not exist.
     fn read(&self, path: &Utf8Path) -> Result<Option<Vec<u8>>>;
     /// The date at `now` where the user is. Looking up the time zone is slow.
@@ -94,18 +95,11 @@ pub trait ProjectIo: FileProbe + HostFacts {
     ) -> Result<crate::records::ledger::Summary>;
     /// The best `limit` of the decisions that `lookup` asks for.
     fn decisions(&self, lookup: Lookup, limit: usize) -> Result<Answer>;
-    /// A hash of the content of the project's tree.
-    fn fingerprint(&self) -> Result<String>;
-    /// The project files that changed within any of these spans of time, other than by git.
-    fn changed_during(&self, spans: &[(Timestamp, Timestamp)]) -> Result<Vec<Utf8PathBuf>>;
-    /// Whether the project's ignore rules leave `path` out.
-    fn is_ignored(&self, path: &Utf8Path) -> bool;
+    /// Those of pace's own files that an agent's command changed, and that no person has accepted as they are.
+    fn disputes(&self) -> Vec<Dispute>;
+
     /// The name that git has for the person here. Finding out is slow.
     fn person(&self) -> Option<String>;
-    /// Whether a merge, rebase or the like is under way.
-    fn git_is_busy(&self) -> bool;
-    /// A number that changes whenever git moves the checkout.
-    fn git_stamp(&self) -> u64;
 
     /// What `text` says, the main file of the plan at `location`. The answer may be remembered.
     fn parse_plan(&self, location: &PlanLocation, text: &str) -> Plan;
@@ -124,4 +118,15 @@ pub enum SettingsKind {
     User,
     /// A host's, where pace's hooks are registered.
     Host,
+}
+
+/// A change to pace's settings, its off switch or a ledger of approvals that does not count until a person accepts it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Dispute {
+    /// The file.
+    pub path: Utf8PathBuf,
+    /// The text that pace goes by meanwhile; `None` if the file did not exist.
+    pub trusted: Option<String>,
+    /// Its text now; `None` if it is gone.
+    pub changed: Option<String>,
 }

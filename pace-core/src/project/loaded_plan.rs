@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::location::PlanLocation;
-use crate::base::text::{Text, digest, hash32, quoted};
+use crate::base::text::{Text, digest, hash32, plain_words, quoted};
 use crate::plan::{Phase, Plan};
 use crate::records::ledger::{Entry, PROOF_AGENT};
 use crate::records::proof::Proofs;
@@ -28,6 +28,8 @@ pub struct LoadedPlan {
     pub(crate) inherited: Vec<Entry>,
     /// By the line of a phase that repeats a title, how many earlier phases have it.
     namesakes: OnceCell<BTreeMap<usize, usize>>,
+    /// By their plain words, the titles that were approved and that no phase now has to the letter.
+    respelled: OnceCell<BTreeMap<String, BTreeSet<String>>>,
 }
 
 /// The hashes by which approvals know a phase.
@@ -49,7 +51,15 @@ impl LoadedPlan {
     }
 
     pub(crate) fn of_plan(location: PlanLocation, text: Text, plan: Plan, proofs: Proofs) -> Self {
-        Self { location, plan, text, proofs, inherited: Vec::new(), namesakes: OnceCell::new() }
+        Self {
+            location,
+            plan,
+            text,
+            proofs,
+            inherited: Vec::new(),
+            namesakes: OnceCell::new(),
+            respelled: OnceCell::new(),
+        }
     }
 
     /// Takes `entries` as proved. The ledger's first line will say that this was done, so it is done only once.
@@ -68,6 +78,7 @@ impl LoadedPlan {
             self.plan = Plan::parse(&content);
             self.text.content = content;
             self.namesakes.take();
+            self.respelled.take();
         }
     }
 
@@ -98,6 +109,22 @@ impl LoadedPlan {
         })
     }
 
+    fn respelled(&self) -> &BTreeMap<String, BTreeSet<String>> {
+        self.respelled.get_or_init(|| {
+            let present: BTreeSet<_> = self.plan.phases.iter().map(|phase| phase.title.as_str()).collect();
+            let mut titles = BTreeMap::<_, BTreeSet<_>>::new();
+            for title in self.proofs.titles().filter(|title| !present.contains(title)) {
+                titles.entry(plain_words(title)).or_default().insert(title.to_owned());
+            }
+            titles
+        })
+    }
+
+    /// The hash by which approvals know the goal.
+    pub(crate) fn goal_hash(&self) -> String {
+        digest(["goal", &plain_words(self.plan.goal.as_deref().unwrap_or_default())])
+    }
+
     /// The hashes of `phase`, which is one of this plan's.
     pub(crate) fn hashes(&self, phase: &Phase) -> PhaseHashes {
         let namesakes = self.namesakes.get_or_init(|| {
@@ -111,7 +138,16 @@ impl LoadedPlan {
             true => phase.id.clone(),
             false => namesakes.get(&phase.line).copied().unwrap_or(0).to_string(),
         };
-        let subject = digest(["subject", &phase.title, &nth]);
+        let subject_of = |title: &str| digest(["subject", title, &nth]);
+        let mut subject = subject_of(&phase.title);
+        // A formatter may have rewritten the title's markup since it was approved.
+        if !self.proofs.knows(&subject) {
+            let spellings = self.respelled().get(&plain_words(&phase.title)).into_iter().flatten();
+            subject = spellings
+                .map(|title| subject_of(title))
+                .find(|old| self.proofs.knows(old))
+                .unwrap_or(subject);
+        }
         let scope = digest(["scope", &subject, phase.verify.as_deref().unwrap_or_default()]);
         let reach = digest(["reach", &scope].into_iter().chain(phase.files.iter().map(String::as_str)));
         PhaseHashes { subject, scope, reach }

@@ -7,3 +7,4 @@ pub mod loaded_plan;
 pub mod location;
 pub mod paths;
 pub mod root;
+pub mod tree;

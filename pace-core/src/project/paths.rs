@@ -15,7 +15,7 @@ pub const PACE: &str = ".pace";
 /// The project's settings.
 pub const CONFIG: &str = ".pace/config.toml";
 /// The file that turns pace off.
-pub(crate) const DISABLED: &str = ".pace/disabled";
+pub const DISABLED: &str = ".pace/disabled";
 /// The file that turns the rules on without any settings.
 pub(crate) const ENABLED: &str = ".pace-enabled";
 /// State that stays out of git.

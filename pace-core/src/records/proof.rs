@@ -55,6 +55,8 @@ pub enum ApprovalKind {
     Unchecked,
     /// Taking an approved phase out of the plan.
     Removal,
+    /// Letting a command's change to pace's own settings or records count.
+    Settings,
     /// Closing the plan unfinished.
     Abandon,
     /// Changing tests so that the old ones fail.
@@ -81,6 +83,18 @@ pub struct Approval {
     /// Its own check then.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub verify: Option<String>,
+    /// A hash of the words of the plan's goal then. Version 0.1.0 bound neither this nor `check`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub goal: Option<String>,
+    /// The project's checks then, where the phase had none of its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub check: Option<String>,
+    /// Its tasks then. Later ones need no approval, and the report shows them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tasks: Vec<String>,
+    /// Its files then.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<String>,
     /// How the person agreed.
     pub by: Channel,
     /// The name that git knew them by in that checkout.
@@ -133,6 +147,11 @@ pub struct Evidence {
 }
 
 impl Evidence {
+    /// Whether it ran on the tree with this fingerprint. Version 0.1.0 recorded only the part before the full stop.
+    pub fn is_for(&self, tree: &str) -> bool {
+        self.tree.as_deref().is_some_and(|own| own == tree || tree.split('.').next() == Some(own))
+    }
+
     /// Whether the check passed, on a tree that held still, and the tests as they stood are not in the way.
     pub fn passed(&self) -> bool {
         let is_weakened = self.old_tests.as_ref().is_some_and(|old| old.outcome == Outcome::Weakened);
@@ -188,12 +207,18 @@ impl Proofs {
         Self { ledger, ..Self::default() }
     }
 
-    /// Whether a person's last word on the phase `subject` is to do it, with `form` as its scope or reach.
-    pub(crate) fn grants_form(&self, subject: &str, form: &str) -> bool {
-        let fits = |given: &Approval| {
-            given.matter == ApprovalKind::Scope && (given.scope == form || given.reach == form)
-        };
-        self.about(subject, |proven| proven.answers(subject).iter().any(fits))
+    /// Whether a person's last word on the phase `subject` is to do it, in a form that `fits`.
+    pub(crate) fn grants_form(&self, subject: &str, fits: impl Fn(&Approval) -> bool) -> bool {
+        let is_for_it = |given: &Approval| given.matter == ApprovalKind::Scope && fits(given);
+        self.about(subject, |proven| proven.answers(subject).iter().any(is_for_it))
+    }
+
+    /// Whether a person has said anything of the phase `subject`.
+    pub(crate) fn knows(&self, subject: &str) -> bool {
+        match self.proven.get() {
+            Some(proven) => !proven.answers(subject).is_empty(),
+            None => memchr::memmem::find(&self.ledger, subject.as_bytes()).is_some(),
+        }
     }
 
     /// Whether a person's last word on the phase `subject` is `matter`. A finished phase may be removed without one.
@@ -265,6 +290,11 @@ pub struct Proven {
 impl Proven {
     fn answers(&self, subject: &str) -> &[Approval] {
         self.answers.get(subject).map_or(&[], Vec::as_slice)
+    }
+
+    /// The title of each phase that a person has said anything of, as it was spelled then.
+    pub(crate) fn titles(&self) -> impl Iterator<Item = &str> {
+        self.answers.values().flatten().map(|given| given.title.as_str())
     }
 
     /// The revision that a new approval of `matter` takes, for the phase with this subject and scope.

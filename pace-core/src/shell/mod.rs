@@ -3,6 +3,7 @@
 //! `lexer` and `grammar` make a script of the text, `walk` and `expand` follow it as a shell would, and
 //! `programs` knows what each command does with its arguments. `powershell` does the first four jobs for that shell.
 
+mod discard;
 mod expand;
 mod grammar;
 mod lexer;
@@ -17,6 +18,7 @@ mod walk;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
+pub use discard::{Discard, Loss};
 pub use pace_call::PaceCall;
 pub use pipefail::with_patient_pipes;
 pub use subcommand::{Doctrines, Facts, Loosens, Subcommand};
@@ -38,6 +40,10 @@ pub struct Analysis {
     pub opaque: bool,
     /// It has git change the working tree: a pull, checkout, stash, merge and the like.
     pub moves_git: bool,
+    /// What its git commands throw away.
+    pub discards: Vec<Discard>,
+    /// It leaves a program running when it ends, as with `&`.
+    pub detaches: bool,
     /// It does nothing but read or search.
     pub looks: Option<Look>,
     /// Indices into `writes`, each with the name that the file takes if that path is a directory.
@@ -64,27 +70,6 @@ pub struct Call {
     pub args: Vec<String>,
     /// Where it runs, or the nearest directory that can be known.
     pub dir: Utf8PathBuf,
-}
-
-impl Call {
-    /// Whether it runs a script or inline code, other than one named as a formatter, build or test.
-    pub(crate) fn is_script(&self) -> bool {
-        const INTERPRETERS: [&str; 13] = [
-            "python", "py", "node", "deno", "tsx", "ts-node", "ruby", "rb", "perl", "php", "sh", "bash",
-            "zsh",
-        ];
-        const ROUTINES: [&str; 9] =
-            ["fmt", "format", "lint", "build", "test", "tests", "check", "compile", "install"];
-        // `python3.12` by its name, `edit.py` by its ending.
-        let name = self.program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-        let is_routine = |word: &String| {
-            let file =
-                word.rsplit('/').next().filter(|_| !word.contains(['(', ' ', '\n'])).unwrap_or_default();
-            file.split(['-', '_', '.']).any(|part| ROUTINES.contains(&part))
-        };
-        name.rsplit('.').next().is_some_and(|kind| INTERPRETERS.contains(&kind))
-            && ![&self.program].into_iter().chain(self.args.iter().take(2)).any(is_routine)
-    }
 }
 
 /// How a command looks at the project.

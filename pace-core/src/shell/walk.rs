@@ -53,7 +53,10 @@ impl Shell<'_> {
         let mut output = String::new();
         for ast::CompoundListItem(chain, separator) in &list.0 {
             output += &match separator {
-                ast::SeparatorOperator::Async => self.subshell(|shell| shell.chain(script, chain, stdin)),
+                ast::SeparatorOperator::Async => {
+                    self.found.detaches = true;
+                    self.subshell(|shell| shell.chain(script, chain, stdin))
+                }
                 ast::SeparatorOperator::Sequence => self.chain(script, chain, stdin),
             };
         }

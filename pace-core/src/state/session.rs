@@ -10,7 +10,6 @@ use crate::base::text::hash32;
 use crate::event::Delivery;
 use crate::plan::{Phase, Status};
 use crate::project::loaded_plan::LoadedPlan;
-use crate::project::paths::is_lock_file;
 use crate::verdict::approval::Request;
 
 /// One session's state.
@@ -39,6 +38,10 @@ pub struct Session {
     pub calls: Vec<u32>,
     /// The latest other event, for the same purpose.
     pub last: Option<(Delivery, Timestamp)>,
+    /// The ids of the background tasks that were running at its last stop.
+    pub tasks: Vec<String>,
+    /// Those of them that an earlier turn left running.
+    pub old_tasks: Vec<String>,
     /// The roots of other projects that it has worked in.
     pub elsewhere: BTreeSet<Utf8PathBuf>,
 }
@@ -66,57 +69,29 @@ pub struct Turn {
     pub touched_plan: bool,
     /// It had git move the checkout, and the plan has not been looked at since.
     pub moved_git: bool,
-    /// It closed a fix.
-    pub closed_fix: bool,
+
     /// The marks of the checks that have passed since it last wrote anything.
     pub passed: BTreeSet<u32>,
     /// What the tests as they stood had against its last check.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub weakened: Option<String>,
-    /// What its fixes have changed, together.
+
+    /// What its closed fixes changed of the kinds that count, and the edits of all its fixes.
     pub fix_spend: EditTally,
-    /// The commands whose writes could not be seen.
-    pub scripts: Vec<Script>,
+    /// When pace first heard of it.
+    pub began: Option<Timestamp>,
+    /// That was in the middle of it, so pace did not see all that it did.
+    pub is_partial: bool,
+    /// It has written files, or run a command that may have.
+    pub wrote: bool,
+    /// It has done so since pace last looked at the tree for it.
+    pub has_unseen_writes: bool,
+    /// Pace has looked at the tree during it.
+    pub has_baseline: bool,
+    /// The id of the plan and a hash of its text, from just before git moved the checkout.
+    pub plan_before_git: Option<(String, u32)>,
     /// The stops that were held.
     pub holds: Holds,
-}
-
-impl Turn {
-    /// Has the work in hand answer for what scripts have changed so far, as in `pace fix x && ./generate`.
-    pub(crate) fn cover_scripts(&mut self) {
-        self.scripts.iter_mut().for_each(|script| script.covered = true);
-    }
-}
-
-/// A command that may have written files unseen.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Script {
-    /// The mark of its call.
-    pub call: u32,
-    /// When it began.
-    pub from: Timestamp,
-    /// When it ended, if it has.
-    pub until: Option<Timestamp>,
-    /// There was approved work or a fix to answer for it.
-    pub covered: bool,
-    /// That was a fix, whose budget it counts against.
-    #[serde(default)]
-    pub for_fix: bool,
-    /// Which of its changes a fix would answer for.
-    #[serde(default)]
-    pub charge: Charge,
-}
-
-/// Which of the files that changed during a command are the agent's own edits.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Charge {
-    /// None: it runs a formatter, build or test.
-    #[default]
-    Nothing,
-    /// Those under the directories and patterns that it names.
-    Named,
-    /// All: it runs code that may be the agent's way of editing.
-    All,
 }
 
 /// The count of held stops, which bounds them.
@@ -145,20 +120,27 @@ pub struct EditTally {
     pub files: BTreeSet<Utf8PathBuf>,
     /// The tool calls that changed them.
     pub edits: usize,
+    /// The lines that they changed, at most. Only a fix counts these.
+    pub lines: usize,
 }
 
 impl EditTally {
     /// Enough to name what changed, and few enough to keep a hook quick.
     const MOST_FILES: usize = 100;
 
-    /// Counts one edit of `paths`. Lock files are free.
+    /// Counts one edit of `paths`.
     pub fn add(&mut self, paths: &[&Utf8Path]) {
-        let counted: Vec<_> = paths.iter().filter(|path| !is_lock_file(path)).collect();
-        self.edits += usize::from(!counted.is_empty());
-        for path in counted {
-            if self.files.len() < Self::MOST_FILES {
-                self.files.insert(path.to_path_buf());
+        self.edits += usize::from(!paths.is_empty());
+        self.include(paths.iter().copied());
+    }
+
+    /// Adds `paths` to the files, while there is room.
+    pub(crate) fn include<'a>(&mut self, paths: impl Iterator<Item = &'a Utf8Path>) {
+        for path in paths {
+            if self.files.len() >= Self::MOST_FILES {
+                break;
             }
+            self.files.insert(path.into());
         }
     }
 

@@ -5,6 +5,8 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 pub use super::changed_tests::ChangedTests;
+use super::touches::Touches;
+use crate::kinds::Exempt;
 use crate::plan::Status;
 use crate::project::caller::Caller;
 use crate::state::activity::Unjournaled;
@@ -26,6 +28,9 @@ pub struct SharedState {
     /// The calls that are running pace in a shell that knows no session: the mark of each, and whose it is.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub running: Vec<(u32, Lease)>,
+    /// What agents' tools have done since the last look at each checkout.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub touches: Vec<Touches>,
     /// An approval that has been asked for.
     pub pending: Option<Pending>,
     /// A change to the tests that waits for a person's yes.
@@ -81,6 +86,9 @@ impl Lease {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Fix {
+    /// Tells it from other fixes, whatever its title.
+    #[serde(default)]
+    pub id: u32,
     /// What it is for.
     pub title: String,
     /// Whose it is.
@@ -103,6 +111,9 @@ pub struct Claim {
     /// What has happened since the journal was last written.
     #[serde(default)]
     pub unjournaled: Unjournaled,
+    /// Pace saw it start, and so knows what it has changed since.
+    #[serde(default)]
+    pub has_baseline: bool,
     /// Where the agent blocked it with a question, how that stands.
     pub question: Option<Question>,
     /// The name that it was claimed under.
@@ -193,8 +204,18 @@ impl SharedState {
         let index = self.claims.iter().position(|claim| claim.plan == plan && claim.phase == phase);
         let index = index.unwrap_or_else(|| {
             let (plan, phase, lease) = (plan.into(), phase.into(), Lease::new(session, now));
-            let (spend, unjournaled, question, agent, worktree) = Default::default();
-            self.claims.push(Claim { plan, phase, lease, spend, unjournaled, question, agent, worktree });
+            let (spend, unjournaled, has_baseline, question, agent, worktree) = Default::default();
+            self.claims.push(Claim {
+                plan,
+                phase,
+                lease,
+                spend,
+                unjournaled,
+                has_baseline,
+                question,
+                agent,
+                worktree,
+            });
             self.claims.len() - 1
         });
         &mut self.claims[index]
@@ -205,6 +226,15 @@ impl SharedState {
         let fixes = self.fixes.iter().map(|fix| (&fix.lease, &fix.spend));
         let mut held = fixes.chain(self.claims.iter().map(|claim| (&claim.lease, &claim.spend)));
         held.any(|(lease, spend)| lease.is_with(session) && spend.files.contains(file))
+    }
+
+    /// The command of an agent's, if any, that may have written a file in `worktree` at one of these times.
+    pub fn command_at(&self, worktree: Option<&Utf8Path>, times: &[Timestamp]) -> Option<Exempt> {
+        let spans =
+            self.touches.iter().filter(|one| one.worktree.as_deref() == worktree).flat_map(|one| &one.spans);
+        let mut during =
+            spans.filter(|span| span.exempt != Exempt::Git && times.iter().any(|time| span.covers(*time)));
+        during.next().map(|span| span.exempt)
     }
 
     /// Ends the claim on a phase.

@@ -6,6 +6,7 @@ use crate::Error;
 use crate::plan::{Phase, Status};
 use crate::project::loaded_plan::LoadedPlan;
 use crate::state::shared::Question;
+use crate::state::touches::Owner;
 use crate::txn::Txn;
 
 /// What a session is working on, or why it is working on nothing.
@@ -34,6 +35,11 @@ pub(crate) struct Focus {
 }
 
 impl Focus {
+    /// The phase, as the owner of a change.
+    pub fn owner(&self) -> Owner {
+        Owner::phase(&self.loaded.location.id, &self.phase().id)
+    }
+
     /// The phase.
     pub fn phase(&self) -> &Phase {
         &self.loaded.plan.phases[self.index]

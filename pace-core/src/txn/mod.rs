@@ -2,8 +2,11 @@
 
 pub(crate) mod active;
 pub(crate) mod budget;
+mod disputes;
 pub mod guide;
 pub mod kinds;
+mod look;
+pub mod net_change;
 pub mod outbox;
 mod progress;
 pub(crate) mod queue;
@@ -25,6 +28,7 @@ use crate::project::changes::{Changes, Effect};
 use crate::project::io::ProjectIo;
 use crate::project::loaded_plan::LoadedPlan;
 use crate::project::root::{Activation, ProjectRoot};
+use crate::state::book::ChangeBook;
 use crate::state::session::Session;
 use crate::state::shared::SharedState;
 use crate::verdict::Judge;
@@ -45,6 +49,10 @@ pub struct Txn<'a> {
     pub subagent: String,
     /// The caller's shell is in another project, so commands for this one need `-C`.
     pub(crate) is_remote: bool,
+    /// The tree has been looked at in this decision.
+    pub(crate) has_looked: bool,
+    book: OnceCell<ChangeBook>,
+    is_book_changed: bool,
     chosen: OnceCell<Result<Option<Chosen>>>,
 }
 
@@ -72,13 +80,18 @@ impl<'a> Txn<'a> {
         now: Timestamp,
     ) -> Self {
         let changes = Changes { io, project, config, caller, now, effects: Vec::new() };
-        let (session, shared, subagent, is_remote, chosen) = Default::default();
-        Self { changes, session, shared, subagent, is_remote, chosen }
+        let (session, shared, subagent, is_remote, has_looked, book, is_book_changed, chosen) =
+            Default::default();
+        Self { changes, session, shared, subagent, is_remote, has_looked, book, is_book_changed, chosen }
     }
 
     /// All the changes to make, with those that the layouts add at the end.
     pub fn final_effects(&mut self) -> &mut Vec<Effect> {
         layouts::before_commit(self);
+        if std::mem::take(&mut self.is_book_changed) {
+            let book = serde_json::to_vec(self.book()).expect("the book's keys are strings");
+            self.effects.push(Effect::KeepLook(book));
+        }
         &mut self.effects
     }
 
@@ -156,8 +169,16 @@ impl<'a> Txn<'a> {
         self.damage(&loaded).map_or_else(|| Ok(LoadedPlan::clone(&loaded)), Err)
     }
 
-    /// What `pace approve` puts to a person: changed tests first, and else what waits in the plan `id` or the caller's.
+    /// What `pace approve` puts to a person: what the work waits for, or else changes to pace's own files.
     pub fn request_to_approve(&self, id: Option<&str>) -> Result<Request> {
+        match self.request_for_work(id) {
+            Ok(request) if !request.items.is_empty() && self.policy().approval => Ok(request),
+            nothing => self.disputed_request().map_or(nothing, Ok),
+        }
+    }
+
+    /// What `pace approve` puts to a person: changed tests first, and else what waits in the plan `id` or the caller's.
+    fn request_for_work(&self, id: Option<&str>) -> Result<Request> {
         let is_agents = matches!(self.caller.actor, crate::project::caller::Actor::Agent(_));
         let is_anothers =
             |session: &Option<String>| is_agents && session.is_some() && *session != self.caller.session;

@@ -1,15 +1,12 @@
 //! How far the work has got since the session last looked.
 
-use camino::Utf8PathBuf;
-
 use super::Txn;
 use crate::base::text::hash32;
+use crate::layouts;
 use crate::layouts::controls::attestation;
 use crate::plan::{Phase, Status};
 use crate::project::loaded_plan::LoadedPlan;
-use crate::project::paths::is_lock_file;
-use crate::state::session::{Script, Seen};
-use crate::{Result, layouts};
+use crate::state::session::Seen;
 
 /// Holds in a row with no progress, after which pace lets go.
 const MOST_STALLED: u32 = 3;
@@ -23,6 +20,11 @@ impl Txn<'_> {
             // Another checkout may still have an earlier copy of a plan that was closed here.
             None => self.session.seen = self.session.seen.take().map(|_| Seen::default()),
         }
+    }
+
+    /// Whether each of the project's checks has passed since the turn last changed anything.
+    pub(crate) fn has_passed_all(&self) -> bool {
+        self.config.all_checks().all(|check| self.session.turn.passed.contains(&hash32(check)))
     }
 
     fn progress_mark(&self) -> u32 {
@@ -51,15 +53,6 @@ impl Txn<'_> {
         let Some(loaded) = chosen.map(|(loaded, _)| loaded).or_else(emptied) else { return };
         attestation::secure(self, &loaded);
         self.record_inherited(&loaded);
-    }
-
-    /// The files that changed while those of this turn's scripts ran that `count`.
-    pub(crate) fn scripted(&self, count: impl Fn(&Script) -> bool) -> Result<Vec<Utf8PathBuf>> {
-        let scripts = self.session.turn.scripts.iter().filter(|script| count(script));
-        let spans: Vec<_> = scripts.map(|script| (script.from, script.until.unwrap_or(self.now))).collect();
-        let mut changed = if spans.is_empty() { Vec::new() } else { self.io.changed_during(&spans)? };
-        changed.retain(|path| !is_lock_file(path));
-        Ok(changed)
     }
 
     /// The phases that became complete in this turn by the agent's own hand, not by `pace done` or git.

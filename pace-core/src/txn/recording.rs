@@ -11,6 +11,7 @@ use crate::records::journal;
 use crate::records::ledger::{Entry, LET_GO, SUMMARY_LIMIT};
 use crate::state::activity::Unjournaled;
 use crate::state::session::Seen;
+use crate::state::touches::Owner;
 
 impl Txn<'_> {
     /// Makes `edit` in the plan, and asks for it to be saved. Gives the id of what it added, if anything.
@@ -27,10 +28,20 @@ impl Txn<'_> {
         note: Option<&str>,
         action: &str,
     ) -> Result<()> {
+        let (owner, is_put_down) = (Owner::phase(&loaded.location.id, id), status != Status::InProgress);
+        if is_put_down {
+            self.catch_up()?;
+            self.disown_commands(&owner);
+        }
         self.revise(loaded, Edit::Phase { id, status, note })?;
         self.announce(loaded, loaded.phase(id)?, self.worktree_of(loaded));
-        let ended = self.shared.claim(&loaded.location.id, id).filter(|_| status != Status::InProgress);
-        let files = ended.map(|claim| claim.spend.names()).unwrap_or_default();
+        let mut files = if is_put_down { self.changed_names(&owner) } else { Vec::new() };
+        // Where the rules are off nothing is measured, and what another worktree did is in its own book.
+        let named = self
+            .shared
+            .claim(&loaded.location.id, id)
+            .filter(|_| is_put_down && self.book().page(&owner).is_none());
+        files.extend(named.into_iter().flat_map(|claim| claim.spend.names()));
         if let Some(seen) = self.session.seen.as_mut().filter(|seen| seen.plan == loaded.location.id) {
             let mark = Seen::mark(loaded.phase(id)?);
             if status == Status::Complete {
@@ -47,7 +58,7 @@ impl Txn<'_> {
             _ => "phase_start",
         };
         self.record_event(loaded, id, event, action, files)?;
-        if status != Status::InProgress {
+        if is_put_down {
             self.shared.release(&loaded.location.id, id);
         }
         Ok(())
@@ -64,7 +75,9 @@ impl Txn<'_> {
     ) -> Result<()> {
         // Whoever goes on with a plan no longer asks to give it up.
         self.shared.abandon.take_if(|(plan, _)| *plan == loaded.location.id);
-        self.journal(loaded, phase, action, &files)?;
+        /// The ledger has every file, and the journal as many as anyone would read.
+        const MOST_IN_JOURNAL: usize = 100;
+        self.journal(loaded, phase, action, &files[..files.len().min(MOST_IN_JOURNAL)])?;
         let summary = excerpt(action, crate::records::ledger::SUMMARY_LIMIT);
         let agent = self.ledger_agent(loaded, phase);
         self.record(
@@ -106,6 +119,7 @@ impl Txn<'_> {
         let summary = excerpt(&format!("The agent stopped unfinished. {cause}"), SUMMARY_LIMIT);
         let entry = Entry {
             agent: self.ledger_agent(&loaded, &phase),
+            files: self.changed_names(&Owner::phase(&loaded.location.id, &phase)),
             phase,
             event: LET_GO.into(),
             summary,

@@ -78,12 +78,33 @@ impl<'a> Policy<'a> {
         if run.is_empty() { config.all_checks().collect() } else { run }
     }
 
-    /// Whether a person agreed to `phase` as it now stands.
+    /// All that will run for `phase`, as a person is shown it.
+    fn shown_check(&self, phase: &Phase) -> Option<String> {
+        match self.by_path.filter(|_| phase.verify.is_none()) {
+            Some(config) => Some(config.all_checks().collect::<Vec<_>>().join("; ")),
+            None => self.check_for(phase).map(Into::into),
+        }
+    }
+
+    /// What has changed, outside the phase's own lines, since `given` was.
+    fn changed_around(&self, loaded: &LoadedPlan, phase: &Phase, given: &Approval) -> Option<String> {
+        if *given.goal.as_ref()? != loaded.goal_hash() {
+            return Some("the goal changed".into());
+        }
+        let has_same_check = phase.verify.is_some() || given.check == self.shown_check(phase);
+        (!has_same_check).then(|| {
+            given.check.as_ref().map_or("it had no check".into(), |old| format!("its check was `{old}`"))
+        })
+    }
+
+    /// Whether a person agreed to `phase` as it now stands, with the plan's goal and the check that will run.
     pub(crate) fn is_granted(&self, loaded: &LoadedPlan, phase: &Phase) -> bool {
         let hashes = loaded.hashes(phase);
-        loaded
-            .proofs
-            .grants_form(&hashes.subject, if self.files_bind { &hashes.reach } else { &hashes.scope })
+        loaded.proofs.grants_form(&hashes.subject, |given| {
+            let has_same_form =
+                if self.files_bind { given.reach == hashes.reach } else { given.scope == hashes.scope };
+            has_same_form && self.changed_around(loaded, phase, given).is_none()
+        })
     }
 
     /// Whether work on `phase` may go ahead.
@@ -136,7 +157,8 @@ impl<'a> Policy<'a> {
                 .map(|task| task.text.clone())
                 .collect(),
             files: phase.files.clone(),
-            check: self.check_for(phase).map(Into::into),
+            check: self.shown_check(phase),
+            goal: Some(loaded.goal_hash()),
             detail: detail.map(Into::into),
             shown: Vec::new(),
             hashes: [hashes.subject.clone(), hashes.scope.clone(), hashes.reach.clone()],
@@ -149,6 +171,11 @@ impl<'a> Policy<'a> {
                 let change = loaded.proofs.approved.get(&hashes.subject).map(|old| match &old.verify {
                     _ if loaded.proofs.grants(ApprovalKind::Skip, &old.subject) => {
                         "it was to be skipped".into()
+                    }
+                    _ if old.scope == hashes.scope
+                        && let Some(change) = self.changed_around(loaded, phase, old) =>
+                    {
+                        change
                     }
                     _ if old.reach == hashes.reach => "it had been dropped".into(),
                     _ if old.scope == hashes.scope => "its files changed".into(),
@@ -210,6 +237,9 @@ pub struct Item {
     pub files: Vec<String>,
     /// The check that applies to it.
     pub check: Option<String>,
+    /// A hash of the plan's goal, which a yes to a phase binds too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub goal: Option<String>,
     /// The reason given, or what changed since the last approval.
     pub detail: Option<String>,
     /// For changed tests: the old ones that fail, and the hunks.
@@ -229,6 +259,7 @@ impl Item {
             tasks: Vec::new(),
             files: Vec::new(),
             check: None,
+            goal: None,
             detail: detail.map(Into::into),
             shown: Vec::new(),
             hashes: Default::default(),
@@ -246,6 +277,10 @@ impl Item {
             scope,
             reach,
             title: self.title.clone(),
+            goal: self.goal.clone(),
+            check: self.check.clone().filter(|_| verify.is_none()),
+            tasks: self.tasks.clone(),
+            files: self.files.clone(),
             verify,
             by,
             who,
@@ -269,6 +304,9 @@ impl Item {
             ApprovalKind::Unchecked => format!("Complete phase {id} without its check: {title}"),
             ApprovalKind::Removal => format!("Drop the approved phase: {title}"),
             ApprovalKind::TestsChanged => "Let old tests fail, because the behaviour has changed".into(),
+            ApprovalKind::Settings => {
+                format!("Let this change to {title} count, which a command of the agent's made")
+            }
             ApprovalKind::Abandon => format!("Close the plan unfinished: {title}"),
         };
         match &self.detail {
@@ -295,7 +333,7 @@ pub struct Request {
     pub plan: String,
     /// Its title.
     pub title: String,
-    /// Its goal, the first time that anything in it is approved.
+    /// Its goal, the first time that anything in it is approved and when it has changed.
     pub goal: Option<String>,
     /// What is asked.
     pub items: Vec<Item>,
@@ -317,14 +355,25 @@ impl Request {
                 phases.chain(loaded.vanished()).collect()
             }
         };
-        let goal = loaded.plan.goal.clone().filter(|_| loaded.proofs.approved.is_empty());
+        let (hash, approved) = (Some(loaded.goal_hash()), &loaded.proofs.approved);
+        let is_new =
+            approved.is_empty() || approved.values().any(|given| given.goal.is_some() && given.goal != hash);
+        let goal = loaded.plan.goal.clone().filter(|_| is_new);
         Self { plan: loaded.location.id.clone(), title: loaded.title().into(), goal, items }
+    }
+
+    /// A request that concerns no plan.
+    pub(crate) fn planless(title: &str, items: Vec<Item>) -> Self {
+        Self { plan: String::new(), title: title.into(), goal: None, items }
     }
 
     /// A hash of what is asked, to tell whether it changed while the person was deciding.
     pub fn seal(&self) -> String {
-        let items: Vec<_> =
-            self.items.iter().map(|item| format!("{:?} {}", item.matter, item.hashes[2])).collect();
+        let items: Vec<_> = self
+            .items
+            .iter()
+            .map(|item| format!("{:?} {} {:?} {:?}", item.matter, item.hashes[2], item.goal, item.check))
+            .collect();
         digest(items.iter().map(String::as_str).chain([self.plan.as_str()]))
     }
 }

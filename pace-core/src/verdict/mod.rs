@@ -46,9 +46,10 @@ impl CheckState {
         if is_negated(command) {
             return Ok(if last.passed() { CheckState::Fresh } else { CheckState::Failed });
         }
-        let tree = Some(tree()?);
+
+        let tree = tree()?;
         // On one tree the later run speaks: a check that passed once and then failed has not passed.
-        Ok(match runs.iter().rfind(|(_, run)| run.tree == tree) {
+        Ok(match runs.iter().rfind(|(_, run)| run.is_for(&tree)) {
             Some((_, run)) if run.passed() => CheckState::Fresh,
             None if last.passed() => CheckState::Stale,
             _ => CheckState::Failed,

@@ -38,7 +38,9 @@ impl Project {
         {
             return self.verify_changed_tests(reason, watcher);
         }
-        let due = self.read(|txn| commands::due_before(txn, finish))?;
+        let due = self.write(|txn| {
+            commands::measure_change(txn, finish).and_then(|()| commands::due_before(txn, finish))
+        })?;
         // Whatever happens to the pointer meanwhile, the result goes to the plan that the check was for.
         let plan = due.first().and_then(|check| check.plan.clone()).filter(|_| finish.id.is_some());
         let project = plan.map_or_else(|| self.clone(), |plan| self.clone().with_plan(plan));

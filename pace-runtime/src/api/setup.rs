@@ -93,7 +93,10 @@ impl Project {
             let mut files = txn.project.checkouts().map(|root| root.join(CONFIG));
             let none = || Error::not_found("this project has no settings yet", "Run `pace init` first.");
             let file = files.find(|file| txn.io.node(file).is_some()).ok_or_else(none)?;
-            txn.edit(file, |text| config::with_setting(text, key, value))
+            let old = txn.io.read_text(&file)?.unwrap_or_default().content;
+            let new = config::with_setting(&old, key, value).map_err(|error| error.in_file(&file))?;
+            pace_core::commands::renew(txn, &Config::layered(&[(&file, &new)])?)?;
+            txn.edit(file, |_| Ok(new))
         })?;
         self.settings()
     }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use jiff::{SignedDuration, Timestamp};
 use pace_core::base::text::counted;
 use pace_core::commands::{self, Swept, Tidying};
@@ -13,6 +13,7 @@ use pace_core::{Result, layouts};
 use serde::Deserialize;
 
 use crate::project::PATIENCE;
+use crate::store::baseline::{self, Baseline};
 use crate::store::local;
 use crate::sys::files::failed;
 use crate::txn::open_project::OpenProject;
@@ -73,6 +74,13 @@ impl Project {
             swept.extend(drop_old_state(&opened, |file| {
                 fs::remove_file(file).map_err(failed("remove", file))
             })?);
+            let in_use = |dir: &Utf8Path| {
+                txn.shared
+                    .touches
+                    .iter()
+                    .any(|one| dir == Baseline::dir_of(txn.project, one.worktree.as_deref()))
+            };
+            swept.extend(drop_old_baselines(&opened, in_use)?);
             Ok(swept)
         })
     }
@@ -106,5 +114,26 @@ fn drop_old_state(opened: &OpenProject, remove: impl Fn(&Utf8Path) -> Result<()>
     let old: Vec<_> = names.map(|name| dir.join(name)).filter(|file| is_old(file.as_path())).collect();
     old.iter().try_for_each(|file| remove(file))?;
     let subject = format!("{} of local state, unused for a week", counted(old.len(), "file"));
+    Ok((!old.is_empty()).then(|| Swept::new(Tidying::Dropped, None, subject)))
+}
+
+/// Drops the copies of files that nothing refers to any more, and the baselines of checkouts that are not in use.
+fn drop_old_baselines(opened: &OpenProject, in_use: impl Fn(&Utf8Path) -> bool) -> Result<Option<Swept>> {
+    let (dir, own) = (local::dir(&opened.project), Baseline::of(&opened.project));
+    let dirs = opened
+        .names(&dir)
+        .into_iter()
+        .filter(|name| name.starts_with(baseline::PREFIX))
+        .map(|name| dir.join(name));
+    let is_old = |dir: &Utf8PathBuf| {
+        modified(&dir.join("snapshot")).is_some_and(|time| Timestamp::now().duration_since(time) > KEPT)
+    };
+    let old: Vec<_> = dirs.filter(is_old).filter(|dir| !in_use(dir)).collect();
+    old.iter().try_for_each(|dir| fs::remove_dir_all(dir).map_err(failed("remove", dir)))?;
+    // A copy made for an edit is not in the book until the next look.
+    if !in_use(own.dir()) {
+        own.tidy()?;
+    }
+    let subject = format!("{}, unused for a week", counted(old.len(), "baseline"));
     Ok((!old.is_empty()).then(|| Swept::new(Tidying::Dropped, None, subject)))
 }

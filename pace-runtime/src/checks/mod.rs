@@ -12,7 +12,6 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use jiff::Timestamp;
 use pace_core::base::frame::listed;
 use pace_core::base::text::digest;
 use pace_core::commands::CheckRun;
@@ -29,6 +28,7 @@ pub use self::standard::Since;
 use crate::store::local;
 use crate::sys::files;
 use crate::sys::process::{Ending, Watcher};
+use crate::tree::Snapshot;
 use crate::txn::open_project::OpenProject;
 
 /// How many files and failing tests the evidence names.
@@ -166,8 +166,8 @@ impl<'a> Runner<'a> {
         let (opened, log, mut retried) = (self.opened, self.log(&[command]), false);
         let (tree, limit) = (opened.tree(), Duration::from_secs(opened.config.verify_timeout));
         let setting = Setting { dir: &opened.project.root, env: &[], limit, log: log.as_deref() };
+        let mut settled = Snapshot::default();
         loop {
-            let began = Timestamp::now();
             let executed = execute(command, setting, watcher)?;
             let exit = match executed.run.ending {
                 Ending::Cancelled => return Err(interrupted()),
@@ -179,11 +179,15 @@ impl<'a> Runner<'a> {
             let result = match (executed.hollow, exit, steady) {
                 (Some(hollow), ..) => hollow.to_string(),
                 (_, Some(0), false) if !std::mem::replace(&mut retried, true) => {
-                    before = after;
+                    (before, settled) = (after, tree.snapshot(&settled)?);
                     continue;
                 }
                 (_, Some(0), false) => {
-                    format!("kept changing {}", listed(&tree.changed_during(&[(began, Timestamp::now())])?))
+                    let changed = tree.differences(&settled, &tree.snapshot(&settled)?);
+                    format!(
+                        "kept changing {}",
+                        listed(&changed.iter().map(|one| &one.path).collect::<Vec<_>>())
+                    )
                 }
                 _ => executed.run.ending.to_string(),
             };

@@ -4,8 +4,8 @@ use std::fs;
 use std::io::{self, Read};
 use std::ops::Range;
 
-use bstr::ByteSlice;
 use camino::Utf8Path;
+use pace_core::project::tree::FileMode;
 
 /// The times, inode, mode, owner and size that start an entry.
 const STAT_BYTES: usize = 40;
@@ -16,16 +16,59 @@ const SKIP_WORKTREE: u16 = 0x4000;
 /// The files that a checkout tracks, sorted by path.
 #[derive(Default)]
 pub struct Index {
-    /// Each entry's id, then its path.
+    /// Each entry's times and mode, then its id, then its path.
     bytes: Vec<u8>,
     entries: Vec<Entry>,
     id_bytes: usize,
+    /// When it was written, in nanoseconds.
+    written: i128,
 }
 
 struct Entry {
     path: Range<usize>,
     /// A sparse checkout leaves it out on purpose.
     absent: bool,
+}
+
+/// What the index says of one path.
+#[derive(Clone, Copy)]
+pub struct Tracked<'a> {
+    pub path: &'a [u8],
+    pub id: &'a [u8],
+    /// A sparse checkout leaves it out on purpose.
+    pub is_absent: bool,
+    stat: &'a [u8],
+    index_written: i128,
+}
+
+impl Tracked<'_> {
+    fn field(&self, place: usize) -> u32 {
+        u32::from_be_bytes(self.stat.as_chunks().0[place])
+    }
+
+    /// Git's mode for it, such as `0o100644`.
+    pub fn mode(&self) -> u32 {
+        self.field(6)
+    }
+
+    /// Whether a file of this size and these times, in nanoseconds, is surely the one that git hashed.
+    pub fn is_unchanged(&self, size: u64, modified: i64, changed: i64) -> bool {
+        let time = |place| i64::from(self.field(place)) * 1_000_000_000 + i64::from(self.field(place + 1));
+        // What was written in the same tick as the index may have been written again since.
+        size == u64::from(self.field(9))
+            && modified == time(2)
+            && (cfg!(windows) || changed == time(0))
+            && i128::from(changed) < self.index_written
+    }
+}
+
+/// The sort of file that git's `mode` stands for; `None` for a directory or a submodule.
+pub fn file_mode(mode: u32) -> Option<FileMode> {
+    match mode >> 12 {
+        0o10 => Some(if mode & 0o100 == 0 { FileMode::Plain } else { FileMode::Executable }),
+        0o12 => Some(FileMode::Link),
+        _ => None,
+    }
 }
 
 impl Index {
@@ -38,6 +81,8 @@ impl Index {
         if !git_dir.join("index").exists() {
             return Some(index);
         }
+        let written = git_dir.join("index").metadata().and_then(|found| found.modified()).ok()?;
+        index.written = jiff::Timestamp::try_from(written).ok()?.as_nanosecond();
         let file = read("index")?;
         // A split index keeps most entries in a second file. Those dropped since then are taken as tracked still.
         if let Some(link) = index.add(&file)?.strip_prefix(b"link") {
@@ -63,7 +108,7 @@ impl Index {
             let (id, after) = entry.get(STAT_BYTES..)?.split_at_checked(self.id_bytes)?;
             rest = after;
             let absent = flags(&mut rest)? & EXTENDED != 0 && flags(&mut rest)? & SKIP_WORKTREE != 0;
-            self.bytes.extend_from_slice(id);
+            self.bytes.extend_from_slice(&entry[..STAT_BYTES + id.len()]);
             let start = self.bytes.len();
             if version == 4 {
                 let kept = previous.len().checked_sub(varint(&mut rest)?).filter(|kept| *kept <= 4096)?;
@@ -79,17 +124,23 @@ impl Index {
         Some(rest)
     }
 
-    /// The object id of the file or submodule at `path`.
-    pub fn id(&self, path: &[u8]) -> Option<&[u8]> {
-        let entry = self.from(path).first().filter(|entry| self.path(entry) == path)?;
-        Some(&self.bytes[entry.path.start - self.id_bytes..entry.path.start])
+    /// The file or submodule at `path`.
+    pub fn get(&self, path: &[u8]) -> Option<Tracked<'_>> {
+        self.from(path).first().filter(|entry| self.path(entry) == path).map(|entry| self.tracked(entry))
     }
 
-    /// The paths that start with `prefix` and should be on disk.
-    pub fn under<'a>(&'a self, prefix: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {
-        let entries =
-            self.from(prefix).iter().take_while(move |entry| self.path(entry).starts_with_str(prefix));
-        entries.filter(|entry| !entry.absent).map(|entry| self.path(entry))
+    /// Every entry whose path starts with `prefix`.
+    pub fn starting_with<'a>(&'a self, prefix: &'a [u8]) -> impl Iterator<Item = Tracked<'a>> {
+        self.from(prefix)
+            .iter()
+            .map(|entry| self.tracked(entry))
+            .take_while(move |one| one.path.starts_with(prefix))
+    }
+
+    fn tracked(&self, entry: &Entry) -> Tracked<'_> {
+        let (stat, id) =
+            self.bytes[entry.path.start - self.id_bytes - STAT_BYTES..entry.path.start].split_at(STAT_BYTES);
+        Tracked { path: self.path(entry), id, is_absent: entry.absent, stat, index_written: self.written }
     }
 
     fn from(&self, path: &[u8]) -> &[Entry] {
@@ -142,4 +193,9 @@ fn varint(bytes: &mut &[u8]) -> Option<usize> {
         }
         value = value.checked_add(1)?.checked_mul(128)?;
     }
+}
+
+/// As much of an object's id as pace keeps.
+pub fn short_id(id: &[u8]) -> [u8; 20] {
+    id.first_chunk().copied().unwrap_or_default()
 }

@@ -1,8 +1,12 @@
 //! A git checkout. What hooks ask is read from its files; only questions about history run git.
 
+pub(crate) mod attributes;
 mod base;
 pub(crate) mod index;
+mod objects;
+mod pending;
 pub(crate) mod repository;
+mod settings;
 
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
@@ -73,13 +77,6 @@ impl Checkout {
     pub(crate) fn tracks(&self, path: &Utf8Path) -> bool {
         output_of(self.git(&["ls-files", "--error-unmatch", "--", path.as_str()]))
             .is_ok_and(|output| output.status.success())
-    }
-
-    /// Whether a merge, rebase, cherry-pick or revert is under way.
-    pub fn is_busy(&self) -> bool {
-        let signs =
-            ["MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD", "sequencer"];
-        signs.iter().any(|sign| self.git_dir.join(sign).exists())
     }
 
     /// A number that changes when git moves HEAD (a commit too) or stashes.

@@ -138,9 +138,17 @@ impl Dispatch<'_> {
             if answer.ruling != Ruling::Pass {
                 break;
             }
-            let is_twin = local::dir(&part.site) == local::dir(&home);
-            answer =
-                answer.and(self.ask(part, shell, if is_twin { Relation::Twin } else { Relation::Other })?.0);
+            let from_worktree =
+                (home.main_checkout.as_ref() == Some(&part.site.root)).then(|| home.root.clone());
+            let is_twin = from_worktree.is_some() || local::dir(&part.site) == local::dir(&home);
+            answer = answer.and(
+                self.ask(
+                    part,
+                    shell,
+                    if is_twin { Relation::Twin { from_worktree } } else { Relation::Other },
+                )?
+                .0,
+            );
         }
         Ok(answer)
     }
@@ -184,21 +192,44 @@ impl Dispatch<'_> {
             plan: self.plan.clone().filter(|_| relation != Relation::Other),
             agent: self.agent.clone(),
         };
-        let delivery = self.delivery.filter(|_| relation != Relation::Twin);
+        let delivery = self.delivery.filter(|_| !matches!(relation, Relation::Twin { .. }));
         let remote = !matches!(relation, Relation::Own(_));
-        let project_event =
-            ProjectEvent { sent: event, host, delivery, shell, writes, commands, remote, redelivered: false };
+        let from_worktree = match &relation {
+            Relation::Twin { from_worktree } => from_worktree.as_deref(),
+            _ => None,
+        };
+        let project_event = ProjectEvent {
+            sent: event,
+            host,
+            delivery,
+            shell,
+            writes,
+            commands,
+            remote,
+            from_worktree,
+            redelivered: false,
+        };
         let mut opened = OpenProject::open(site, true)?;
         opened.plan_cache = PlanCache::at(&event.kind);
         let answer = txn::write(&opened, &caller, PATIENCE, |txn| {
-            if let Relation::Own(others) = relation {
-                txn.session.elsewhere.extend(others);
+            if let Relation::Own(others) = &relation {
+                txn.session.elsewhere.extend(others.iter().cloned());
             }
-            let outcome = hooks::decide(txn, project_event)?;
+            let outcome = hooks::decide(txn, project_event.clone())?;
             Ok((
                 outcome,
                 if self.is_heard_everywhere() { txn.session.elsewhere.clone() } else { Roots::new() },
             ))
+        });
+        // A full disk or a held lock keeps pace from writing, which is no reason to let through what it would refuse.
+        let answer = answer.or_else(|error| {
+            opened.writable = false;
+            let is_call = matches!(event.kind, EventKind::BeforeTool { .. });
+            let decided =
+                is_call.then(|| txn::read(&opened, &caller, |txn| hooks::decide(txn, project_event)));
+            let refusal =
+                decided.and_then(Result::ok).filter(|outcome| matches!(outcome.ruling, Ruling::Deny { .. }));
+            refusal.map(|outcome| (outcome, Roots::new())).ok_or(error)
         })?;
         if self.delivery.is_some() {
             local::touch(&local::heard_file(&opened.project, host.name));
@@ -217,6 +248,9 @@ enum Relation {
     /// The one around its directory. It remembers these others that the event concerns.
     Own(Roots),
     /// Another worktree of that one. They share their state, where a second visit would look like a redelivery.
-    Twin,
+    Twin {
+        /// The event's own worktree, if this is its main checkout.
+        from_worktree: Option<Utf8PathBuf>,
+    },
     Other,
 }

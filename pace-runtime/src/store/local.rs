@@ -17,6 +17,8 @@ use serde::de::DeserializeOwned;
 use crate::store::locate::RealFs;
 use crate::sys::files::{self, Durability, failed};
 
+/// The file of the state that all sessions share.
+pub(crate) const SHARED: &str = "board.json";
 const LOG: &str = "log.jsonl";
 const OLDER_LOG: &str = "log.1.jsonl";
 /// The log is rotated at this size, so it never takes more than twice this.
@@ -92,7 +94,7 @@ impl Local {
     }
 
     pub fn board_file(&self) -> Utf8PathBuf {
-        self.dir.join("board.json")
+        self.dir.join(SHARED)
     }
 
     pub fn session_file(&self, id: &str) -> Utf8PathBuf {
@@ -151,8 +153,14 @@ pub(crate) fn json_line(value: &impl Serialize) -> Vec<u8> {
 
 /// Refuses a state directory that a link may have put anywhere.
 fn require_own(dir: &Utf8Path) -> Result<()> {
-    let mut dirs = dir.ancestors().take_while(|dir| dir.ends_with(LOCAL) || dir.ends_with(PACE));
-    match dirs.find(|dir| RealFs.node(dir) == Some(Node::Link)) {
+    require_directories(
+        &dir.ancestors().take_while(|dir| dir.ends_with(LOCAL) || dir.ends_with(PACE)).collect::<Vec<_>>(),
+    )
+}
+
+/// Refuses if any of `dirs` is a link.
+pub(crate) fn require_directories(dirs: &[&Utf8Path]) -> Result<()> {
+    match dirs.iter().find(|dir| RealFs.node(dir) == Some(Node::Link)) {
         Some(link) => Err(Error::invalid("is a link, not a directory", "Remove the link.").in_file(link)),
         None => Ok(()),
     }

@@ -92,6 +92,8 @@ pub(crate) fn locate(dir: &Utf8Path) -> ProjectRoot {
     let mut site = discover::locate(&RealFs, dir);
     if env::is_disabled() {
         site.activation = Activation::Disabled;
+    } else if super::trusted::was_turned_off(&site) {
+        site.activation = Activation::Enforced;
     }
     site
 }

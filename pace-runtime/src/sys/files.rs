@@ -71,6 +71,8 @@ pub fn read_text(path: &Utf8Path) -> Result<Option<Text>> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Durability {
     Synced,
+    /// A power cut may leave the old file, and a kill leaves the old or the new.
+    Atomic,
     /// The file may be lost, though it is never half written.
     Cached,
 }

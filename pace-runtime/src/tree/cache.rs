@@ -5,7 +5,9 @@ use std::fs::{self, Metadata};
 use camino::Utf8Path;
 use jiff::Timestamp;
 use pace_core::Result;
+use pace_core::project::tree::Version;
 
+use crate::git::index::Tracked;
 use crate::sys::files::{self, Durability};
 
 /// Keys the checksum, so that another format's file reads as damaged.
@@ -50,9 +52,22 @@ impl Stamp {
         i128::from(self.changed) + 2 * self.tick() < time.as_nanosecond()
     }
 
-    /// Whether the last change may have come between two times.
-    pub fn changed_within(&self, (start, end): (Timestamp, Timestamp)) -> bool {
-        (start.as_nanosecond() - self.tick()..=end.as_nanosecond()).contains(&self.changed.into())
+    /// When the file was last written, and when it last changed in any way.
+    pub fn times(&self) -> Vec<Timestamp> {
+        [self.modified, self.changed]
+            .into_iter()
+            .filter_map(|time| Timestamp::from_nanosecond(time.into()).ok())
+            .collect()
+    }
+
+    /// Whether the file is surely the one that git hashed for its index.
+    pub fn is_as(&self, tracked: &Tracked) -> bool {
+        tracked.is_unchanged(self.size, self.modified, self.changed)
+    }
+
+    /// Stands in for the stamp of a file that only git has.
+    pub fn of_version(version: Version) -> Self {
+        Self::from_bytes(blake3::hash(&version.id).as_bytes())
     }
 
     /// How far the file clock may lag: a tick of the kernel, or two seconds where only whole ones are stored.
@@ -65,7 +80,7 @@ impl Stamp {
         [self.size, self.inode, self.modified as u64, self.changed as u64].map(u64::to_le_bytes).concat()
     }
 
-    fn from_bytes(bytes: &[u8; 32]) -> Self {
+    pub fn from_bytes(bytes: &[u8; 32]) -> Self {
         let number = |index: usize| u64::from_le_bytes(bytes.as_chunks().0[index]);
         Self { size: number(0), inode: number(1), modified: number(2) as i64, changed: number(3) as i64 }
     }

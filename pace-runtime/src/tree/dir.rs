@@ -12,6 +12,8 @@ use gix_glob::pattern::Case;
 use gix_glob::wildmatch::Mode;
 use pace_core::Result;
 
+use crate::git::attributes::Conversion;
+
 use crate::git::repository::Repository;
 use crate::git::{Checkout, read_found};
 
@@ -48,19 +50,15 @@ pub struct Dir {
     sought: Option<Arc<str>>,
     /// Only tracked files count here.
     ignored: bool,
-    /// The patterns in `.gitattributes` that turn the conversion of line endings on or off.
-    text_attributes: OnceLock<Vec<(Pattern, bool)>>,
+    /// The lines of its `.gitattributes` that bear on line endings.
+    conversions: OnceLock<Vec<(Pattern, Conversion)>>,
 }
 
 /// Whether the fingerprint leaves out `path`, which need not exist. A directory must hold no tracked file.
 pub fn is_ignored(root: &Utf8Path, path: &Utf8Path) -> bool {
     let Ok(relative) = path.strip_prefix(root) else { return false };
     let Some(name) = relative.file_name() else { return false };
-    let parent = relative
-        .parent()
-        .into_iter()
-        .flatten()
-        .try_fold(Dir::root(root, Some(path)), |dir, name| dir.enter_unlisted(name));
+    let parent = Dir::holding(root, path);
     let Some(parent) = parent.filter(|_| !is_litter(name.as_bytes())) else { return true };
     let child = [&parent.path, name.as_bytes()].concat();
     let ignored = match path.symlink_metadata().map(|file| file.is_dir()) {
@@ -112,7 +110,7 @@ impl Dir {
             parent: Some(Arc::clone(self)),
             rules: Vec::new(),
             sought: self.sought.clone(),
-            text_attributes: OnceLock::new(),
+            conversions: OnceLock::new(),
         }
     }
 
@@ -133,7 +131,7 @@ impl Dir {
     /// Whether the rules hide `path`, an entry of this directory, if it is not tracked.
     pub fn ignores(&self, path: &[u8], is_dir: bool) -> bool {
         let last_match = |dir: &Self| {
-            let matches = matcher(&path[dir.path.len()..], is_dir);
+            let matches = matcher(&path[dir.path.len()..], is_dir, self.case());
             dir.rules.iter().rfind(|rule| matches(rule)).map(|rule| !rule.is_negative())
         };
         self.ignored
@@ -143,19 +141,40 @@ impl Dir {
     /// Whether git tracks `path`, or anything under it if it may be a directory.
     pub fn tracks(&self, path: &[u8], may_be_dir: bool) -> Result<bool> {
         let (index, path) = (self.repository.index()?, &path[self.repository.prefix..]);
-        Ok(index.id(path).is_some() || may_be_dir && index.under(&[path, b"/"].concat()).next().is_some())
+        Ok(index.get(path).is_some()
+            || may_be_dir && index.starting_with(&[path, b"/"].concat()).any(|one| !one.is_absent))
     }
 
     /// Whether git takes CRLF and LF in the file at `path` for the same, so that a clone may have either.
     pub fn converts_line_endings(&self, path: &[u8]) -> bool {
-        let attribute = |dir: &Self| {
-            let attributes = dir.text_attributes.get_or_init(|| text_attributes(&dir.read(".gitattributes")));
-            let matches = matcher(&path[dir.path.len()..], false);
-            attributes.iter().rfind(|(pattern, _)| matches(pattern)).map(|(_, is_text)| *is_text)
-        };
-        self.repository
-            .autocrlf()
-            .is_some_and(|default| self.lineage().find_map(attribute).unwrap_or(default))
+        let Some(autocrlf) = self.repository.autocrlf() else { return false };
+        let outside = self.repository.attributes();
+        let in_tree = self.lineage().map(|dir| {
+            (
+                dir.path.len(),
+                dir.conversions.get_or_init(|| outside.macros.rules(&dir.read(".gitattributes"))),
+            )
+        });
+        let top = self.repository.prefix;
+        let files = [(top, &outside.strongest)].into_iter().chain(in_tree).chain([(top, &outside.weakest)]);
+        let matching = files.flat_map(|(start, rules)| {
+            let matches = matcher(&path[start..], false, self.case());
+            rules.iter().rev().filter(move |(pattern, _)| matches(pattern))
+        });
+        matching
+            .fold(Conversion::default(), |stronger, (_, conversion)| stronger.or(*conversion))
+            .converts(autocrlf)
+    }
+
+    /// The directory that holds the absolute `path`, with only the rules that bear on that one path. `None` if it is no
+    /// part of the project.
+    pub fn holding(root: &Utf8Path, path: &Utf8Path) -> Option<Arc<Self>> {
+        let mut names = path.strip_prefix(root).ok()?.parent().into_iter().flatten();
+        names.try_fold(Dir::root(root, Some(path)), |dir, name| dir.enter_unlisted(name))
+    }
+
+    fn case(&self) -> Case {
+        if self.repository.ignores_case() { Case::Fold } else { Case::Sensitive }
     }
 
     fn top(
@@ -165,7 +184,8 @@ impl Dir {
         repository: Repository,
         sought: Option<Arc<str>>,
     ) -> Self {
-        let excludes = repository.excludes();
+        // Rules are left out by their letters, which says nothing where case is ignored.
+        let (excludes, sought) = (repository.excludes(), sought.filter(|_| !repository.ignores_case()));
         let files = [DEFAULT_RULES].into_iter().chain(excludes.iter().map(Vec::as_slice));
         let rules = files.flat_map(|file| rules(file, sought.as_deref())).collect();
         let repository = Arc::new(repository);
@@ -178,7 +198,7 @@ impl Dir {
             rules,
             sought,
             ignored: false,
-            text_attributes: OnceLock::new(),
+            conversions: OnceLock::new(),
         }
     }
 
@@ -211,14 +231,14 @@ impl Dir {
 }
 
 /// Git's own matching needs no compiling, unlike a glob set.
-fn matcher(path: &[u8], is_dir: bool) -> impl Fn(&Pattern) -> bool {
+fn matcher(path: &[u8], is_dir: bool, case: Case) -> impl Fn(&Pattern) -> bool {
     let name = path.rfind_byte(b'/').map(|slash| slash + 1);
     move |pattern| {
         pattern.matches_repo_relative_path(
             path.as_bstr(),
             name,
             Some(is_dir),
-            Case::Sensitive,
+            case,
             Mode::NO_MATCH_SLASH_LITERAL,
         )
     }
@@ -237,23 +257,4 @@ fn rules(file: &[u8], sought: Option<&str>) -> Vec<Pattern> {
         letters.iter().all(|&letter| in_path[usize::from(letter)]) && path.as_bytes().contains_str(letters)
     };
     parse(&bstr::concat(file.lines_with_terminator().filter(may_match)))
-}
-
-fn text_attributes(file: &[u8]) -> Vec<(Pattern, bool)> {
-    let lines = file
-        .strip_prefix("\u{feff}".as_bytes())
-        .unwrap_or(file)
-        .lines()
-        .filter(|line| !line.starts_with(b"#"));
-    let attribute = |line: &[u8]| {
-        let mut words = line.fields_with(char::is_whitespace);
-        let pattern = Pattern::from_bytes_without_negation(words.next()?)?;
-        let is_text = words.find_map(|word| match word {
-            b"-text" | b"binary" => Some(false),
-            b"text" | b"text=auto" | b"eol=lf" | b"eol=crlf" => Some(true),
-            _ => None,
-        });
-        Some((pattern, is_text?))
-    };
-    lines.filter_map(attribute).collect()
 }

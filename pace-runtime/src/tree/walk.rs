@@ -1,18 +1,20 @@
 //! Lists the files that count, one level of directories at a time.
 
-use std::fs::{self, DirEntry};
+use std::fs::{self, DirEntry, Metadata};
 use std::io;
 use std::sync::Arc;
 
 use bstr::ByteSlice;
 use camino::Utf8Path;
+use pace_core::project::tree::{FileMode, Version};
 use pace_core::{Error, ErrorKind, Result};
 
 use super::cache::Stamp;
 use super::dir::{Dir, is_litter};
+use crate::git::index::{Tracked, file_mode, short_id};
 use crate::sys::threads::in_parallel;
 
-type Skip<'a> = &'a (dyn Fn(&str) -> bool + Sync);
+pub type Skip<'a> = &'a (dyn Fn(&str) -> bool + Sync);
 
 /// A file, a symbolic link, or a directory that cannot be listed.
 pub struct Entry {
@@ -20,18 +22,53 @@ pub struct Entry {
     /// As [`Dir`] spells paths.
     pub full_path: Vec<u8>,
     pub stamp: Stamp,
-    pub is_link: bool,
+    /// The sort of file that it is on disk.
+    pub on_disk: FileMode,
 }
 
 impl Entry {
+    pub fn new(dir: Arc<Dir>, full_path: Vec<u8>, found: Option<&Metadata>) -> Self {
+        #[cfg(unix)]
+        let is_executable = |found: &Metadata| std::os::unix::fs::MetadataExt::mode(found) & 0o100 != 0;
+        #[cfg(not(unix))]
+        let is_executable = |_: &Metadata| false;
+        let on_disk = match found {
+            Some(found) if found.is_symlink() => FileMode::Link,
+            Some(found) if found.is_file() && is_executable(found) => FileMode::Executable,
+            _ => FileMode::Plain,
+        };
+        Self { dir, full_path, stamp: found.map(Stamp::of).unwrap_or_default(), on_disk }
+    }
+
+    /// What git's index says of it.
+    pub fn tracked(&self) -> Option<Tracked<'_>> {
+        let repository = &self.dir.repository;
+        repository.index().ok()?.get(&self.full_path[repository.prefix..])
+    }
+
+    /// The sort of file that git would store.
+    pub fn mode(&self) -> FileMode {
+        self.dir.repository.mode(self.on_disk, || file_mode(self.tracked()?.mode()))
+    }
+
     /// The path from the project's root.
     pub fn path(&self) -> &[u8] {
         &self.full_path[self.dir.root..]
     }
 }
 
+/// A file that a sparse checkout leaves out.
+pub struct Absent {
+    /// From the project's root.
+    pub path: Vec<u8>,
+    pub version: Version,
+    /// A directory of its repository.
+    pub dir: Arc<Dir>,
+}
+
 #[derive(Default)]
 pub struct Listing {
+    pub absent: Vec<Absent>,
     /// Sorted by path.
     pub entries: Vec<Entry>,
     /// The directories that were entered.
@@ -54,7 +91,40 @@ pub fn walk(root: &Utf8Path, skip: Skip) -> Result<Listing> {
     }
     // This sort is quick on the sorted runs that the directories gave.
     all.entries.sort_by(|a, b| a.full_path.cmp(&b.full_path));
+    all.absent = absent(&all, skip)?;
     Ok(all)
+}
+
+/// The files that a sparse checkout leaves out. A clone has them, so they count as the index has them.
+fn absent(listing: &Listing, skip: Skip) -> Result<Vec<Absent>> {
+    let mut absent = Vec::new();
+    for dir in listing.dirs.iter().filter(|dir| [dir.root, dir.repository.prefix].contains(&dir.path.len())) {
+        let Some(checkout) = dir.repository.checkout() else { continue };
+        let (top, within) = dir.path.split_at(dir.repository.prefix);
+        for tracked in dir.repository.index()?.starting_with(within).filter(|tracked| tracked.is_absent) {
+            let version = |mode| Version { mode, id: short_id(tracked.id) };
+            let files = match file_mode(tracked.mode()) {
+                Some(mode) => vec![(Vec::new(), version(mode))],
+                // A sparse index has one entry for a whole directory.
+                None if tracked.path.ends_with(b"/") => {
+                    checkout.files_in(&version(FileMode::Plain).to_string())
+                }
+                None => Vec::new(),
+            };
+            for (below, version) in files {
+                let full_path = [top, tracked.path, &below].concat();
+                let path = &full_path[dir.root..];
+                let is_left_out = path.split_str("/").any(is_litter)
+                    || path.find_iter("/").chain([path.len()]).any(|end| skip(&path[..end].to_str_lossy()));
+                if !is_left_out
+                    && listing.entries.binary_search_by(|entry| entry.full_path.cmp(&full_path)).is_err()
+                {
+                    absent.push(Absent { path: path.into(), version, dir: Arc::clone(dir) });
+                }
+            }
+        }
+    }
+    Ok(absent)
 }
 
 fn read(dir: &std::path::Path) -> io::Result<Vec<(Vec<u8>, DirEntry)>> {
@@ -65,8 +135,8 @@ fn read(dir: &std::path::Path) -> io::Result<Vec<(Vec<u8>, DirEntry)>> {
 
 fn enter(dir: Dir, skip: Skip) -> Result<Listing> {
     let Ok(children) = read(&dir.on_disk) else {
-        let (stamp, dir) = (dir.on_disk.symlink_metadata().map(|it| Stamp::of(&it)), Arc::new(dir));
-        let entry = stamp.map(|stamp| Entry { full_path: dir.path.clone(), dir, stamp, is_link: false });
+        let (found, path) = (dir.on_disk.symlink_metadata(), dir.path.clone());
+        let entry = found.map(|found| Entry::new(Arc::new(dir), path, Some(&found)));
         return Ok(Listing { entries: entry.into_iter().collect(), ..Listing::default() });
     };
     match dir.look_inside(|wanted| children.iter().any(|(name, _)| name == wanted.as_bytes())) {
@@ -93,16 +163,10 @@ fn list(dir: Arc<Dir>, mut children: Vec<(Vec<u8>, DirEntry)>, skip: Skip) -> Re
             listing.below.push(dir.below(&name));
             continue;
         }
-        let stamp = match child.metadata() {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
-            file => file.map(|file| Stamp::of(&file)).unwrap_or_default(),
-        };
-        listing.entries.push(Entry {
-            dir: Arc::clone(&dir),
-            full_path: path,
-            stamp,
-            is_link: kind.is_symlink(),
-        });
+        match child.metadata() {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            found => listing.entries.push(Entry::new(Arc::clone(&dir), path, found.ok().as_ref())),
+        }
     }
     listing.dirs.push(dir);
     Ok(listing)

@@ -1,24 +1,29 @@
 //! Setting the scene for a decision, and carrying out what it asks for.
 
 pub(crate) mod open_project;
+mod tree_io;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fs;
+
 use std::time::Duration;
 
 use camino::Utf8Path;
 use jiff::Timestamp;
 use pace_core::Result;
-use pace_core::project::caller::Caller;
+use pace_core::project::caller::{Actor, Caller};
 use pace_core::project::changes::Effect;
 use pace_core::project::io::FileProbe;
-use pace_core::project::paths::POINTER;
+use pace_core::project::paths::{CONFIG, POINTER};
+use pace_core::project::root::Activation;
+use pace_core::records::ledger::PROOF_AGENT;
 use pace_core::state::shared::SharedState;
 use pace_core::txn::Txn;
 
 use crate::store::ledger;
-use crate::store::local::{Local, Stored};
+use crate::store::local::{Local, Stored, json_line};
+use crate::store::trusted::{self, Guarded, OwnWrite};
 use crate::sys::batch::Batch;
 use crate::sys::files::{TEMPORARY, failed};
 use crate::txn::open_project::OpenProject;
@@ -50,11 +55,17 @@ pub(crate) fn write<T>(
     let (mut txn, shared, session) = stage(opened, &caller, &local)?;
     txn.stay_alive();
     let answer = decide(&mut txn)?;
-    let mut batch = prepare(opened, &local, std::mem::take(txn.final_effects()))?;
+    let (mut batch, own_writes) = prepare(opened, &local, std::mem::take(txn.final_effects()))?;
     shared.save(&txn.shared)?;
     session.map(|stored| stored.save(&txn.session)).transpose()?;
     batch.commit()?;
-
+    // Settings that a program writes are judged by when they were written: the program may be an agent's script.
+    let counts = |write: &&OwnWrite| caller.actor == Actor::Person || !write.path.ends_with(CONFIG);
+    for write in
+        own_writes.iter().filter(counts).filter(|_| opened.project.activation == Activation::Enforced)
+    {
+        write.made(&opened.project);
+    }
     Ok(answer)
 }
 
@@ -72,6 +83,7 @@ fn stage<'a>(
     caller: &'a Caller,
     local: &Local,
 ) -> Result<(Txn<'a>, Stored, Option<Stored>)> {
+    opened.forget_look();
     let mut txn = Txn::new(opened, &opened.project, &opened.config, caller, Timestamp::now());
     let (shared, mut session);
     (shared, txn.shared) = Stored::load(local.board_file())?;
@@ -83,8 +95,8 @@ fn stage<'a>(
     Ok((txn, shared, session))
 }
 
-fn prepare(opened: &OpenProject, local: &Local, effects: Vec<Effect>) -> Result<Batch> {
-    let (mut batch, mut swept) = (Batch::default(), BTreeSet::new());
+fn prepare(opened: &OpenProject, local: &Local, effects: Vec<Effect>) -> Result<(Batch, Vec<OwnWrite>)> {
+    let (mut batch, mut swept, mut own_writes) = (Batch::default(), BTreeSet::new(), Vec::<OwnWrite>::new());
     let mut effects = effects.into_iter().peekable();
     while let Some(effect) = effects.next() {
         match effect {
@@ -100,9 +112,17 @@ fn prepare(opened: &OpenProject, local: &Local, effects: Vec<Effect>) -> Result<
                     remove_leftovers(opened, target.parent().unwrap_or(&dir))?;
                 }
                 batch.write(&target, &bytes)?;
+                if Guarded::covers(&path) {
+                    own_writes.push(Guarded::new(&opened.project, &path).about_to_write(|_| bytes));
+                }
             }
             Effect::Move { from, to } => {
                 opened.files().confine(to.parent().unwrap_or(&to))?;
+                for write in own_writes.iter_mut() {
+                    if let Ok(below) = write.path.strip_prefix(&from) {
+                        write.path = to.iter().chain(below).collect();
+                    }
+                }
                 batch.rename(&from, &to)?;
             }
             Effect::Remove(path) => batch.remove(&path),
@@ -112,12 +132,29 @@ fn prepare(opened: &OpenProject, local: &Local, effects: Vec<Effect>) -> Result<
                 while let Some(Effect::Record { entry, at, .. }) = effects.next_if(alike) {
                     entries.push((*entry, at));
                 }
-                ledger::append(opened.files(), &mut batch, &location, entries)?;
+                let file = location.ledger(PROOF_AGENT);
+                let has_proofs = entries.iter().any(|(entry, _)| entry.agent == PROOF_AGENT);
+                if has_proofs && own_writes.iter().all(|write| write.path != file) {
+                    own_writes.push(Guarded::new(&opened.project, &file).about_to_write(|old| old));
+                }
+                let records = ledger::append(opened.files(), &mut batch, &location, entries)?;
+                let lines = records
+                    .iter()
+                    .filter(|record| record.entry.agent == PROOF_AGENT)
+                    .flat_map(json_line)
+                    .collect::<Vec<_>>();
+                own_writes
+                    .iter_mut()
+                    .filter(|write| write.path == file)
+                    .for_each(|write| write.append(&lines));
             }
-            Effect::Log(entry) => local.log(&entry)?,
+            Effect::Trust(path) => trusted::accept(&opened.project, &path)?,
+            Effect::KeepLook(book) => opened.keep_look(&book)?,
+            // The log is for people to read later, and nothing waits on it.
+            Effect::Log(entry) => drop(local.log(&entry)),
         }
     }
-    Ok(batch)
+    Ok((batch, own_writes))
 }
 
 /// Under the lock, any temporary file in `dir` was left by a writer that was killed.

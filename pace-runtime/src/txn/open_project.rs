@@ -10,20 +10,24 @@ use pace_core::config::{Config, Eagerness, Switch};
 use pace_core::decisions::recall::{Answer, Lookup};
 use pace_core::event::Change;
 use pace_core::plan::Plan;
-use pace_core::project::io::{FileProbe, HostFacts, Node, ProjectIo, Repository, SettingsKind};
+use pace_core::project::io::{Dispute, FileProbe, HostFacts, Node, ProjectIo, Repository, SettingsKind};
 use pace_core::project::location::PlanLocation;
-use pace_core::project::paths::CONFIG;
-use pace_core::project::root::ProjectRoot;
+use pace_core::project::paths::{CONFIG, PLANS};
+use pace_core::project::root::{Activation, ProjectRoot};
+use pace_core::project::tree::Merge;
+use pace_core::records::ledger::PROOF_AGENT;
 use pace_core::{Error, Result, layouts};
 
+use super::tree_io::Look;
 use crate::git::Checkout;
 use crate::hosts;
 use crate::store::local;
 use crate::store::locate::{RealFs, users_config};
 use crate::store::plan_cache::PlanCache;
 use crate::store::project_files::ProjectFiles;
+use crate::store::trusted::{self, Guarded};
 use crate::sys::{env, files};
-use crate::tree::{self, Tree};
+use crate::tree::{Snapshot, Tree};
 
 /// One project's files, for the span of one decision.
 pub(crate) struct OpenProject {
@@ -34,9 +38,12 @@ pub(crate) struct OpenProject {
     pub plan_cache: PlanCache,
 
     checkout: OnceLock<Option<Checkout>>,
-    git_is_busy: OnceLock<bool>,
+
+    pub(super) merge: OnceLock<Option<Merge>>,
+    /// The look at the tree that the decision in hand has taken.
+    pub(super) look: Mutex<Option<Look>>,
     held: Mutex<Utf8PathBuf>,
-    fingerprint: OnceLock<Result<String>>,
+    pub(super) fingerprint: OnceLock<Result<String>>,
     /// The first search of this decision: its name and key, and what it gave.
     searched: OnceLock<([String; 2], String)>,
 }
@@ -81,7 +88,9 @@ impl OpenProject {
             plan_cache: PlanCache::Bypass,
 
             checkout: OnceLock::new(),
-            git_is_busy: OnceLock::new(),
+
+            merge: OnceLock::new(),
+            look: Mutex::default(),
             held: Mutex::default(),
             fingerprint: OnceLock::new(),
             searched: OnceLock::new(),
@@ -110,6 +119,29 @@ impl OpenProject {
             move |path: &str| is_bookkeeping(path) || in_patterns(&self.config.verify_ignore, path.into());
         let cache = local::dir(&self.project).join(format!("tree-{}", digest([self.project.root.as_str()])));
         Tree::new(&self.project.root, skip, cache)
+    }
+}
+
+impl OpenProject {
+    /// Reads pace's own files, so that there is a copy of each before a command runs, and afterwards a record of any that
+    /// it changed. Of the ledgers, only those written since `since` are read.
+    pub(super) fn guard_own_files(&self, since: Option<Timestamp>) {
+        let plans = self.project.root.join(PLANS);
+        let ledgers = self
+            .names(&plans)
+            .into_iter()
+            .map(|id| PlanLocation::named(&self.project.root, &id).ledger(PROOF_AGENT));
+        let is_recent = |ledger: &Utf8PathBuf| {
+            since.is_some_and(|since| {
+                ledger.symlink_metadata().is_ok_and(|found| !Snapshot::is_older(&found, since))
+            })
+        };
+        for file in self.project.checkouts().map(|root| root.join(CONFIG)).chain(ledgers.filter(is_recent)) {
+            // One that cannot be read is named by whatever needs it.
+            if let Ok(bytes) = self.files().read(&file) {
+                Guarded::new(&self.project, &file).content(bytes, self.writable);
+            }
+        }
     }
 }
 
@@ -155,7 +187,11 @@ impl FileProbe for OpenProject {
 
 impl ProjectIo for OpenProject {
     fn read(&self, path: &Utf8Path) -> Result<Option<Vec<u8>>> {
-        self.files().read(path)
+        let bytes = self.files().read(path)?;
+        if self.project.activation != Activation::Enforced || !Guarded::covers(path) {
+            return Ok(bytes);
+        }
+        Ok(Guarded::new(&self.project, path).content(bytes, false))
     }
 
     fn parse_plan(&self, location: &PlanLocation, text: &str) -> Plan {
@@ -185,28 +221,12 @@ impl ProjectIo for OpenProject {
         crate::store::decision_index::look_up(self.files(), self, lookup, limit)
     }
 
-    fn fingerprint(&self) -> Result<String> {
-        self.fingerprint.get_or_init(|| self.tree().fingerprint(self.writable)).clone()
-    }
-
-    fn changed_during(&self, spans: &[(Timestamp, Timestamp)]) -> Result<Vec<Utf8PathBuf>> {
-        self.tree().changed_during(spans)
-    }
-
-    fn is_ignored(&self, path: &Utf8Path) -> bool {
-        tree::is_ignored(&self.project.root, path)
+    fn disputes(&self) -> Vec<Dispute> {
+        trusted::disputes(&self.project)
     }
 
     fn person(&self) -> Option<String> {
         self.checkout()?.user_name()
-    }
-
-    fn git_is_busy(&self) -> bool {
-        *self.git_is_busy.get_or_init(|| self.checkout().is_some_and(Checkout::is_busy))
-    }
-
-    fn git_stamp(&self) -> u64 {
-        self.checkout().map_or(0, Checkout::stamp)
     }
 }
 

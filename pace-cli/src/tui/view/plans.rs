@@ -40,8 +40,8 @@ fn line(app: &App, listed: Listed, width: usize) -> Line<'static> {
     const STATE: usize = 12;
     let (sign, title, (tone, state), bar) = match listed {
         Listed::Fix(fix) => {
-            let (used, budget) = (fix.changed.edits, fix.budget.unwrap_or_default());
-            (" ", &fix.title, (Tone::Busy, "fix, edits:".into()), progress(used, budget, Tone::Busy))
+            let (used, budget) = (fix.changed.files.len(), fix.most_files.unwrap_or_default());
+            (" ", &fix.title, (Tone::Busy, "fix, files:".into()), progress(used, budget, Tone::Busy))
         }
         Listed::Plan(plan) => {
             let agents =

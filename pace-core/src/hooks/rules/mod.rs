@@ -1,5 +1,6 @@
 //! The rules. Each is one module, and one line in [`RULES`].
 
+mod destructive_git;
 mod fix_too_large;
 mod heavy_exploration;
 mod no_active_work;

@@ -4,9 +4,9 @@ use crate::base::frame::listed;
 use crate::base::pattern::in_patterns;
 use crate::config::{Level, RuleId};
 use crate::hooks::ProjectEvent;
+use crate::kinds::FileKind;
 use crate::plan::Status;
 use crate::project::loaded_plan::named;
-use crate::project::paths::is_lock_file;
 use crate::txn::Txn;
 use crate::txn::active::Active;
 
@@ -26,7 +26,8 @@ fn check(txn: &Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
     if phase.files.is_empty() {
         return Ok(None);
     }
-    paths.retain(|path| !is_lock_file(path) && !in_patterns(&phase.files, path));
+    let kinds = txn.classifier();
+    paths.retain(|path| !in_patterns(&phase.files, path) && kinds.quick_kind(path) != FileKind::Generated);
     // Subagents share a session, and each may be on a phase of its own.
     let alongside = || loaded.plan.phases.iter().filter(|other| other.status == Status::InProgress);
     paths.retain(|path| {

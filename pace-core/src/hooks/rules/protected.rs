@@ -17,7 +17,8 @@ use crate::txn::Txn;
 pub(crate) static RULE: Rule = Rule {
     summary: "the agent changes pace's settings, state, approvals or evidence, or turns the hooks off",
     page: "What pace enforces is the person's to decide. The agent may not write .pace/ (apart from \
-        spec.md and decisions) or a ledger, by any spelling or link; delete a plan; take the hooks out of \
+        spec.md and decisions) or a ledger, by any spelling or link; delete a plan, or have git throw away an uncommitted one; \
+        take the hooks out of \
         the host's settings; set pace's variables; run `pace hook`, `pace init`, `pace uninstall` or \
         `pace settings` with a value; or send itself a prompt that would read as an approval.\n\n\
         A person does any of these in their own terminal or editor.",
@@ -49,7 +50,10 @@ fn check(txn: &Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
     let by_write = event.coming_writes().find_map(|write| of_write(txn, write));
     Ok(by_write
         .or_else(|| event.commands.iter().find_map(of_command))
-        .or_else(|| of_shell(txn, event, event.shell?)))
+        .or_else(|| of_shell(txn, event, event.shell?))
+        .or_else(|| {
+            event.shell?.discards.iter().find_map(|discard| super::destructive_git::objection(txn, discard))
+        }))
 }
 
 fn own_approval() -> Violation {

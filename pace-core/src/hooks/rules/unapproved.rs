@@ -1,10 +1,11 @@
 use super::{Rule, Violation};
 use crate::Result;
+use crate::base::frame::listed;
 use crate::config::{RuleId, Switch};
 use crate::hooks::ProjectEvent;
 use crate::project::loaded_plan::named;
-use crate::txn::Txn;
 use crate::txn::active::Active;
+use crate::txn::{Txn, budget};
 
 pub(crate) static RULE: Rule = Rule {
     summary: "the phase in progress is not approved",
@@ -22,7 +23,19 @@ fn check(txn: &Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
     if event.coming_edits().is_none() || txn.config.approval == Switch::Off {
         return Ok(None);
     }
-    let Active::Phase(focus) = txn.active() else { return Ok(None) };
+    let next = format!("Run `{pace} approve` to ask them, and wait for their answer.");
+    let focus = match txn.active() {
+        Active::Phase(focus) => focus,
+        Active::Fix(_) => {
+            return Ok(budget::awaiting_approval(txn, event.edits().iter().copied()).map(|(path, phase)| {
+                Violation::new(
+                    format!("{} belongs to {phase}, which the user has not approved.", listed(&[path])),
+                    next,
+                )
+            }));
+        }
+        _ => return Ok(None),
+    };
     Ok((!txn.policy().is_granted(&focus.loaded, focus.phase())).then(|| {
         // Old ticks make another tool's feature look under way, though nobody may be working on it.
         let location = &focus.loaded.location;
@@ -35,7 +48,7 @@ fn check(txn: &Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
         };
         Violation::new(
             format!("The user has not approved {} as it now stands.", named(focus.phase())),
-            format!("Run `{pace} approve` to ask them, and wait for their answer.{apart}"),
+            next + &apart,
         )
     }))
 }

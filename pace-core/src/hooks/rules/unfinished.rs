@@ -19,21 +19,20 @@ pub(crate) static RULE: Rule = Rule {
         In a gated plan (`pace new --mode gated`) and under `pace loop` the stop is held while any phase is \
         left, even where the rules are off, until gate_cap holds in a row or three that bring no progress. \
         With the rules off it lets go after one.\n\n\
-        A stop is never held while the agent waits for approval or for its background tasks, on a blocked \
+        A stop is never held while the agent waits for approval or for a background task of this turn, on a blocked \
         phase, after an abort, or in a turn that only talked, which under `pace loop` none does.",
     ..Rule::new(RuleId::Unfinished, check)
 };
 
 /// Whether this turn's work was for the phase of `focus`, and not for a fix or beside another session's phase.
-fn worked_on(txn: &Txn, focus: &Focus) -> Result<bool> {
+fn worked_on(txn: &Txn, focus: &Focus) -> bool {
     let (id, turn) = (&focus.phase().id, &txn.session.turn);
     let claim = txn.shared.claim(&focus.loaded.location.id, id);
     let anothers = claim.is_some_and(|claim| claim.excludes(txn.caller, txn.now));
     if anothers && txn.session.phase.as_ref() != Some(id) {
-        return Ok(false);
+        return false;
     }
-    let fixed = turn.closed_fix || txn.own_fix().is_some();
-    Ok(turn.phase_work || !fixed && !txn.scripted(|script| script.covered)?.is_empty())
+    turn.phase_work || txn.changed_this_turn().iter().any(|(page, _)| page.owner == focus.owner())
 }
 
 fn check(txn: &Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
@@ -57,7 +56,7 @@ fn check(txn: &Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
         && focus.phase().status == crate::plan::Status::InProgress
         && txn.policy().allows(&focus.loaded, focus.phase())
         && !is_gated
-        && worked_on(txn, &focus)?
+        && worked_on(txn, &focus)
     {
         let phase = focus.phase();
         let tasks = match phase.open_tasks().next() {

@@ -2,14 +2,17 @@
 
 use super::args::Args;
 use super::{editors, files, harmless, readers};
+use crate::shell::Call;
+use crate::shell::discard::{Discard, Loss};
 use crate::shell::state::{SOME_FILE, Shell, UNKNOWN};
 
 pub fn git(shell: &mut Shell, args: &Args) -> String {
     let (own, command) = args.split();
     let Some((subcommand, words)) = command.split_first() else { return harmless(shell) };
-    let args = Args::new(args.program, words, "-p -e -C --directory --exclude --include", args.stdin);
+    let args = Args::new(args.program, words, valued(subcommand), args.stdin);
     shell.subshell(|shell| {
         own.values("-C").for_each(|dir| shell.change_dir(dir));
+        note_discard(shell, subcommand, &args);
         match subcommand.as_str() {
             "rm" | "mv" | "clean" if args.has("-n --dry-run --cached") => {}
             "rm" => _ = files::remove(shell, &args),
@@ -37,6 +40,58 @@ pub fn git(shell: &mut Shell, args: &Args) -> String {
         }
         harmless(shell)
     })
+}
+
+/// The options of `subcommand` that take a value.
+fn valued(subcommand: &str) -> &'static str {
+    match subcommand {
+        "checkout" | "switch" => "-b -B -c -C --orphan",
+        "restore" => "-s --source",
+        "stash" => "-m --message",
+        _ => "-p -e -C --directory --exclude --include",
+    }
+}
+
+/// Notes what the command throws away, if anything.
+fn note_discard(shell: &mut Shell, subcommand: &str, args: &Args) {
+    let adds = |call: &Call| call.program == "git" && call.args.iter().any(|word| word == "add");
+    let changes = || Loss::Changes { after_adding: shell.found.calls.iter().any(adds) };
+    let (loss, paths): (_, &[&str]) = match (subcommand, &args.operands[..]) {
+        ("clean", _) if args.has("-n --dry-run") => return,
+        ("clean", paths) => {
+            let flags = ["-d", "-x", "-X"].into_iter().filter(|flag| args.has(flag)).map(String::from);
+            let spared = args.values("-e --exclude").map(|pattern| format!("--exclude={pattern}"));
+            (Loss::Untracked(flags.chain(spared).collect()), paths)
+        }
+        ("reset", _) if args.has("--hard --merge") => (changes(), &[]),
+        ("read-tree", _) if args.has("-u") => (changes(), &[]),
+        ("checkout" | "switch" | "checkout-index", _) if args.has("-f --force --discard-changes") => {
+            (changes(), &[])
+        }
+        // The first operand may name a commit, which as a pathspec matches nothing.
+        ("checkout", paths @ [_, ..]) => (changes(), paths),
+        ("restore", paths @ [_, ..]) if !args.has("-S --staged") || args.has("-W --worktree") => {
+            (changes(), paths)
+        }
+        ("stash", ["drop", which @ ..]) => (Loss::Stash(Some((*which.first().unwrap_or(&"0")).into())), &[]),
+        ("stash", ["clear"]) => (Loss::Stash(None), &[]),
+        ("stash", words) if args.has("-u --include-untracked -a --all") && words.first() != Some(&"show") => {
+            let paths = words.strip_prefix(&["push"]).unwrap_or_default();
+            (Loss::StashedAway { ignored_too: args.has("-a --all") }, paths)
+        }
+        ("worktree", ["remove", path]) if args.has("-f --force") => {
+            (Loss::Worktree, std::slice::from_ref(path))
+        }
+        _ => return,
+    };
+    // A word that cannot be known could be any path.
+    let known = paths.iter().all(|path| !path.contains(UNKNOWN) && !path.contains(SOME_FILE));
+    let paths = paths.iter().filter(|_| known).map(|&path| path.into()).collect();
+    shell.found.discards.push(Discard {
+        dir: shell.scope.dir.split(UNKNOWN).next().unwrap_or_default().into(),
+        loss,
+        paths,
+    });
 }
 
 /// `gh` and `glab`.

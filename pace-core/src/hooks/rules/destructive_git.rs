@@ -1,0 +1,63 @@
+//! The part of `protected` that keeps git from throwing away pace's uncommitted files.
+
+use std::collections::BTreeSet;
+
+use camino::Utf8PathBuf;
+
+use super::Violation;
+use crate::base::frame::listed;
+use crate::base::text::{escape_for_model, shell_word};
+use crate::event::Change;
+use crate::layouts;
+use crate::project::paths::{CONFIG, LOCAL, PACE, PLANS, PathKind};
+use crate::shell::{Discard, Loss};
+use crate::txn::Txn;
+
+/// What is wrong with `discard`, if it would take a plan, an approval, a decision or pace's settings with it.
+pub(super) fn objection(txn: &Txn, discard: &Discard) -> Option<Violation> {
+    let (root, plan) = (&txn.project.root, txn.open_plan());
+    let is_paces = |path: &Utf8PathBuf| match discard.loss {
+        // A stash gives everything back, but meanwhile pace must stay on.
+        Loss::StashedAway { .. } => root.join(CONFIG) == *path || path.starts_with(root.join(LOCAL)),
+        _ => {
+            let kind = layouts::path_kind(txn.io, txn.project, path);
+            kind.is_some_and(|kind| kind != PathKind::Project)
+                || txn.project.shown(path).iter().any(|part| [PACE, PLANS].contains(&part))
+                || plan.as_ref().is_some_and(|plan| plan.location.dir.starts_with(path))
+                || txn.io.switches_hooks_off(path, &Change::Delete)
+        }
+    };
+    let lost: Vec<_> = txn.io.lost_by(discard).into_iter().filter(is_paces).collect();
+    if lost.is_empty() {
+        return None;
+    }
+    let own_dir = |path: &Utf8PathBuf| {
+        path.ancestors().find(|dir| dir.ends_with(PACE) || dir.ends_with(PLANS)).unwrap_or(path).to_owned()
+    };
+    let spared: BTreeSet<_> = lost.iter().map(own_dir).collect();
+    let exclusion =
+        |path: &Utf8PathBuf| format!(":(exclude){}", path.strip_prefix(&discard.dir).unwrap_or(path));
+    let given = if discard.paths.is_empty() { vec![".".into()] } else { discard.paths.clone() };
+    let words = |words: &mut dyn Iterator<Item = String>| {
+        words.map(|word| format!(" {}", shell_word(&word))).collect::<String>()
+    };
+    let pathspec = words(&mut given.into_iter().chain(spared.iter().map(exclusion)));
+    let sparing = |command: String| {
+        format!("Run `git {command} -- {}` in its place.", escape_for_model(&pathspec, 1500))
+    };
+    let is_all_paces =
+        !discard.paths.is_empty() && discard.paths.iter().all(|path| is_paces(&discard.dir.join(path)));
+    let next = match &discard.loss {
+        Loss::Stash(_) => "Keep the stash, or run `git stash pop`.".into(),
+        Loss::Worktree => "Commit them in that worktree first.".into(),
+        _ if is_all_paces => "Leave them as they are, or ask the user to do this.".into(),
+        Loss::Untracked(options) => sparing(format!("clean -f{}", words(&mut options.iter().cloned()))),
+        Loss::StashedAway { .. } => sparing("stash push -u".into()),
+        Loss::Changes { .. } => sparing("restore --staged --worktree".into()),
+    };
+    let shown: Vec<_> = lost.iter().map(|path| txn.project.shown(path)).collect();
+    Some(Violation::new(
+        format!("Git would throw away pace's uncommitted records in {}.", listed(&shown)),
+        next,
+    ))
+}

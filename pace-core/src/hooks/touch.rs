@@ -1,0 +1,159 @@
+//! Noting what a tool call may change, and looking at the tree at the few moments when that is needed.
+
+use camino::Utf8Path;
+
+use super::ProjectEvent;
+use super::tools::call_mark;
+use crate::Result;
+use crate::base::text::hash32;
+use crate::config::{Level, RuleId};
+use crate::event::{EventKind, Tool};
+use crate::kinds::{Exempt, TreeFacts};
+use crate::project::io::Node;
+use crate::project::root::Activation;
+use crate::project::tree::Before;
+use crate::state::book::{Ending, FileHistory};
+use crate::state::touches::{Owner, Span, Touches};
+use crate::txn::active::Active;
+use crate::txn::kinds::CurrentTree;
+use crate::txn::{Txn, budget};
+
+/// A call that names more files than this is treated as a command whose writes cannot be seen.
+const MOST_NAMED_AT_ONCE: usize = 64;
+/// Past this many files and commands, a look is quicker than carrying them through every hook.
+const MOST_WAITING: usize = 200;
+
+/// Takes the look that the rules will need for this event, if they need one.
+pub(super) fn prepare(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
+    if event.is_stop(txn) {
+        let (turn, owner) = (&txn.session.turn, txn.owner());
+        // What a held stop objected to may have been undone since, by git or by the person.
+        let is_due = turn.has_unseen_writes || turn.is_partial || !txn.changed_this_turn().is_empty();
+        if is_due {
+            txn.look()?;
+            txn.hand_over(&txn.nobody(), &owner);
+        }
+    } else if event.coming_edits().is_some()
+        && txn.config.level(RuleId::FixTooLarge) != Level::Off
+        && let Active::Fix(index) = txn.active()
+        && budget::may_be_exceeded(txn, index, &event.edit_changes())
+    {
+        txn.look()?;
+    }
+    Ok(())
+}
+
+/// Notes what a call is about to change. `has_run` is for a call that pace heard of only afterwards.
+pub(super) fn begin(txn: &mut Txn, event: &ProjectEvent, has_run: bool) -> Result<()> {
+    let exempt = exemption(txn, event);
+    if txn.project.activation != Activation::Enforced || exempt.is_none() && event.edits().is_empty() {
+        return Ok(());
+    }
+    let is_file = |path: &&Utf8Path| match txn.io.node(&txn.project.root.join(path)) {
+        Some(node) => node != Node::Dir,
+        None => !path.as_str().contains('*'),
+    };
+    let (mut files, unnamed): (Vec<_>, Vec<_>) = event.edits().into_iter().partition(is_file);
+    let is_vague = !unnamed.is_empty() || files.len() > MOST_NAMED_AT_ONCE;
+    files.retain(|_| !is_vague);
+    let (owner, turn) = (txn.owner(), &txn.session.turn);
+    let has_files = |index: usize| !txn.shared.fixes[index].spend.files.is_empty();
+    let exempt = match exempt {
+        None | Some(Exempt::Git | Exempt::Formatter | Exempt::Packages) if is_vague => Some(Exempt::Nothing),
+        // With nothing of the agent's to tell them from, these changes may as well be a person's.
+        Some(Exempt::Git) if !txn.has_touches() && !txn.own_fix().is_some_and(has_files) => None,
+        Some(Exempt::Packages) if matches!(owner, Owner::Nobody(_)) => None,
+        exempt => exempt.filter(|_| !has_run),
+    };
+    if exempt.is_none() && files.is_empty() {
+        return Ok(());
+    }
+    // A formatter or git overwrites the times that tell which files the agent's commands changed.
+    let hides_writes = exempt.is_some_and(|exempt| exempt != Exempt::Nothing) && txn.has_touches();
+    let is_crowded =
+        txn.shared.touches.iter().map(|one| one.files.len() + one.spans.len()).sum::<usize>() > MOST_WAITING;
+    if !txn.has_looked && (exempt.is_some() && !turn.has_baseline || hides_writes || is_crowded) {
+        txn.look()?;
+    }
+    let (io, now, call) = (txn.io, txn.now, call_mark(event));
+    let touches = own_touches(txn, owner);
+    for path in files {
+        if !touches.files.contains_key(path) {
+            // An earlier command may have changed the file already.
+            let before =
+                if has_run || !touches.spans.is_empty() { Before::AsLastSeen } else { io.keep(path)? };
+            touches.files.insert(path.into(), before);
+        }
+        touches.named_at = now;
+    }
+    touches.spans.extend(exempt.map(|exempt| Span { call, from: now, until: None, exempt }));
+    (txn.session.turn.wrote, txn.session.turn.has_unseen_writes) = (true, true);
+    Ok(())
+}
+
+/// The command of a call has ended.
+pub(super) fn end(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
+    let (call, now, session) = (call_mark(event), txn.now, &event.sent.session);
+    let own = txn.shared.touches.iter_mut().filter(|one| one.session == *session);
+    let mut was_exempt = false;
+    for span in own.flat_map(|one| &mut one.spans).filter(|span| span.call == call && span.until.is_none()) {
+        span.until = Some(now).filter(|_| !event.shell.is_some_and(|shell| shell.detaches));
+        was_exempt |= !matches!(span.exempt, Exempt::Nothing | Exempt::Packages);
+    }
+    // The agent's next edits must not be taken for part of what the formatter or git did.
+    if was_exempt { txn.look() } else { Ok(()) }
+}
+
+/// The caller's turn is over, and with it the commands that it left running.
+pub(super) fn end_turn(txn: &mut Txn) {
+    let (session, here, now, has_looked) = (txn.session_id(), txn.worktree(), txn.now, txn.has_looked);
+    txn.shared.touches.retain_mut(|one| {
+        let is_own = Some(one.session.as_str()) == session;
+        if is_own {
+            one.end_spans(now);
+        }
+        !(is_own && has_looked && one.worktree.as_deref() == here)
+    });
+    if has_looked {
+        let (nobody, own) = (txn.nobody(), session.map(hash32));
+        txn.end_change(Ending::Told, |owner| *owner == nobody);
+        // A file that is back as it was is the person's again, unless git is only holding the agent's change.
+        let is_undone = |history: &FileHistory| {
+            !history.differs() && history.carried.is_none() && history.changed.map(|(by, _)| by) == own
+        };
+        txn.book_mut().open_pages().for_each(|page| page.files.retain(|_, history| !is_undone(history)));
+    }
+}
+
+/// Which of the unseen changes of the call's command are not the agent's edits; `None` if it makes none.
+fn exemption(txn: &Txn, event: &ProjectEvent) -> Option<Exempt> {
+    let (EventKind::BeforeTool { tool, .. } | EventKind::AfterTool { tool, .. }) = &event.sent.kind else {
+        return None;
+    };
+    let (Tool::Shell { command, dir, .. }, Some(shell)) = (tool, event.shell) else { return None };
+    let dir = event.sent.cwd.join(dir.as_deref().unwrap_or("".into()));
+    let (tree, below) =
+        (CurrentTree { io: txn.io, project: txn.project }, dir.strip_prefix(&txn.project.root));
+    Exempt::of(command, shell, below.unwrap_or("".into()), &|path| tree.text(path))
+}
+
+fn own_touches<'t>(txn: &'t mut Txn, owner: Owner) -> &'t mut Touches {
+    let (session, worktree, now) = (txn.session_id().unwrap_or_default(), txn.worktree(), txn.now);
+    let all = &mut txn.shared.touches;
+    let found = all
+        .iter()
+        .position(|one| one.session == session && one.owner == owner && one.worktree.as_deref() == worktree);
+    let index = found.unwrap_or_else(|| {
+        let (files, spans) = Default::default();
+        all.push(Touches {
+            session: session.into(),
+            owner,
+            worktree: worktree.map(Into::into),
+            files,
+            named_at: now,
+            spans,
+        });
+        all.len() - 1
+    });
+    &mut all[index]
+}

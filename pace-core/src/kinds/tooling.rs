@@ -1,0 +1,133 @@
+//! Whose work a command's unseen writes are: the agent's, a formatter's, a package manager's or git's.
+
+use camino::Utf8Path;
+use serde::{Deserialize, Serialize};
+
+use super::{Reach, among};
+use crate::base::text::shell_word;
+use crate::shell::{self, Analysis, Call};
+
+/// Programs that only rearrange code, whatever their arguments.
+const FORMATTERS: &str = "prettier biome dprint standard rustfmt black isort autopep8 yapf autoflake docformatter \
+    gofmt gofumpt goimports clang-format shfmt ktlint ktfmt google-java-format csharpier php-cs-fixer phpcbf pint \
+    standardrb stylua swiftformat swift-format taplo mdformat scalafmt oxfmt";
+/// Linters, which rewrite files when one of [`FIXING`] asks them to.
+const LINTERS: &str = "eslint oxlint stylelint markdownlint markdownlint-cli2 ruff rubocop golangci-lint";
+const FIXING: &str = "--fix --write -a --autocorrect format fmt";
+/// Programs that format by one of [`FORMATTING`], and otherwise build or test.
+const TOOLCHAINS: &str = "cargo go deno dotnet mix dart zig terraform swift gradle gradlew mvn mvnw";
+const FORMATTING: &str = "fmt format spotlessApply spotless:apply ktlintFormat";
+const BUILDING: &str = "test nextest check clippy build vet lint";
+/// Programs that test or examine code, and leave its files alone.
+const EXAMINERS: &str = "pytest unittest jest vitest mocha tsc mypy pyright flake8 pylint rspec phpunit";
+/// Programs that write nothing themselves, or only run what is followed.
+const BYSTANDERS: &str = "pace git gh cd pushd popd echo printf true false : test [ set exit export cat head tail \
+    grep rg ls find fd wc sort uniq diff sleep pwd which";
+/// Programs whose writes are seen when the agent runs them itself.
+const PLAIN_WRITERS: &str = "sed cp mv rm touch mkdir tee chmod ln";
+const TASK_RUNNERS: &str = "npm pnpm yarn bun make gmake just composer turbo run-s run-p npm-run-all";
+const SHELLS: &str = "sh bash zsh";
+const PACKAGE_MANAGERS: &str = "npm pnpm yarn bun uv poetry pipenv pdm cargo go bundle composer";
+const MANAGING: &str = "install i add remove rm uninstall update up upgrade dedupe sync lock get mod require";
+
+/// Which of the files that change while a command runs are not the agent's own edits.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Exempt {
+    /// None: it runs a script, a build or a test.
+    Nothing,
+    /// Those whose words are all still there: it runs a formatter beside a script.
+    Reformatted,
+    /// Those that git's index has as they are: it has git move the checkout beside another program.
+    Staged,
+    /// All, though they still belong to the work: it only formats.
+    Formatter,
+    /// The same, for a command that only manages packages.
+    Packages,
+    /// All: it only has git move the checkout.
+    Git,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Formats,
+    ManagesPackages,
+    LeavesFilesAlone,
+    MayEdit,
+}
+
+fn part(call: &Call) -> Part {
+    let is = |programs| among(programs, &call.program);
+    let has = |words| call.args.iter().any(|word| among(words, word));
+    let subcommand = call.args.iter().find(|word| !word.starts_with(['-', '+']));
+    let does = |words| subcommand.is_some_and(|word| among(words, word));
+
+    if is(FORMATTERS) || is(LINTERS) && has(FIXING) || is(TOOLCHAINS) && does(FORMATTING) {
+        Part::Formats
+    } else if is(PACKAGE_MANAGERS) && does(MANAGING) {
+        Part::ManagesPackages
+    } else if is(BYSTANDERS)
+        || is(EXAMINERS)
+        || is(LINTERS)
+        || is(TASK_RUNNERS)
+        || is(TOOLCHAINS) && does(BUILDING)
+        || is("node") && has("--test --run")
+    {
+        Part::LeavesFilesAlone
+    } else {
+        Part::MayEdit
+    }
+}
+
+/// The parts played by the shell script that `call` runs, if it runs one that can be read. `text` is where it is named.
+fn script_parts(
+    call: &Call,
+    text: &str,
+    dir: &Utf8Path,
+    read: &dyn Fn(&Utf8Path) -> Option<String>,
+) -> Option<Vec<Part>> {
+    let name = match among(SHELLS, &call.program) {
+        true => call.args.iter().map(String::as_str).find(|word| !word.starts_with('-'))?,
+        false => text
+            .split([' ', ';', '&', '\n'])
+            .find(|word| word.ends_with(".sh") && word.ends_with(&call.program))?,
+    };
+    let script = shell::analyze(&read(&dir.join(name.trim_start_matches("./")))?, &call.dir, None);
+    let writes = !script.writes.is_empty() || !script.unnamed_writes.is_empty();
+    Some(script.calls.iter().map(part).chain(writes.then_some(Part::MayEdit)).collect())
+}
+
+impl Exempt {
+    /// What holds for `command`, which runs in `dir` below the project's root and does what `shell` says. `read`
+    /// gives the files that its `npm run` or `make` leads through. `None` if it writes nothing unseen.
+    pub fn of(
+        command: &str,
+        shell: &Analysis,
+        dir: &Utf8Path,
+        read: &dyn Fn(&Utf8Path) -> Option<String>,
+    ) -> Option<Self> {
+        let leads_on = |call: &Call| among(TASK_RUNNERS, &call.program);
+        let reach = match shell.opaque && shell.calls.iter().any(leads_on) {
+            true => Reach::of([format!("cd {}\n{command}", shell_word(&format!("./{dir}"))).as_str()], read),
+            false => Reach::default(),
+        };
+        let parts_of =
+            |call: &Call| script_parts(call, command, dir, read).unwrap_or_else(|| vec![part(call)]);
+        let unseen = shell.calls.iter().filter(|call| !among(PLAIN_WRITERS, &call.program));
+        let parts: Vec<_> = unseen.chain(reach.calls.iter()).flat_map(parts_of).collect();
+        let has = |wanted| parts.contains(&wanted);
+        let edits = has(Part::MayEdit) || !shell.unnamed_writes.is_empty();
+        // Once the agent's own changes are staged, the index no longer tells them from git's.
+        let stages =
+            |call: &Call| call.program == "git" && call.args.iter().any(|word| among("add commit", word));
+        let stages_edits = shell.calls.iter().skip_while(|call| part(call) != Part::MayEdit).any(stages);
+        Some(match (shell.moves_git, has(Part::Formats)) {
+            (true, false) if !shell.opaque && shell.unnamed_writes.is_empty() => Self::Git,
+            (_, true) if !edits => Self::Formatter,
+            (true, _) if !stages_edits => Self::Staged,
+            (_, true) => Self::Reformatted,
+            _ if shell.opaque || !shell.unnamed_writes.is_empty() => Self::Nothing,
+            _ if has(Part::ManagesPackages) => Self::Packages,
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,95 @@
+//! What agents' tools have done since pace last looked at the tree. The next look tells from this whose each
+//! difference is.
+
+use std::collections::BTreeMap;
+
+use camino::Utf8PathBuf;
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use crate::kinds::Exempt;
+use crate::project::tree::Before;
+
+/// The piece of work that a change belongs to.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Owner {
+    /// The fix with this id.
+    Fix(u32),
+    /// A phase.
+    Phase {
+        /// The id of its plan.
+        plan: String,
+        /// Its own id.
+        id: String,
+    },
+    /// None: the session with this id made the change with no work open.
+    Nobody(String),
+}
+
+impl Owner {
+    /// The phase `id` of the plan `plan`.
+    pub fn phase(plan: &str, id: &str) -> Self {
+        Self::Phase { plan: plan.into(), id: id.into() }
+    }
+}
+
+/// What one session's tools have done for one piece of work in one checkout.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Touches {
+    /// The session.
+    pub session: String,
+    /// The work.
+    pub owner: Owner,
+    /// The linked worktree; `None` for the main checkout.
+    pub worktree: Option<Utf8PathBuf>,
+    /// The files that its calls named, each with how it stood before the first.
+    pub files: BTreeMap<Utf8PathBuf, Before>,
+    /// When it last named one.
+    pub named_at: Timestamp,
+    /// The commands whose writes could not be seen coming.
+    pub spans: Vec<Span>,
+}
+
+/// The time during which a command ran.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Span {
+    /// The hash of its call.
+    pub call: u32,
+    /// When it began.
+    pub from: Timestamp,
+    /// When it ended, if it has.
+    pub until: Option<Timestamp>,
+    /// Which of its changes are not the agent's own edits.
+    pub exempt: Exempt,
+}
+
+impl Span {
+    /// Whether a file with this time may have been written while the command ran.
+    pub fn covers(&self, time: Timestamp) -> bool {
+        // A file's time lags by up to a tick of the kernel's clock, or two seconds where only whole ones are kept.
+        let lag = if time.subsec_nanosecond() == 0 {
+            2000
+        } else if cfg!(windows) {
+            16
+        } else {
+            10
+        };
+        time.duration_since(self.from) >= SignedDuration::from_millis(-lag)
+            && self.until.is_none_or(|until| time <= until)
+    }
+}
+
+impl Touches {
+    /// Whether a look at the tree would learn nothing from them.
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty() && self.spans.is_empty()
+    }
+
+    /// Ends the commands that were never heard to end. Hosts give a command ten minutes at most.
+    pub(crate) fn end_spans(&mut self, now: Timestamp) {
+        for span in self.spans.iter_mut().filter(|span| span.until.is_none()) {
+            span.until =
+                Some(span.from.checked_add(SignedDuration::from_mins(10)).map_or(now, |end| end.min(now)));
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Reading trees and files out of git's store of objects.
+
+use std::io::Write;
+use std::process::Stdio;
+
+use bstr::ByteSlice;
+use pace_core::project::tree::Version;
+
+use super::Checkout;
+use super::index::file_mode;
+
+impl Checkout {
+    /// Every file in `tree`, which is a commit or the id of a tree, by its path in that. None if git lacks it.
+    pub(crate) fn files_in(&self, tree: &str) -> Vec<(Vec<u8>, Version)> {
+        let listing =
+            self.stdout(self.git(&["ls-tree", "-r", "-z", "--end-of-options", tree])).unwrap_or_default();
+        let file = |entry: &[u8]| {
+            let (facts, path) = entry.split_once_str("\t")?;
+            let [mode, _, id] = facts.to_str().ok()?.split(' ').collect::<Vec<_>>()[..] else { return None };
+            Some((path.to_vec(), Version::parse(file_mode(u32::from_str_radix(mode, 8).ok()?)?, id)?))
+        };
+        listing.split_str("\0").filter_map(file).collect()
+    }
+
+    /// The content of each of these versions, where git has it.
+    pub(crate) fn blobs(&self, versions: &[Version]) -> Vec<Option<Vec<u8>>> {
+        let ask = || {
+            let mut git = self.git(&["cat-file", "--batch"]);
+            let mut child =
+                git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
+            let (mut input, ids) =
+                (child.stdin.take()?, versions.iter().map(|one| format!("{one}\n")).collect::<String>());
+            // Git answers as it reads, so one thread could wait for ever on a full pipe.
+            std::thread::scope(|scope| {
+                scope.spawn(move || input.write_all(ids.as_bytes()));
+                child.wait_with_output().ok()
+            })
+        };
+        let output =
+            (!versions.is_empty()).then(ask).flatten().map(|output| output.stdout).unwrap_or_default();
+        let mut rest = &output[..];
+        let mut next = || {
+            let header;
+            (header, rest) = rest.split_once_str("\n")?;
+            let size = header.rsplit_str(" ").next()?.to_str().ok()?.parse::<usize>().ok()?;
+            Some(rest.split_off(..size + 1)?[..size].to_vec())
+        };
+        versions.iter().map(|_| next()).collect()
+    }
+}

@@ -1,0 +1,101 @@
+//! What git is in the middle of, and what one of its commands would throw away.
+
+use std::process::Command;
+
+use bstr::ByteSlice;
+use camino::{Utf8Path, Utf8PathBuf};
+use pace_core::project::tree::Merge;
+use pace_core::shell::{Discard, Loss};
+
+use super::Checkout;
+
+/// The file by which git marks each unfinished command, and the commit that it is bringing in.
+const UNDER_WAY: [(&str, &str, &str); 5] = [
+    ("MERGE_HEAD", "merge", "HEAD...MERGE_HEAD"),
+    ("rebase-merge", "rebase", "REBASE_HEAD^!"),
+    ("rebase-apply", "rebase", "REBASE_HEAD^!"),
+    ("CHERRY_PICK_HEAD", "cherry-pick", "CHERRY_PICK_HEAD^!"),
+    ("REVERT_HEAD", "revert", "REVERT_HEAD^!"),
+];
+const NAMES: [&str; 4] = ["--name-only", "-z", "--no-renames", "--no-ext-diff"];
+
+impl Checkout {
+    /// The merge or the like that is under way, with its files from `root`.
+    pub fn merge(&self, root: &Utf8Path) -> Option<Merge> {
+        let (_, command, brought) =
+            UNDER_WAY.into_iter().find(|(mark, ..)| self.git_dir.join(mark).exists())?;
+        let mut files = self.names(self.git(&[&["diff"][..], &NAMES, &[brought, "--"]].concat()), &self.top);
+        let conflicts = self.names(self.git(&["ls-files", "-z", "--unmerged"]), "".into());
+        files.extend(
+            conflicts.iter().filter_map(|entry| Some(self.top.join(entry.as_str().split_once('\t')?.1))),
+        );
+        let files = files.iter().filter_map(|file| file.strip_prefix(root).ok().map(Into::into)).collect();
+        Some(Merge { command, files })
+    }
+
+    /// The uncommitted files, or whole directories, that `discard` would throw away.
+    pub fn lost_by(discard: &Discard) -> Vec<Utf8PathBuf> {
+        let Discard { dir, loss, paths } = discard;
+        if let (Loss::Worktree, [path]) = (loss, &paths[..]) {
+            let all = Loss::Changes { after_adding: true };
+            return Self::lost_by(&Discard { dir: dir.join(path), loss: all, paths: Vec::new() });
+        }
+        let Some(checkout) = Self::containing(dir) else { return Vec::new() };
+        let ask = |words: &[&str]| {
+            let mut git =
+                checkout.git(&["--no-literal-pathspecs", "-c", "core.quotePath=false", "-C", dir.as_str()]);
+            git.args(words).arg("--").args(paths).env("LC_ALL", "C");
+            git
+        };
+        let uncommitted = |options: &[&str], wanted: fn(&str) -> bool| {
+            let mut git = ask(&[&["status", "--porcelain", "-z", "--no-renames"], options].concat());
+            let entries = checkout
+                .disable_filters(&mut git)
+                .map(|()| checkout.names(git, "".into()))
+                .unwrap_or_default();
+            let entries = entries.iter().filter_map(|entry| entry.as_str().split_at_checked(3));
+            entries.filter(|(state, _)| wanted(state)).map(|(_, path)| checkout.top.join(path)).collect()
+        };
+        match loss {
+            Loss::Untracked(options) => {
+                let words: Vec<_> =
+                    ["clean", "--dry-run"].into_iter().chain(options.iter().map(String::as_str)).collect();
+                let said = checkout.stdout(ask(&words)).unwrap_or_default();
+                let named = said.lines().filter_map(|line| line.strip_prefix(b"Would remove "));
+                named.map(|path| dir.join(&*path.to_str_lossy())).collect()
+            }
+            // Bringing back a file that was deleted loses nothing.
+            Loss::Changes { after_adding } => {
+                uncommitted(&[if *after_adding { "-uall" } else { "-uno" }], |state| !state.contains('D'))
+            }
+            Loss::StashedAway { ignored_too } => {
+                let ignored = if *ignored_too { "--ignored=matching" } else { "--ignored=no" };
+                uncommitted(&["-uall", ignored], |state| state.starts_with(['?', '!']))
+            }
+            Loss::Stash(which) => {
+                let all =
+                    || checkout.names(checkout.git(&["stash", "list", "-z", "--format=%gd"]), "".into());
+                let stashes = which.as_ref().map_or_else(all, |one| vec![one.into()]);
+                let show = |stash: &Utf8PathBuf| {
+                    checkout.git(
+                        &[&["stash", "show", "--include-untracked"][..], &NAMES, &[stash.as_str()]].concat(),
+                    )
+                };
+                let named = stashes.iter().filter(|stash| !stash.as_str().starts_with('-'));
+                // What is in the tree again, as after `git stash apply`, is not lost with the stash.
+                let kept: Vec<_> = uncommitted(&["-uall"], |_| true);
+                named
+                    .flat_map(|stash| checkout.names(show(stash), &checkout.top))
+                    .filter(|file| !kept.contains(file))
+                    .collect()
+            }
+            Loss::Worktree => Vec::new(),
+        }
+    }
+
+    /// The names that `git` prints with a NUL after each, below `dir`; none if it fails.
+    fn names(&self, git: Command, dir: &Utf8Path) -> Vec<Utf8PathBuf> {
+        let output = self.stdout(git).unwrap_or_default();
+        output.to_str_lossy().split_terminator('\0').map(|name| dir.join(name)).collect()
+    }
+}
