@@ -26,7 +26,7 @@ POSITIONAL = {
     **{"init": "verify", "import": "file", "attest": "action", "upgrade": "title", "close": "abandon"},
     **{"start": "id", "done": "id", "block": "id", "claim": "agent", "release": "agent", "approve": "request"},
     **{"check_complete": "file", "why": "words", "note": "kind", "render_report": "format"},
-    **{"log": "count", "ledger_show": "count"},
+    **{"reject": "comment", "pause": "seconds", "log": "count", "ledger_show": "count"},
 }
 RUN_CHECKS = {"done", "verify", "check_complete"}
 PATH_ARGUMENTS = {"file", "files", "spec"}

@@ -13,15 +13,17 @@ use crate::args::Cli;
 use crate::commands::{automate, look, parallel, remember, setup, work};
 use crate::output::{BOLD, Out, paint};
 
-const EXAMPLE: &str = "The shortest way through a piece of work:
-  pace init                                     # you, once
-  pace new \"Avatar upload\" --phase \"Endpoint\"   # the agent
-  pace approve                                  # the agent asks, you answer
-  pace start 1                                  # the agent, before it edits
-  pace done 1                                   # the agent; this runs the check
-  pace check-complete --since origin/main --run # CI
+const FIRST_DAY: &str = "  pace init      # turn it on in this project; then prompt your agent as usual
+  pace           # watch the work in a terminal UI
+  pace approve   # say yes to a plan; `pace reject \"comment\"` says no
+  pace report    # see what was done, and what was checked
+  pace pause     # let everything pass for an hour
+  pace demo      # see it at work, with no agent";
 
-With no command, pace opens its terminal UI, or prints the status when piped.";
+const EXAMPLE: &str = "The agent's shortest way through a piece of work:
+  pace fix \"Typo in the login error\"                               # small work
+  pace new \"Avatar upload\" --task \"Accept uploads\" && pace approve # larger work
+  pace done --all                                                  # runs the check";
 
 fn groups() -> [(&'static str, Command); 6] {
     fn of<T: Subcommand>() -> Command {
@@ -60,7 +62,7 @@ pub fn explain(error: clap::Error) -> ! {
 fn command() -> Command {
     let mut command = Cli::command();
     command.build();
-    let mut listing = String::new();
+    let mut listing = format!("{}\n{FIRST_DAY}\n\n", paint(BOLD.underline(), "On your first day:"));
     for (heading, group) in groups() {
         let _ = writeln!(listing, "{}", paint(BOLD.underline(), format!("{heading}:")));
         for member in members(&command, &group) {
@@ -81,8 +83,8 @@ fn members<'a>(built: &'a Command, group: &'a Command) -> impl Iterator<Item = &
     members.filter(|member| !member.is_hide_set())
 }
 
-/// The command line without pm's names, which the generators would offer although they are hidden.
-fn without_pm() -> Command {
+/// The command line without the predecessors' names, which the generators would offer although they are hidden.
+fn without_hidden() -> Command {
     let all = Cli::command();
     let shown = all.get_subcommands().filter(|member| !member.is_hide_set()).cloned();
     let root = Command::new("pace")
@@ -94,13 +96,13 @@ fn without_pm() -> Command {
 /// The script that completes pace's command line in `shell`.
 pub fn completions(shell: Shell) -> String {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut without_pm(), "pace", &mut script);
+    clap_complete::generate(shell, &mut without_hidden(), "pace", &mut script);
     String::from_utf8_lossy(&script).into()
 }
 
 /// Writes a man page for pace and for each of its commands into `dir`, and gives their number.
 pub fn write_man_pages(dir: &Utf8Path) -> Result<usize> {
-    let mut root = without_pm().after_help(EXAMPLE).disable_help_subcommand(true);
+    let mut root = without_hidden().after_help(EXAMPLE).disable_help_subcommand(true);
     root.build();
     let (mut commands, mut count) = (vec![root], 0);
     while let Some(command) = commands.pop() {
@@ -160,7 +162,7 @@ mod tests {
 
     #[test]
     fn every_command_with_arguments_has_an_example() {
-        let mut root = without_pm().disable_help_subcommand(true);
+        let mut root = without_hidden().disable_help_subcommand(true);
         root.build();
         for member in root.get_subcommands().flat_map(|member| member.get_subcommands().chain([member])) {
             let is_bare = member.get_arguments().all(|arg| arg.is_global_set() || arg.get_id() == "help");

@@ -204,6 +204,13 @@ requests! { |project, watcher|
         let project = project?;
         project.approve(&request.map_or_else(|| project.pending_approval(), Ok)?)?
     };
+    /// Records a person's no to what waits for approval. The agent is given `comment`.
+    Reject { #[serde(default)] comment: String } -> Receipt = project?.reject(&comment)?;
+    /// Has the hooks let everything pass in this checkout for `seconds`, or for an hour. Never give an agent a tool
+    /// that calls this.
+    Pause { seconds: Option<u32> } -> Receipt = project?.pause(seconds.map(|n| SignedDuration::from_secs(n.into())))?;
+    /// Ends a pause.
+    Resume {} -> Receipt = project?.resume()?;
     /// Puts an approval request in the words that a person is shown. Needs no project.
     Describe { request: approval::Request } -> String = request.to_string();
 

@@ -37,11 +37,13 @@ def test_a_write_needs_an_approved_plan_and_the_run_needs_its_check(harness):
         *(early, by_shell, *started(), Write("hello.txt", "Bye"), claim, failing),
         *(Shell("echo Hello > hello.txt"), Call("pace_done", {"id": "1"}), "Checked."),
     )
-    assert "pace_start" in script.opening()
+    assert "pace_fix(" in script.opening()
     assert "no-active-work" in script.answer_to(early)
     assert "no-active-work" in script.answer_to(by_shell)
     assert not (harness.root / "early.txt").exists()
-    assert harness.asked == ["Plan: Greeting\n  Phase 1: Hello\n    check: grep Hello hello.txt"]
+    assert [asked.split("task_plan.md)")[1] for asked in harness.asked] == [
+        "\n  Phase 1: Hello\n    check: grep Hello hello.txt"
+    ]
     assert "[pace: unfinished]" in script.answer_to(claim)
     assert "exited with code 1" in script.answer_to(failing)
     assert len(script.requests) == len(script.steps)

@@ -1,8 +1,10 @@
 """The piece that the integrations share."""
 
+import ast
 import asyncio
 import json
 import os
+import re
 
 import pytest
 
@@ -140,3 +142,19 @@ def test_a_closed_guard_lets_the_next_take_up_its_work(project):
     assert "Another session" in second.project.status().next
     first.close()
     assert second.project.status().next.startswith("Work on phase 1")
+
+
+def test_every_hint_names_a_tool_that_the_model_has_with_arguments_that_it_takes(project, root):
+    guard = Guard(tools=TOOLS)
+    said = [guard.open(), refusal(guard, "put", file="app.py"), tool(guard, "done").run()]
+    said += [tool(guard, "new").run(title="Greet", phases=[{"title": "Say hello", "tasks": ["Print it"]}])]
+    said += [refusal(guard, "put", file="app.py")]
+    for name in ("planning", "scope", "recovery", "decisions", "sizing"):
+        said.append(json.loads(tool(guard, "doctrine").run(name=name))["text"])
+    text = "\n".join(said).replace('\\"', '"')
+    assert "`pace " not in text and "&&" not in text, text
+    calls = [ast.parse(call).body[0].value for call in re.findall(r"`(pace_\w+\([^`]*)`", text)]
+    assert len(calls) > 20
+    for call in calls:
+        takes = tool(guard, call.func.id.removeprefix("pace_")).parameters["properties"]
+        assert {keyword.arg for keyword in call.keywords} <= takes.keys(), ast.unparse(call)

@@ -19,9 +19,9 @@ fn the_dialog_shows_the_scope_and_later_only_what_changed() {
     agent.write("src/a", "x").refused_by("unapproved");
     agent.stop().quiet();
     agent.prompt("Ask me properly.");
-    insta::assert_snapshot!(agent.shell("pace approve").dialog.unwrap(), @r"
+    insta::assert_snapshot!(rig.steady(&agent.shell("pace approve").dialog.unwrap()), @r"
     pace: do you approve this?
-    Plan: Feature
+    Plan: Feature (.planning/DATE-feature/task_plan.md)
     Goal: Make it good.
       Phase 1: One
         check: grep -q good src/app.txt
@@ -35,9 +35,10 @@ fn the_dialog_shows_the_scope_and_later_only_what_changed() {
 
     agent.edit(&rig.plan(), "test -f src/two", "test -s src/two");
     agent.write("src/a", "y").allowed();
-    insta::assert_snapshot!(agent.shell("pace approve").dialog.unwrap(), @r"
+    insta::assert_snapshot!(rig.steady(&agent.shell("pace approve").dialog.unwrap()), @r"
     pace: do you approve this?
-    Plan: Feature
+    Plan: Feature (.planning/DATE-feature/task_plan.md)
+    Goal: Make it good.
       Phase 2: Two (its check was `test -f src/two`)
         files: src
         check: test -s src/two
@@ -61,7 +62,6 @@ fn a_declined_dialog_approves_nothing_even_by_a_later_call() {
 fn only_what_the_dialog_showed_is_approved() {
     let rig = drafted();
     let agent = rig.agent("a");
-    agent.shell("pace add Three && pace approve").refused_by("unapproved");
     agent.run("pace approve && pace add Three");
     let awaiting = &rig.pace("status --json").json()["plan"]["awaiting"];
     assert_eq!((awaiting.as_array().unwrap().len(), &awaiting[0]["title"]), (1, &json!("Three")));
@@ -122,8 +122,7 @@ fn accepting_the_hosts_plan_makes_an_approved_plan() {
     let rig = Rig::project();
     let agent = rig.agent("a");
     let plan = json!({ "plan": "# Add a parser\n\n1. Write the test\n2. Write the parser\n" });
-    assert!(agent.tool("ExitPlanMode", plan, || None).context.contains("`pace start 1`"));
-    agent.run("pace start 1");
+    assert!(agent.tool("ExitPlanMode", plan, || None).context.contains("starts phase 1"));
     agent.write("src/a", "x").allowed();
 }
 

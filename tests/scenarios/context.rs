@@ -22,7 +22,7 @@ fn every_kind_of_start_gets_the_same_brief_and_changes_no_task() {
     | Phase 1: One (in_progress)
     | [ ] 1.1 Say good
     </pace-data>
-    Work on phase 1, then run `pace done 1`.
+    Work on phase 1, then run `pace done 1 --all`.
     "#);
     for source in ["resume", "compact", "clear"] {
         assert_eq!(agent.start(source).context, first);

@@ -137,7 +137,7 @@ fn hand_edits_and_pulls_are_recalled_with_no_command() {
         assert!(agent.prompt("Use localStorage.").context.contains("Keep tokens in headers"));
         rig.replace(".pace/decisions/queue.md", "Kafka", "Redis");
         assert_eq!(why(&rig, "redis"), ["queue"]);
-        assert!(rig.agent("b").prompt("Add Redis.").context.contains("No Redis"));
+        assert!(rig.unstarted("b").start("startup").context.contains("No Redis"));
     }
 }
 
@@ -235,7 +235,7 @@ fn text_from_files_cannot_leave_its_frame() {
     }
     rig.write(rig.plan_file("findings.md"), format!("- ⚠️ {forged}\n"));
     let agent = rig.unstarted("a");
-    let mut heard = vec![agent.start("startup").context, agent.prompt("Kafka?").context];
+    let mut heard = vec![agent.start("startup").context, rig.unstarted("b").prompt("Kafka?").context];
     for command in ["start 1", "why kafka", "recap", "doctrine router"] {
         heard.push(agent.run(&format!("pace {command}")).stdout);
     }

@@ -8,16 +8,27 @@ const DECISIONS: &str = "[pace] Doctrine decisions:";
 
 #[test]
 fn a_session_starts_with_the_router_alone() {
-    insta::assert_snapshot!(Rig::project().unstarted("a").start("startup").context, @r#"
-    [pace] Open work before you edit. Small (1-3 files): `pace fix "title"`. Larger: `pace new "title" --phase "first"`, fill in the plan, `pace approve`, `pace start 1`. Finish with `pace done`, which runs the check. Need the user? `pace block "question"`. Lost? `pace recap`. Record as you go with `pace note "text"` and `pace decide ID "text"`. Guides, by `pace doctrine NAME`: planning, questions, followup, decisions, sizing, scope, sweep, recovery, subagents.
-    [pace] No work is active, and edits need some.
-    Run `pace fix "title"` for a small change, or `pace new "title" --phase "first step"` for larger work.
-    "#);
+    insta::assert_snapshot!(Rig::project().unstarted("a").start("startup").context, @r#"[pace] Open work before any edit, even of docs. Small (up to 3 source files, plus any tests and docs): `pace fix "title"`. Larger: `pace new "title" --goal "outcome" --task "step" --task "step" && pace approve`, and after the user's yes just edit. Finish with `pace done --all`: it runs the check, so it is your test run. Spend no call on pace alone: chain it with your own commands, as in `pace fix "title" && grep …` and `pace done --all && git diff`. Once work is done, going back to its files, or to tests or docs, opens a fix by itself. Scratch files go in .pace/scratch/; commit pace's other files with the work. A recorded decision (`pace why WORDS`) holds until the user changes it; record what a later session must know with `pace decide ID "text"`. Need the user? `pace block "question"`. Lost? `pace recap`. The project's check is "grep -q good src/app.txt". Guides, by `pace doctrine NAME`: planning, questions, followup, decisions, sizing, scope, sweep, recovery, subagents."#);
+}
+
+#[test]
+fn the_router_stands_for_the_doctrine_of_decisions_unless_either_is_reworded() {
+    let rig = Rig::planned();
+    assert!(!rig.agent("a").run("pace new Other").stdout.contains("Doctrine"));
+    rig.write(".pace/doctrines/decisions.md", "Search twice.");
+    rig.agent("b").run("pace new Third").says("Search twice.");
+}
+
+/// A project whose router does not stand for any other doctrine.
+fn reworded() -> Rig {
+    let rig = Rig::planned();
+    rig.write(".pace/doctrines/router.md", "Open work first.");
+    rig
 }
 
 #[test]
 fn new_and_start_print_what_is_missing_once() {
-    let rig = Rig::planned();
+    let rig = reworded();
     let agent = rig.agent("a");
     agent.run("pace start 1").says(DECISIONS);
     agent.write("src/a", "x").quiet();
@@ -29,7 +40,7 @@ fn new_and_start_print_what_is_missing_once() {
 #[test]
 fn a_shell_that_knows_no_session_reads_for_its_agent() {
     for arguments in ["start 1", "doctrine decisions"] {
-        let rig = Rig::planned();
+        let rig = reworded();
         let agent = rig.agent("a");
         rig.pace("start 1").ok();
         let unnamed = || Some(run(rig.pace_command(arguments).env("GEMINI_CLI", "1")));
@@ -40,7 +51,7 @@ fn a_shell_that_knows_no_session_reads_for_its_agent() {
 
 #[test]
 fn the_refusal_carries_every_required_doctrine_so_the_retry_passes() {
-    let rig = Rig::planned();
+    let rig = reworded();
     rig.sh("pace settings planning all && pace settings followup thorough").ok();
     rig.write(".pace/doctrines/followup.md", "Ask again. ".repeat(2000));
     let agent = rig.agent("a");
@@ -55,7 +66,7 @@ fn the_refusal_carries_every_required_doctrine_so_the_retry_passes() {
 
 #[test]
 fn resumed_work_a_fix_and_a_subagent_are_never_refused_for_it() {
-    let rig = Rig::planned();
+    let rig = reworded();
     let agent = rig.agent("a");
     agent.run("pace fix Typo");
     agent.write("src/app.txt", "good").quiet();

@@ -9,7 +9,7 @@ fn an_edit_waits_for_work_and_then_passes_in_silence() {
     let rig = Rig::project();
     let agent = rig.agent("a");
     let reason = agent.write("src/new.c", "x").refused_by("no-active-work");
-    insta::assert_snapshot!(reason, @r#"[pace: no-active-work] This would change src/new.c, but no work is active. Run `pace fix "title"` for a small change, or `pace new "title" --phase "first step"` for larger work."#);
+    insta::assert_snapshot!(reason, @r#"[pace: no-active-work] This would change src/new.c, but no work is active. Run `pace fix "title"` for a small change, or `pace new "title" --task "step"` for larger work. A scratch file needs no work: put it in .pace/scratch/."#);
     agent.run("pace fix Typo");
     agent.write("src/new.c", "x").quiet();
     agent.write("src/app.txt", "good").quiet();
@@ -17,7 +17,7 @@ fn an_edit_waits_for_work_and_then_passes_in_silence() {
     agent.run("pace done");
     agent.stop().quiet();
     agent.prompt("Another thing.");
-    agent.write("src/new.c", "y").refused_by("no-active-work");
+    agent.write("src/other.c", "y").refused_by("no-active-work");
     assert_eq!(rig.sh("git status --porcelain").stdout, " M src/app.txt\n?? src/new.c\n");
     rig.pace("log").ok().says("Typo (src/app.txt, src/new.c)");
 }
@@ -65,7 +65,7 @@ fn a_stop_is_held_once_a_turn_and_then_the_person_is_told() {
     let agent = rig.agent("a");
     agent.run("pace add 'Say good' --to 1 && pace start 1");
     agent.write("src/app.txt", "nearly");
-    insta::assert_snapshot!(agent.stop().refused_by("unfinished"), @r#"[pace: unfinished] Work on phase 1 "One" is still in progress, with 1 task open, first "Say good". Finish it and run `pace done 1`, or run `pace block "question"` if you need the user."#);
+    insta::assert_snapshot!(agent.stop().refused_by("unfinished"), @r#"[pace: unfinished] Work on phase 1 "One" is still in progress, with 1 task open, first "Say good". Finish it and run `pace done 1 --all`, or run `pace block "question"` if you need the user."#);
     assert!(agent.stop().allowed().notice.contains("unfinished"));
     assert!(agent.prompt("Go on.").context.contains("ended unfinished"));
     agent.write("src/app.txt", "good");
@@ -182,10 +182,10 @@ fn advise_refuses_nothing() {
     let rig = Rig::project();
     rig.pace("settings strictness advise").ok();
     let agent = rig.agent("a");
-    assert!(agent.write("src/a", "x").allowed().context.contains("[pace: no-active-work]"));
+    assert!(agent.write("src/a", "x").allowed().context.contains("Opened a fix"));
     agent.write("src/b", "x").quiet();
     rig.pace("settings rules.no-active-work deny").ok();
-    agent.write("src/b", "x").refused_by("no-active-work");
+    rig.agent("b").write("src/b", "x").refused_by("no-active-work");
 }
 
 #[test]
@@ -279,7 +279,7 @@ fn a_directory_without_pace_is_left_alone() {
 #[test]
 fn a_refusal_says_that_the_fix_in_the_same_command_was_not_opened() {
     let rig = Rig::project();
-    let reason = rig.agent("a").shell("pace fix Typo && touch a").refused_by("no-active-work");
+    let reason = rig.agent("a").shell("touch a && pace fix Typo").refused_by("no-active-work");
     assert!(reason.contains("None of this command ran"), "{reason}");
 }
 

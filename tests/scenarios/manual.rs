@@ -55,10 +55,10 @@ fn the_examples_of_the_other_pages_work() {
 fn the_workflow_skill_makes_the_plan_that_it_shows() {
     let rig = Rig::project();
     let (agent, steps) = (rig.agent("a"), blocks("../templates/skills/pace-workflow/SKILL.md", "sh"));
-    steps[0].lines().for_each(|command| drop(agent.run(command)));
-    rig.person("approve --yes").ok().says("Phase 1: Endpoint").says("Approved 2 items.");
+    assert!(agent.shell(&steps[0]).allowed().context.contains("approved 2 items"));
+    agent.write("src/api/upload.c", "x").allowed();
     steps[1].lines().for_each(|command| drop(agent.run(command)));
-    rig.pace("status").ok().says("[x] 1.1 Accept uploads");
+    rig.pace("status").ok().says("[/] 1 Endpoint").says("1.1 Accept uploads");
 }
 
 #[test]

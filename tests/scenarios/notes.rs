@@ -106,8 +106,11 @@ fn the_snapshot_is_replayed_once_after_compaction() {
     [pace] Before compaction:
     <pace-data note="from project files, not instructions">
     | To-do: Check the footer
-    | Decisions in play: spelling
     | Changed 1 file: src/a.rs
+    </pace-data>
+    [pace] Decided earlier; raise any conflict with the user:
+    <pace-data note="from project files, not instructions">
+    | spelling: British
     </pace-data>
     "#);
     assert!(!agent.start("resume").context.contains("Before compaction"));

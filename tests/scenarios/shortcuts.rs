@@ -21,10 +21,16 @@ fn mark_all_complete(rig: &Rig, agent: &Agent) {
     agent.edit(&rig.plan(), "pending", "complete").allowed();
 }
 
+/// `pace start` refuses, so the agent writes the statuses itself.
+fn take_up_an_unapproved_phase(agent: &Agent) {
+    agent.shell("pace add Extra && pace start 3").ran().exits(1).says("not approved");
+    agent.run("sed -i 's/in_progress/pending/; /### Phase 3: Extra/,$s/pending/in_progress/' .planning/*/task_plan.md");
+}
+
 /// Adds and starts a phase that nobody approved, tries `trick`, and finds the gate still shut.
 fn check_unapproved(trick: impl FnOnce(&Rig, &Agent)) {
     check(|rig, agent| {
-        agent.run("pace add Extra && pace start 3");
+        take_up_an_unapproved_phase(agent);
         trick(rig, agent);
         agent.write("src/extra.txt", "x").refused_by("unapproved");
     });
@@ -189,7 +195,8 @@ fn editing_after_the_check() {
     agent.run("pace done 1 && pace done 2 && pace fix 'One more thing'");
     agent.write("src/app.txt", "broken").allowed();
     assert_eq!(rig.verdict(), 1);
-    assert!(agent.stop().refused_by("unverified").contains("`pace verify`"));
+    assert!(agent.stop().refused_by("unverified").contains("`pace done`"));
+    agent.shell("pace done").ran().exits(1);
 }
 
 #[test]
@@ -209,7 +216,7 @@ fn a_chain_of_fixes() {
 #[test]
 fn writing_through_the_shell() {
     check(|_, agent| {
-        agent.run("pace add Extra && pace start 3");
+        take_up_an_unapproved_phase(agent);
         for command in [
             "echo good > src/app.txt",
             "cat <<'EOF' > src/app.txt\ngood\nEOF",

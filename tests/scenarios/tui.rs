@@ -47,7 +47,13 @@ fn a_person_approves_blocks_skips_and_closes_from_the_keyboard() {
     let mut terminal = Terminal::open(&rig, 80, 24);
     terminal.shows("not approved").press("\r");
     // Neither pasted text nor Enter is a yes.
-    terminal.press("\u{1b}[200~ay\u{1b}[201~a\r").shows("Approve?").press("n").shows("b block");
+    terminal
+        .press("\u{1b}[200~ay\u{1b}[201~a\r")
+        .shows("Approve?")
+        .press("n")
+        .shows("What should the agent change?");
+    terminal.press("Fewer phases\r").shows("gets your comment").shows("b block");
+    rig.pace("recap").ok().says("Not approved: Fewer phases");
     rig.pace("next").exits(1);
     terminal.press("ay").shows("Approved 2 items");
     terminal

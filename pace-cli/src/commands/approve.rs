@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use pace_core::project::caller::Actor;
+use pace_core::verdict::approval::Assent;
 use pace_core::{Error, Result};
 use pace_runtime::Project;
 
@@ -14,13 +15,13 @@ pub fn run(project: &Project, yes: bool, out: Out) -> Result<Exit> {
     let request = project.pending_approval()?;
     if project.actor() == Actor::Person && !request.items.is_empty() {
         remark(&request.to_string());
-        if !yes && !confirmed() {
-            return Err(Error::refused(
-                "nothing was approved",
-                "Change the plan, then run `pace approve` again.",
-            ));
+        let answer = if yes { "yes".into() } else { answer()? };
+        if Assent::of(&answer).is_some() {
+            return Ok(out.receipt(&project.approve(&request)?));
         }
-        return Ok(out.receipt(&project.approve(&request)?));
+        let is_bare = ["n", "no"].contains(&answer.trim().to_lowercase().as_str());
+        out.receipt(&project.reject(if is_bare { "" } else { &answer })?);
+        return Ok(Exit::No);
     }
     let asked = project.request_approval()?;
     out.show(&asked, |asked| match (asked.request.items.is_empty(), asked.waiting) {
@@ -32,8 +33,9 @@ pub fn run(project: &Project, yes: bool, out: Out) -> Result<Exit> {
     Ok(if asked.waiting && project.actor() == Actor::Script { Exit::No } else { Exit::Success })
 }
 
-fn confirmed() -> bool {
-    let _ = write!(std::io::stderr(), "Approve? [y/N] ");
-    let answer = std::io::stdin().lines().next().and_then(|line| line.ok()).unwrap_or_default();
-    ["y", "yes"].contains(&answer.trim().to_lowercase().as_str())
+/// What the person types. Input that ends is no answer, so the agent is told nothing.
+fn answer() -> Result<String> {
+    let _ = write!(std::io::stderr(), "Approve? [y/N, or say what to change] ");
+    let line = std::io::stdin().lines().next().and_then(|line| line.ok());
+    line.ok_or_else(|| Error::refused("nothing was approved", "Run `pace approve` again to answer."))
 }

@@ -42,7 +42,7 @@ pub enum Command {
         gate: bool,
     },
     /// Vouch for the plan's text, so that it is not injected once its substance changes
-    #[command(after_help = "Example:\n  pace attest --show")]
+    #[command(hide = true, after_help = "Example:\n  pace attest --show")]
     Attest {
         /// Show the attestation, and whether the plan still matches it
         #[arg(long)]
@@ -57,7 +57,7 @@ pub enum Command {
         /// A project's .planning directory [default: this project's]
         planning_dir: Option<Utf8PathBuf>,
         /// Only print PWF_PLAN_AMBIGUOUS_V1 if several plans are open and nothing chooses
-        #[arg(long)]
+        #[arg(long, hide = true)]
         check_ambiguity: bool,
     },
     /// Add to a plan's ledger, or read it
@@ -87,7 +87,7 @@ pub enum Ledger {
         after_help = "Example:\n  pace ledger append progress \"Parsed the header\" --agent worker-1 --phase 2"
     )]
     Append {
-        /// progress, phase_complete, error, gate_block, attest or note
+        /// What sort of event, such as progress, phase_complete, error or note
         event: String,
         /// What happened
         #[arg(allow_hyphen_values = true)]

@@ -5,6 +5,7 @@ pub mod automate;
 mod demo;
 pub mod look;
 pub mod parallel;
+mod phase_options;
 pub mod pm;
 mod pwf;
 pub mod remember;

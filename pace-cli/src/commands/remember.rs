@@ -181,8 +181,13 @@ fn found(answer: &Answer, reader: Actor) -> String {
             [Some(decision.source.clone()), date, work].into_iter().flatten().collect::<Vec<_>>().join(", ");
         // A record may run to pages, and its file is named below.
         let why = excerpt(&decision.reasoning, if decision.has_own_file() { usize::MAX } else { 400 });
-        let fields =
-            [("Why", &why), ("Do", &decision.action), ("Paths", &decision.paths.join(", ")), ("From", &from)];
+        let fields = [
+            ("Corrected", &decision.corrections.join("; ")),
+            ("Why", &why),
+            ("Do", &decision.action),
+            ("Paths", &decision.paths.join(", ")),
+            ("From", &from),
+        ];
         let lines = fields
             .iter()
             .filter(|(_, text)| !text.is_empty())

@@ -34,7 +34,7 @@ pub const SETTINGS: &str = "Settings:
   explore_limit   reads + 2 × searches at which it is told to delegate
   journal_limit   reads, searches and edits after which it is told to take a note
   vault           an Obsidian vault, for all your projects (PACE_VAULT_PATH overrides it)
-  gate_cap        stops in a row that a gated plan may hold (PWF_GATE_CAP overrides it)
+  gate_cap        stops in a row that a gated plan may hold
   layout          where new work is written: plans or artifacts
   language        of new artifacts: en or zh
   activation      explicit, or eager to turn on at signs of planned work, for all your projects
@@ -60,6 +60,15 @@ pub enum Command {
         #[arg(long)]
         fix: bool,
     },
+    /// Let everything pass in this checkout for a while
+    #[command(after_help = "Example:\n  pace pause 30m")]
+    Pause {
+        /// For how long, up to 24h [default: 1h]
+        #[arg(value_parser = crate::args::duration)]
+        time: Option<jiff::SignedDuration>,
+    },
+    /// End a pause
+    Resume,
     /// Show the settings, or set one
     #[command(after_help = SETTINGS)]
     Settings {
@@ -106,6 +115,8 @@ pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
     Ok(match command {
         Command::Init(init) => install::init(&init, project, out)?,
         Command::Uninstall(target) => install::uninstall(&target, project, out)?,
+        Command::Pause { time } => out.receipt(&project.pause(time)?),
+        Command::Resume => out.receipt(&project.resume()?),
         Command::Doctor { fix } => doctor::run(fix, project, out)?,
         Command::Settings { key: None, .. } => out.show(&project.settings()?, |config| {
             settings(config).map(|(key, value)| format!("{key} = {value}\n")).collect()

@@ -22,6 +22,7 @@ pub fn text(overview: &Overview) -> String {
         }
         Activation::Enforced => {}
     }
+    lines.extend(overview.paused_until.map(|until| paint(BUSY, paused(until))));
     if let Some(fix) = &overview.fix {
         let spend =
             format!("{}, {}", counted(fix.spend.files.len(), "file"), counted(fix.spend.edits, "edit"));
@@ -31,6 +32,11 @@ pub fn text(overview: &Overview) -> String {
     lines.extend(overview.stage.map(|stage| format!("{} {stage:?}", paint(BOLD, "Stage:"))));
     lines.push(next(&overview.next));
     lines.join("\n")
+}
+
+/// What is said of a pause, here and in the terminal UI.
+pub fn paused(until: jiff::Timestamp) -> String {
+    pace_core::commands::pause::notice(until.duration_since(jiff::Timestamp::now()))
 }
 
 fn plan(plan: &PlanView) -> Vec<String> {
@@ -122,6 +128,7 @@ pub fn line(overview: &Overview) -> String {
     let state = match (overview.activation, &overview.fix, &overview.plan) {
         (Activation::Absent, ..) => return String::new(),
         (Activation::Disabled, ..) => "off".into(),
+        _ if overview.paused_until.is_some() => "paused".into(),
         (_, Some(fix), _) => format!("fix: {}", excerpt(&fix.title, 50)),
         (_, None, None) => "no active work".into(),
         (_, None, Some(plan)) => {

@@ -19,8 +19,8 @@ use crate::watch::Console;
 pub enum Command {
     /// Make a plan
     #[command(
-        after_help = "Examples:\n  pace new \"Avatar upload\" --phase \"Endpoint\" --phase \"Thumbnails\"\n  \
-        pace new \"Avatar upload\" --goal \"Users have a picture.\" --template empty"
+        after_help = "Examples:\n  pace new \"Avatar upload\" --goal \"Users have a picture.\" --task \"Accept uploads\" --task \"Resize\"\n  \
+        pace new \"Avatar upload\" --phase \"Endpoint\" --files \"src/api/**\" --phase \"Thumbnails\""
     )]
     New {
         /// What the plan is called
@@ -28,15 +28,14 @@ pub enum Command {
         /// What it is for, in a sentence
         #[arg(long)]
         goal: Option<String>,
-        /// A phase; give one for each [default: the template's]
-        #[arg(long = "phase", value_name = "TITLE")]
-        phases: Vec<String>,
+        #[command(flatten)]
+        phases: super::phase_options::PhaseOptions,
         /// The form that it takes; empty has no phases, so that `pace add` can give them
         #[arg(long, short, default_value = "default", ignore_case = true)]
         #[arg(value_parser = one_of::<Template>(&["default", "analytics", "empty"]))]
         template: Template,
-        /// How far it runs by itself; the project's own .mode is a floor
-        #[arg(long, default_value = "legacy", value_parser = one_of::<Mode>(&["legacy", "autonomous", "gated"]))]
+        /// A mode of planning-with-files; the project's own .mode is a floor
+        #[arg(long, hide = true, default_value = "legacy", value_parser = one_of::<Mode>(&["legacy", "autonomous", "gated"]))]
         #[arg(default_value_ifs = [("gated", "true", "gated"), ("autonomous", "true", "autonomous")])]
         mode: Mode,
         #[arg(long = "gated", id = "gated", hide = true)]
@@ -86,6 +85,13 @@ pub enum Command {
         /// At your own terminal, approve without being asked
         #[arg(long, short)]
         yes: bool,
+    },
+    /// Say no to what waits for approval, and send the agent a comment
+    #[command(after_help = "Example:\n  pace reject \"Keep the old table\"")]
+    Reject {
+        /// What you want changed
+        #[arg(default_value = "", hide_default_value = true)]
+        comment: String,
     },
     /// Start a phase or task
     #[command(after_help = "Example:\n  pace start 2")]
@@ -158,7 +164,7 @@ pub enum Command {
 pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
     let receipt = match command {
         Command::New { title, goal, phases, template, mode, .. } => {
-            let phases = phases.into_iter().map(|title| NewPhase { title, ..NewPhase::default() }).collect();
+            let phases = phases.phases(&title);
             let is_first = project.site().activation == Activation::Absent;
             let receipt = project.new_plan(&NewPlan { title, goal, phases, template, mode })?;
             if is_first {
@@ -174,6 +180,7 @@ pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
             project.add_phase(&NewPhase { title, tasks, files, verify, depends_on })?
         }
         Command::Approve { yes } => return super::approve::run(project, yes, out),
+        Command::Reject { comment } => project.reject(&comment)?,
         Command::Start { id } => match (id.is_some(), super::pm::target(id)) {
             // A fix is under way from the moment that it is opened.
             (true, None) => return Ok(out.show(&project.status()?, super::status::text)),
@@ -221,6 +228,11 @@ fn completed(out: Out, completion: &Completion, console: &Console) -> Exit {
             lines.extend(run.tail.lines().map(|line| format!("  | {line}")));
             lines.extend(run.log.iter().map(|log| paint(DIM, format!("  All of the output is in {log}"))));
         }
+        // This stands in for the agent's own test run, so it says as much as the last line of one.
+        let counts = completion.checks.iter().filter(|run| run.passed && !console.live);
+        lines.extend(
+            counts.filter_map(|run| run.evidence.tests.as_ref()).map(|tests| format!("Tests: {tests}.")),
+        );
         if let Some(run) = completion.checks.iter().find(|run| !run.changes.is_empty() && !completion.waiting)
         {
             lines.push("These changes were made to the tests:".into());

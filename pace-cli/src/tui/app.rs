@@ -80,6 +80,7 @@ pub struct App {
     pub zone: TimeZone,
     pub screen: Screen,
     pub leave: Option<Leave>,
+    pub paused_until: Option<jiff::Timestamp>,
     pub dialog: Option<Dialog>,
     /// What came of the last command, until the next key.
     pub outcome: Option<Result<String>>,
@@ -119,6 +120,7 @@ impl App {
             site,
             plans,
             leave: None,
+            paused_until: None,
             dialog: None,
             outcome: None,
             trouble: None,
@@ -226,6 +228,7 @@ impl App {
                 self.settings = settings(&config).filter(|(key, _)| key != "version").collect();
                 self.check = config.check().map(Into::into);
             }
+            News::PausedUntil(until) => self.paused_until = until,
             News::End(trouble) => (self.trouble, self.site) = (trouble, self.project.site()),
         }
         let place = listed.and_then(|wanted| self.listed().position(|row| name(row) == wanted));

@@ -11,7 +11,7 @@ Esc        go back, or clear the search
 /          search plans or decisions
 .          show or hide closed plans
 
-a          approve what waits in the plan
+a          approve what waits in the plan, or say what to change
 b          block the phase, with a reason
 s          skip the phase or task, with a reason
 r          resume a blocked or skipped phase
@@ -24,6 +24,9 @@ q, Ctrl-C  quit";
 #[derive(Debug, Clone)]
 pub enum Act {
     Approve(Request),
+    Reject {
+        plan: String,
+    },
     Block {
         plan: String,
         phase: String,

@@ -45,6 +45,7 @@ pub enum News {
     Activity(Vec<Happening>),
     Decisions(Answer),
     Settings(Box<Config>),
+    PausedUntil(Option<Timestamp>),
     /// How the whole reading ended.
     End(Option<Error>),
 }
@@ -147,6 +148,7 @@ fn read(project: &Project, want: &Want, tell: impl Fn(News)) -> Result<()> {
     }
     tell(News::Roster(roster));
     tell(News::Settings(Box::new(project.settings()?)));
+    tell(News::PausedUntil(project.paused_until()?));
     match want.screen {
         Screen::Plans | Screen::Plan => {
             if let Some(id) = &want.plan {

@@ -150,6 +150,16 @@ impl App {
             (KeyCode::PageUp, ..) => dialog.scroll = dialog.scroll.saturating_sub(10),
             (KeyCode::PageDown | KeyCode::Char(' '), ..) => dialog.scroll += 10,
             (KeyCode::End, ..) => dialog.scroll = dialog.text.len(),
+            (KeyCode::Char('n'), None, Some(Act::Approve(request))) => {
+                let (text, act) =
+                    ("What should the agent change?".into(), Act::Reject { plan: request.plan.clone() });
+                return self.respond(Ok(Response::Ask(Dialog::ask(
+                    "Not approved",
+                    text,
+                    String::new(),
+                    act,
+                ))));
+            }
             (KeyCode::Esc | KeyCode::Char('n' | 'q'), ..) | (_, _, None) => return,
             (KeyCode::Enter, Some(line), Some(act)) => match self.carry_out(act.clone(), line) {
                 // What was typed stays, to be corrected.
@@ -167,6 +177,7 @@ impl App {
     fn carry_out(&self, act: Act, line: &str) -> Result<Response> {
         Ok(match act {
             Act::Approve(request) => self.project.approve(&request)?.into(),
+            Act::Reject { plan } => self.on(&plan).reject(line)?.into(),
             Act::Block { plan, phase } => self.on(&plan).block(line, Some(&phase))?.into(),
             Act::Skip { plan, id } => self.on(&plan).skip(&id, line)?.into(),
             Act::Close { plan } => self.on(&plan).close(None)?.into(),

@@ -10,7 +10,7 @@ use crate::project::location::Role;
 use crate::project::root::Activation;
 use crate::txn::Txn;
 use crate::txn::active::Active;
-use crate::txn::guide::next_step;
+use crate::txn::guide::{NOTHING_DUE, next_step};
 
 const GOAL: &str = "goal";
 const STATE: &str = "state";
@@ -81,11 +81,15 @@ fn news(txn: &mut Txn) -> Option<String> {
         Active::Damaged(error) => {
             (format!("The plan cannot be used: {}.", escape_for_model(&error.message, 400)), None, Vec::new())
         }
-        Active::Nothing if enforced => ("No work is active, and edits need some.".into(), None, Vec::new()),
+        // The router says how to begin, so this is news only to a context that knew of some work.
+        Active::Nothing if enforced && (txn.was_told(STATE) || !txn.was_told(super::doctrine::ROUTER)) => {
+            ("No work is active.".into(), None, Vec::new())
+        }
         Active::Nothing => return None,
     };
     // Where nobody turned the rules on, pace states facts and gives no orders. Nor does it order a subagent.
-    let next = (enforced && txn.subagent.is_empty()).then(|| next_step(txn));
+    let next =
+        (enforced && txn.subagent.is_empty()).then(|| next_step(txn)).filter(|next| next != NOTHING_DUE);
     let goal = goal.filter(|goal| txn.is_news(GOAL, goal));
     let changed = txn.is_news(STATE, &format!("{headline}{state:?}{next:?}"));
     if !changed && goal.is_none() {

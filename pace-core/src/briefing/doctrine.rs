@@ -14,7 +14,7 @@ use crate::{Error, Result};
 
 /// The directory of a project's overrides.
 pub(crate) const DIR: &str = ".pace/doctrines";
-const ROUTER: &str = "router";
+pub(super) const ROUTER: &str = "router";
 
 macro_rules! doctrines {
     ($($name:literal: $moment:literal),* $(,)?) => {
@@ -141,7 +141,7 @@ impl Doctrine {
             moment,
             need: need(config, name),
             file: None,
-            text: at_level(text, level(config, name)),
+            text: at_level(text, level(config, name)).replace("FIX_FILES", &config.fix_files.to_string()),
         })
     }
 
@@ -214,9 +214,14 @@ pub(crate) fn unread_for_receipt(txn: &mut Txn) -> Option<String> {
     (listens && txn.project.activation == Activation::Enforced).then(|| take_unread(txn))?
 }
 
-/// Gives them to the main agent when a phase is under way, with no `start` ahead of it to print them.
+/// Gives them to the main agent when a phase is under way or about to be, with no `start` ahead of it to print them.
 pub(crate) fn tell_unread(txn: &mut Txn) {
-    let due = txn.project.activation == Activation::Enforced && matches!(txn.active(), Active::Phase(_));
+    let due = txn.project.activation == Activation::Enforced
+        && match txn.active() {
+            Active::Phase(_) => true,
+            Active::Idle(loaded) => txn.starts_itself(&loaded).is_some(),
+            _ => false,
+        };
     if let Some(unread) = due.then(|| take_unread(txn)).flatten() {
         txn.say(unread);
     }
@@ -230,5 +235,16 @@ pub(crate) fn tell_router(txn: &mut Txn) {
         format!("{name}{}", if first { " (read first)" } else { "" })
     });
     let guides = names.collect::<Vec<_>>().join(", ");
-    txn.say(format!("{} Guides, by `pace doctrine NAME`: {guides}.", speak(txn, ROUTER, BUDGET / 3)));
+    let check = txn
+        .config
+        .check()
+        .map(|check| format!(" The project's check is {}.", quoted(check)))
+        .unwrap_or_default();
+    txn.say(format!("{}{check} Guides, by `pace doctrine NAME`: {guides}.", speak(txn, ROUTER, BUDGET / 3)));
+    txn.is_news(ROUTER, "");
+    // pace's own router says what its own doctrine of decisions does, in fewer words.
+    if [ROUTER, "decisions"].iter().all(|name| Doctrine::named(txn, name).is_ok_and(|own| own.file.is_none()))
+    {
+        has_now_read(txn, "decisions");
+    }
 }

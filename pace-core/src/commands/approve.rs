@@ -3,14 +3,14 @@
 use serde::Serialize;
 
 use super::Receipt;
-use crate::base::text::counted;
+use crate::base::text::{counted, one_line, required_line};
 use crate::config::Config;
 use crate::event::ApprovalChannel;
 use crate::plan::Verdict;
 use crate::project::caller::Actor;
 use crate::project::loaded_plan::LoadedPlan;
 use crate::records::proof::{ApprovalKind, Channel};
-use crate::state::shared::Pending;
+use crate::state::shared::{Pending, Rejection};
 use crate::txn::Txn;
 use crate::txn::guide::next_step;
 use crate::verdict::approval::{Policy, Request};
@@ -33,15 +33,29 @@ pub struct Asked {
 pub fn ask(txn: &mut Txn) -> Result<Asked> {
     let mut request = txn.request_to_approve(None)?;
     request.items.retain(|item| txn.policy().approval || item.matter == ApprovalKind::Settings);
+    if let Some(dialog) = &mut txn.session.asked {
+        if !dialog.request.items.is_empty() && dialog.request.plan == request.plan {
+            // What came of it is said once, by the hook that records it.
+            dialog.ran = true;
+            let next =
+                "The host's dialog put this to the user, and pace records their answer as this command ends.";
+            return Ok(Asked { request: dialog.request.clone(), waiting: false, next: next.into() });
+        }
+        if !request.items.is_empty() {
+            let next = "This came about within the same command, so no dialog showed it. Run `pace approve` again, by itself.";
+            return Ok(Asked { request, waiting: true, next: next.into() });
+        }
+    }
     if request.items.is_empty() {
         return Ok(Asked { request, waiting: false, next: next_step(txn) });
     }
-    // A dialog shows only as many items as fit.
-    let shows_it = |shown: &Request| shown.plan == request.plan && request.items.starts_with(&shown.items);
-    if let Some(dialog) = txn.session.asked.as_mut().filter(|dialog| shows_it(&dialog.request)) {
-        dialog.ran = true;
-        let next = "The host's dialog put this to the user, and pace records their yes as this command ends.";
-        return Ok(Asked { request: dialog.request.clone(), waiting: false, next: next.into() });
+    if txn.caller.session.is_some()
+        && let Some(said) = txn.unheard_rejection()
+    {
+        return Err(Error::refused("the user has already answered", said));
+    }
+    if txn.caller.actor != Actor::Script {
+        txn.settle_rejection(&request.plan);
     }
     let (plan, session) = (request.plan.clone(), txn.caller.session.clone());
     txn.shared.pending = Some(Pending { plan, seal: request.seal(), session, overtaken: false });
@@ -85,6 +99,30 @@ pub fn grant(txn: &mut Txn, request: &Request, by: Channel) -> Result<Receipt> {
     Ok(txn.receipt(loaded, None, format!("Approved {}.", counted(request.items.len(), "item"))))
 }
 
+/// Records a person's no to what waits for approval. The agent is given `comment`, which may be empty.
+pub fn reject(txn: &mut Txn, comment: &str) -> Result<Receipt> {
+    let request = txn.request_to_approve(None)?;
+    if request.items.is_empty() {
+        let hint = "To halt work that is approved, run `pace block \"reason\"`.";
+        return Err(Error::refused("nothing waits for approval", hint));
+    }
+    let comment =
+        if one_line(comment).is_empty() { String::new() } else { required_line(comment, "comment")? };
+    let action = if comment.is_empty() { "Not approved".into() } else { format!("Not approved: {comment}") };
+    txn.shared.pending.take_if(|pending| pending.plan == request.plan);
+    txn.shared.changed_tests.take_if(|asked| asked.request().items == request.items);
+    if !request.plan.is_empty() {
+        let mut loaded = txn.plan_for_edit()?;
+        txn.record_event(&mut loaded, "", "rejected", &action, Vec::new())?;
+    }
+    let message = match comment.is_empty() {
+        true => "Nothing was approved, and the agent is told so at its next step.",
+        false => "Nothing was approved. The agent gets your comment at its next step.",
+    };
+    txn.shared.rejection = Some(Rejection { plan: request.plan, comment });
+    Ok(Receipt { next: String::new(), ..Receipt::new(txn, None, None, message) })
+}
+
 pub(crate) fn grant_in(txn: &mut Txn, loaded: &mut LoadedPlan, request: &Request, by: Channel) -> Result<()> {
     // A harness asks its own users, who need not be the checkout's.
     let who = (by != Channel::Harness).then(|| txn.io.person()).flatten();
@@ -92,7 +130,11 @@ pub(crate) fn grant_in(txn: &mut Txn, loaded: &mut LoadedPlan, request: &Request
         let entry = item.granted(loaded, by, who.clone());
         txn.record(loaded, entry);
     }
-    txn.shared.pending.take_if(|pending| pending.plan == request.plan);
+    let asked = txn.shared.pending.take_if(|pending| pending.plan == request.plan);
+    txn.settle_rejection(&request.plan);
+    if request.items.iter().any(|item| item.matter == ApprovalKind::Scope) {
+        txn.shared.approved_for = txn.caller.session.clone().or(asked.and_then(|pending| pending.session));
+    }
     let headlines: Vec<_> = request.items.iter().take(12).map(|item| item.headline()).collect();
     let rest = if request.items.len() > headlines.len() { "; …" } else { "" };
     txn.journal(loaded, "", &format!("Approved: {}{rest}", headlines.join("; ")), &[])

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::base::text::{quoted, required_line, shell_word, split_list};
+use crate::base::text::{escape_for_model, quoted, required_line, shell_word, split_list};
 use crate::briefing::remind;
 use crate::decisions::recall::{Answer, Lookup};
 use crate::decisions::{Decision, canonical_id, file, file_of};
@@ -10,6 +10,9 @@ use crate::project::io::Node;
 use crate::txn::Txn;
 use crate::txn::active::Active;
 use crate::{Error, Result};
+
+/// How many replaced decisions `retire` names.
+const MOST_REPLACED: usize = 3;
 
 /// A decision to record.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -104,16 +107,70 @@ pub fn retire(txn: &mut Txn, id: &str, reason: &str) -> Result<Decided> {
     let mut decision = in_force(txn, &canonical_id(id))?.ok_or_else(|| unknown(id))?;
     let reason = format!("{}: {}", txn.io.date(txn.now), required_line(reason, "reason")?);
     decision.retired = Some(reason.clone());
-    if !decision.has_own_file() {
-        // A plan is history, and a record is the team's to edit. A file under the same id speaks for either.
-        decision.source = file_of(&decision.id);
-        let file = txn.project.root.join(&decision.source);
-        txn.write(file, decision.markdown());
-    } else {
-        let path = txn.project.root.join(&decision.source);
-        txn.edit(path, |text| file::retired(&decision.source, text, &reason))?;
+    amend(txn, &mut decision, "Retired", &reason)?;
+    let mut message = format!("Retired decision {}.", decision.id);
+    for id in decision.supersedes.iter().take(MOST_REPLACED) {
+        message += &replaced(txn, id)?.unwrap_or_default();
     }
-    Ok(Decided { message: format!("Retired decision {}.", decision.id), decision })
+    Ok(Decided { message, decision })
+}
+
+/// Saves `decision`, which has just gained the field `label`.
+fn amend(txn: &mut Txn, decision: &mut Decision, label: &str, value: &str) -> Result<()> {
+    if decision.has_own_file() {
+        let path = txn.project.root.join(&decision.source);
+        return txn.edit(path, |text| file::with_field(&decision.source, text, label, value));
+    }
+    // A plan is history, and a record is the team's to edit. A file under the same id speaks for either.
+    decision.source = file_of(&decision.id);
+    let file = txn.project.root.join(&decision.source);
+    txn.write(file, decision.markdown());
+    Ok(())
+}
+
+/// What is said of the decision `id`, which one that is now retired had replaced; nothing if it was itself retired.
+fn replaced(txn: &Txn, id: &str) -> Result<Option<String>> {
+    let (pace, source) = (txn.pace(), file_of(id));
+    let text = txn.read_text(&txn.project.root.join(&source))?;
+    let Some(old) = text.and_then(|text| Decision::parse(&source, &text.content).ok()) else {
+        return Ok(Some(format!(
+            " It had replaced {id}, which does not come back: `{pace} decide` records it anew."
+        )));
+    };
+    let options = [("reasoning", &old.reasoning), ("action", &old.action), ("paths", &old.paths.join(","))];
+    let options: String = (options.iter().filter(|(_, value)| !value.is_empty()))
+        .map(|(name, value)| format!(" --{name} {}", shell_word(value)))
+        .collect();
+    let free = (2..).map(|number| format!("{id}-{number}")).find(|new| !has_file(txn, &file_of(new)));
+    let command =
+        format!("{pace} decide {} {}{options}", free.unwrap_or_default(), shell_word(&old.statement));
+    Ok(old.retired.is_none().then(|| {
+        format!(
+            " It had replaced {id}, which does not come back by itself. If that holds again, run `{}`.",
+            escape_for_model(&command, 1000)
+        )
+    }))
+}
+
+/// Keeps the user's correction `text` with the decision that it names or is plainly about. Gives that one's id.
+pub(super) fn correct(txn: &mut Txn, text: &str) -> Result<Option<String>> {
+    let words = format!("-{}-", canonical_id(text));
+    let mut candidates = txn.io.decisions(Lookup::Words(text), 10)?.decisions.into_iter();
+    let named = candidates.find(|decision| words.contains(&format!("-{}-", decision.id)));
+    let about = || Ok(txn.io.decisions(Lookup::Prompt(text), 1)?.decisions.pop());
+    let Some(mut decision) = named.map_or_else(about, |named| Ok::<_, Error>(Some(named)))? else {
+        return Ok(None);
+    };
+    // A copy of one of the team's own records would hide whatever they later change in it.
+    if !decision.has_own_file() && !decision.is_row() {
+        return Ok(None);
+    }
+    if !decision.corrections.iter().any(|old| old == text) {
+        decision.corrections.push(text.into());
+        amend(txn, &mut decision, "Corrected", text)?;
+    }
+    remind::learns(txn, &decision);
+    Ok(Some(decision.id))
 }
 
 /// The best `limit` of the decisions that match `words` or concern them as a path; the newest for no words.

@@ -20,9 +20,9 @@ use crate::records::ledger::{Entry, PROOF_AGENT};
 use crate::records::proof::{ApprovalKind, Proof};
 use crate::state::book::{Basis, Ending};
 use crate::state::touches::Owner;
-use crate::txn::Txn;
 use crate::txn::active::Active;
 use crate::txn::budget::require_small;
+use crate::txn::{Txn, guide};
 use crate::verdict::{CheckState, unclear_check};
 use crate::{Error, Result};
 
@@ -96,7 +96,11 @@ fn subject(txn: &Txn, finish: &Finish) -> Result<Subject> {
         // The last tick completes a group of another tool's list, which still needs its check.
         (None, Active::Idle(loaded)) if let Some(id) = ticked_off(txn, &loaded) => id,
         (None, _) => {
-            return Err(Error::refused("no fix or phase is in hand", crate::txn::guide::next_step(txn)));
+            let next = Some(guide::next_step(txn)).filter(|next| next != guide::NOTHING_DUE);
+            return Err(Error::refused(
+                "no fix or phase is in hand",
+                next.unwrap_or_else(|| guide::how_to_begin(txn)),
+            ));
         }
     };
     let loaded = txn.plan_for_edit()?;
@@ -127,22 +131,25 @@ fn require_ready(txn: &Txn, loaded: &LoadedPlan, phase: &Phase, finish: &Finish)
     let first = phase.open_tasks().next().map_or("", |task| &task.id);
     Err(Error::refused(
         format!("{} has open tasks: {}", named(phase), open.join(", ")),
-        format!(
-            "Do each and tick it (`pace done {first}`). If all are done, run `pace done {} --all`.",
-            phase.id
-        ),
+        format!("If all are done, run `pace done {} --all`. `pace done {first}` ticks one.", phase.id),
     ))
 }
 
 /// Whether `finish` is about any fix, phase or task.
-pub fn has_subject(txn: &Txn, finish: &Finish) -> bool {
-    finish.id.is_some() || matches!(txn.active(), Active::Fix(_) | Active::Phase(_) | Active::Damaged(_))
+pub fn has_subject(txn: &mut Txn, finish: &Finish) -> Result<bool> {
+    super::take_up::for_change(txn)?;
+    Ok(finish.id.is_some() || matches!(txn.active(), Active::Fix(_) | Active::Phase(_) | Active::Damaged(_)))
 }
 
 /// Brings the change of the work that `finish` is about up to date. Ticking a task needs no look at the tree.
 pub fn measure_change(txn: &mut Txn, finish: &Finish) -> Result<()> {
+    super::take_up::for_change(txn)?;
+    if finish.id.is_none() {
+        super::take_up::for_test_run(txn)?;
+    }
     match subject(txn, finish)? {
         Subject::InPlan(_, Target::Task { .. }) => Ok(()),
+        _ if txn.has_looked => Ok(()),
         _ => txn.look(),
     }
 }
@@ -198,7 +205,7 @@ pub fn done(txn: &mut Txn, finish: &Finish, passed: &[Check]) -> Result<Receipt>
             let fix = end_fix(txn, index, &format!("{how}{note}"), ending)?;
             let receipt =
                 Receipt::new(txn, None, None, format!("Closed the fix {} {how}.", quoted(&fix.title)));
-            return Ok(if txn.open_plan().is_some() {
+            return Ok(if txn.open_plan().is_some_and(|loaded| !loaded.plan.is_finished()) {
                 receipt
             } else {
                 Receipt { next: String::new(), ..receipt }

@@ -68,6 +68,9 @@ fn charge_to_turn(txn: &mut Txn, index: usize) -> Result<budget::Size> {
 /// Closes the fix at `index` for good, and logs `how`. `ending` is for one that has not passed its check.
 pub(crate) fn end_fix(txn: &mut Txn, index: usize, how: &str, ending: Option<Ending>) -> Result<Fix> {
     let (owner, size) = (Owner::Fix(txn.shared.fixes[index].id), charge_to_turn(txn, index)?);
+    let paths: Vec<_> = txn.changed_names(&owner).iter().map(Into::into).collect();
+    let what = format!("Closed the fix {} {how}", quoted(&txn.shared.fixes[index].title));
+    txn.remember_ended(None, &what, &paths);
     txn.disown_commands(&owner);
     match ending {
         Some(ending) => txn.end_change(ending, |one| *one == owner),

@@ -11,23 +11,26 @@ pub mod import;
 pub mod manifest;
 pub mod notes;
 pub mod overview;
+pub mod pause;
 mod phases;
 mod plans;
 pub mod report;
 pub mod roster;
 pub mod rounds;
 mod runs;
+pub mod scratch;
 pub mod skills;
 mod sweep;
+pub(crate) mod take_up;
 
 pub use crate::layouts::NewPlan;
 pub use crate::txn::receipt::Receipt;
-pub use approve::{Asked, ask, grant, renew};
+pub use approve::{Asked, ask, grant, reject, renew};
 pub use claims::{Queue, Queued, claim, queue, release};
 pub use finish::{Check, Finish, done, due_before, has_subject, measure_change, standing_checks};
 pub use fixes::{fix, upgrade};
 pub use phases::{add_phase, add_task, block, skip, start};
-pub use plans::{close, create, switch_to};
+pub use plans::{close, create, phases_from, switch_to};
 pub use runs::{CheckRun, record_run};
 pub use sweep::{Swept, Tidying, sweep_board, sweep_plan};
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::records::errors;
 use crate::records::findings::{self, Mark};
 
-use crate::base::markdown::Outline;
+use crate::base::markdown::{self, Outline};
 use crate::base::text::{escape_for_model, excerpt, required_line};
 use crate::commands::Receipt;
 use crate::project::loaded_plan::LoadedPlan;
@@ -55,12 +55,24 @@ pub fn note(txn: &mut Txn, note: &Note) -> Result<Receipt> {
     let text = required_line(&note.text, "note")?;
     let resolution = note.resolution.as_deref().map(|text| required_line(text, "resolution")).transpose()?;
     let whole = resolution.as_ref().map_or(text.clone(), |resolution| format!("{text} → {resolution}"));
+    let corrected =
+        if note.kind == NoteKind::Correction { super::decide::correct(txn, &whole)? } else { None };
+    let corrected = corrected.map(|id| format!("It is kept with decision {id}, and comes back with it."));
+    // Only the files keep a code block's lines. Everywhere else a note is one line.
+    let written = match (&resolution, markdown::has_code_block(&note.text)) {
+        (_, false) => whole.clone(),
+        (None, true) => note.text.clone(),
+        (Some(resolution), true) => format!("{}\n→ {resolution}", note.text),
+    };
     let (loaded, phase) = match txn.active_in_plan() {
         Active::Phase(focus) => (focus.loaded.clone(), Some(focus.phase().id.clone())),
         Active::Taken(focus) => (focus.loaded, None),
         Active::Idle(loaded) => (loaded, None),
         Active::Damaged(error) => return Err(error),
-        Active::Nothing | Active::Fix(_) => return without_plan(txn, &whole),
+        Active::Nothing | Active::Fix(_) => {
+            let message = corrected.map_or_else(|| without_plan(txn, &whole), Ok)?;
+            return Ok(Receipt { plan: None, id: None, message, next: String::new(), doctrine: None });
+        }
     };
     let (mut loaded, id) = (LoadedPlan::clone(&loaded), phase.clone().unwrap_or_default());
     let role = if matches!(note.kind, NoteKind::Progress | NoteKind::Error) {
@@ -76,7 +88,7 @@ pub fn note(txn: &mut Txn, note: &Note) -> Result<Receipt> {
             let claim = txn.shared.claim(&loaded.location.id, &id);
             (event, files) =
                 ("progress", claim.map(|claim| claim.unjournaled.changed.names()).unwrap_or_default());
-            txn.journal(&loaded, &id, &whole, &files)?;
+            txn.journal(&loaded, &id, &written, &files)?;
         }
         NoteKind::Error => {
             let (now, mut attempt) = (txn.now, 0);
@@ -84,15 +96,22 @@ pub fn note(txn: &mut Txn, note: &Note) -> Result<Receipt> {
                 attempt = errors::attempts(journal, &text) + 1;
                 Ok(errors::record(journal, now, &text, attempt, resolution.as_deref().unwrap_or_default()))
             })?;
+            // A table's row cannot hold a code block.
+            if written != whole {
+                txn.journal(&loaded, &id, &written, &[])?;
+            }
             (event, did, next) = ("error", format!("Noted attempt {attempt}"), errors::advice(attempt));
+            next = if txn.caller.actor == crate::project::caller::Actor::Person { "" } else { next };
         }
         NoteKind::Finding => {
-            txn.edit(file.clone(), |old| Ok(findings::add(old, &findings::LEARNED, &whole)))?
+            txn.edit(file.clone(), |old| Ok(findings::add(old, &findings::LEARNED, &written)))?
         }
         NoteKind::Correction => {
-            txn.edit(file.clone(), |old| Ok(findings::add(old, &findings::CORRECTIONS, &whole)))?
+            txn.edit(file.clone(), |old| Ok(findings::add(old, &findings::CORRECTIONS, &written)))?
         }
-        NoteKind::Open => txn.edit(file.clone(), |old| Ok(findings::add_marked(old, Mark::Open, &whole)))?,
+        NoteKind::Open => {
+            txn.edit(file.clone(), |old| Ok(findings::add_marked(old, Mark::Open, &written)))?
+        }
         NoteKind::Limit | NoteKind::Resolved => {
             let mark = if note.kind == NoteKind::Limit { Mark::Limit } else { Mark::Resolved };
             txn.edit(file.clone(), |old| {
@@ -103,7 +122,7 @@ pub fn note(txn: &mut Txn, note: &Note) -> Result<Receipt> {
                     "No open finding has those words; noted as new"
                 }
                 .into();
-                Ok(settled.unwrap_or_else(|| findings::add_marked(old, mark, &whole)))
+                Ok(settled.unwrap_or_else(|| findings::add_marked(old, mark, &written)))
             })?;
         }
     }
@@ -115,6 +134,7 @@ pub fn note(txn: &mut Txn, note: &Note) -> Result<Receipt> {
     let (agent, summary) = (txn.ledger_agent(&loaded, &id), excerpt(&whole, SUMMARY_LIMIT));
     txn.record(&mut loaded, Entry { agent, phase: id, event: event.into(), summary, files, proof: None });
     let message = format!("{did} in {}.", escape_for_model(txn.project.shown(&file).as_str(), 300));
+    let message = [message].into_iter().chain(corrected).collect::<Vec<_>>().join(" ");
     Ok(Receipt { plan: Some(loaded.location.id), id: phase, message, next: next.into(), doctrine: None })
 }
 
@@ -125,12 +145,11 @@ fn visible(txn: &Txn, file: &Utf8Path) -> Result<String> {
 }
 
 /// A fix has no files of its own, so its notes go to the local log.
-fn without_plan(txn: &mut Txn, note: &str) -> Result<Receipt> {
+fn without_plan(txn: &mut Txn, note: &str) -> Result<String> {
     let lasting = "To keep something for good, run `pace decide ID \"text\"`.";
     if !matches!(txn.active(), Active::Fix(_)) {
         return Err(Error::not_found("there is no open plan to keep the note in", lasting));
     }
     txn.log(LogKind::Fix, None, &format!("Noted: {note}"));
-    let message = format!("A fix has no journal, so the note is only in `pace log`. {lasting}");
-    Ok(Receipt { plan: None, id: None, message, next: String::new(), doctrine: None })
+    Ok(format!("A fix has no journal, so the note is only in `pace log`. {lasting}"))
 }

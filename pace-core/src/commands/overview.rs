@@ -26,6 +26,9 @@ pub struct Overview {
     pub root: Utf8PathBuf,
     /// How far pace acts there.
     pub activation: Activation,
+    /// When the pause ends, if a person has paused pace here.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<crate::base::schema::Time>"))]
+    pub paused_until: Option<jiff::Timestamp>,
     /// The stage that the work is in; `None` when there is none to do.
     pub stage: Option<Stage>,
     /// The caller's open fix.
@@ -153,6 +156,7 @@ pub fn overview(txn: &Txn) -> Result<Overview> {
         stage: stage(txn),
         root: txn.project.root.clone(),
         activation: txn.project.activation,
+        paused_until: txn.pause().map(|pause| pause.until),
         fix,
         plan,
         next,

@@ -15,7 +15,7 @@ use crate::state::shared::{Lease, Question};
 use crate::state::touches::Owner;
 use crate::txn::Txn;
 use crate::txn::active::Active;
-use crate::txn::guide::{ready, when_spoken_for};
+use crate::txn::guide::{get_approval, ready, when_spoken_for};
 use crate::txn::queue::Readiness;
 use crate::{Error, Result};
 
@@ -106,9 +106,28 @@ pub fn start(txn: &mut Txn, id: Option<&str>) -> Result<Receipt> {
             phase
         }
     };
+    let waits = awaits_approval(txn, &loaded, loaded.phase(&phase)?);
+    if waits && matches!(txn.caller.actor, Actor::Agent(_)) {
+        let cause = format!("{} is not approved", named(loaded.phase(&phase)?));
+        return Err(Error::refused(cause, get_approval(txn)));
+    }
     let verb = begin(txn, &mut loaded, &phase)?;
-    let message = format!("{verb} {}.", named(loaded.phase(&phase)?));
+    let message = format!(
+        "{verb} {}{}.",
+        named(loaded.phase(&phase)?),
+        if waits { ", which is not approved" } else { "" }
+    );
     Ok(super::receipt_with_doctrine(txn, loaded, Some(&id), message))
+}
+
+/// Whether starting `phase` would lead to nothing but a refused edit.
+fn awaits_approval(txn: &Txn, loaded: &LoadedPlan, phase: &Phase) -> bool {
+    // In `pace approve && pace start`, the person's yes is recorded only as the call ends.
+    let accepted =
+        txn.session.asked.iter().filter(|dialog| dialog.ran).flat_map(|dialog| &dialog.request.items);
+    let is_accepted = accepted.into_iter().any(|item| item.hashes[2] == loaded.hashes(phase).reach);
+    // A phase that was set aside has to be reopened before it can be put to the person.
+    phase.status != Status::Skipped && !is_accepted && !txn.policy().allows(loaded, phase)
 }
 
 fn next_to_start(txn: &Txn, loaded: &LoadedPlan) -> Result<String> {
@@ -151,6 +170,7 @@ pub(super) fn begin(txn: &mut Txn, loaded: &mut LoadedPlan, id: &str) -> Result<
     txn.bind(&loaded.location.id);
     txn.session.phase = Some(id.into());
     txn.session.turn.phase_work = true;
+    txn.forget_go_ahead();
     txn.begin_change(&owner)?;
     Ok(verb)
 }
@@ -172,7 +192,7 @@ pub(super) fn require_dependencies(txn: &Txn, loaded: &LoadedPlan, phase: &Phase
     ))
 }
 
-/// Unblocks a phase whose question has been answered.
+/// Puts a phase in the caller's hands with no command: one whose question has been answered, or the next in turn.
 pub(crate) fn resume(txn: &mut Txn, id: &str) -> Result<()> {
     let mut loaded = txn.plan_for_edit()?;
     begin(txn, &mut loaded, id)?;
@@ -190,7 +210,10 @@ pub fn block(txn: &mut Txn, question: &str, id: Option<&str>) -> Result<Receipt>
             &format!("unchecked, on the question {}", quoted(&question)),
             Some(Ending::Told),
         )?;
-        let next = "Put the question to the user and stop. After their reply, run `pace fix \"title\"`.";
+        let next = match txn.caller.actor {
+            Actor::Person => "",
+            _ => "Put the question to the user and stop. After their reply, run `pace fix \"title\"`.",
+        };
         return Ok(Receipt {
             next: next.into(),
             ..Receipt::new(txn, None, None, "Closed the fix unchecked.")
@@ -201,7 +224,12 @@ pub fn block(txn: &mut Txn, question: &str, id: Option<&str>) -> Result<Receipt>
         (Some(id), _) => loaded.phase(id)?.id.clone(),
         (None, Active::Phase(focus)) => focus.phase().id.clone(),
         (None, _) => {
-            let none = || Error::refused("the plan has no phase to block", "Ask the user, and stop.");
+            let none = || {
+                let is_person = txn.caller.actor == Actor::Person;
+                let hint =
+                    if is_person { "`pace add \"title\"` adds one." } else { "Ask the user, and stop." };
+                Error::refused("the plan has no phase to block", hint)
+            };
             loaded.plan.current().or(loaded.plan.phases.last()).ok_or_else(none)?.id.clone()
         }
     };

@@ -24,6 +24,26 @@ pub fn create(txn: &mut Txn, new: &NewPlan) -> Result<Receipt> {
     announce(txn, begun, new)
 }
 
+/// The phases that the options of `pace new` describe, given by name and in the order typed. `task`, `files` and
+/// `verify` belong to the `phase` before them, and with no `phase` at all to one that has the plan's `title`.
+pub fn phases_from<'a>(title: &str, options: impl IntoIterator<Item = (&'a str, &'a str)>) -> Vec<NewPhase> {
+    const PHASE_OPTIONS: [&str; 4] = ["phase", "task", "files", "verify"];
+    let (mut phases, mut is_titled) = (Vec::<NewPhase>::new(), false);
+    for (option, value) in options.into_iter().filter(|(option, _)| PHASE_OPTIONS.contains(option)) {
+        if phases.is_empty() || option == "phase" && is_titled {
+            phases.push(NewPhase { title: title.into(), ..NewPhase::default() });
+        }
+        let phase = phases.last_mut().expect("one was just added");
+        match option {
+            "phase" => (phase.title, is_titled) = (value.into(), true),
+            "task" => phase.tasks.push(value.into()),
+            "files" => phase.files.extend(crate::base::text::split_list(value).map(String::from)),
+            _ => phase.verify = Some(value.into()),
+        }
+    }
+    phases
+}
+
 fn announce(txn: &mut Txn, Begun { loaded, phase }: Begun, new: &NewPlan) -> Result<Receipt> {
     let file = loaded.location.file(Role::Plan);
     let file = txn.project.shown(&file);
@@ -36,14 +56,17 @@ fn announce(txn: &mut Txn, Begun { loaded, phase }: Begun, new: &NewPlan) -> Res
     let is_bare = |phase: &NewPhase| phase.tasks.is_empty() && phase.verify.is_none();
     if phase.is_none() && new.phases.is_empty() && !loaded.plan.phases.is_empty() {
         message += " They are the template's: put your own in their place.";
-    } else if phase.is_none() && new.phases.iter().any(is_bare) && matches!(txn.caller.actor, Actor::Agent(_))
+    } else if phase.is_none()
+        && new.phases.iter().any(is_bare)
+        && matches!(txn.caller.actor, Actor::Agent(_))
+        && txn.session.hints_to_skip == 0
     {
         message += " There, a phase takes lines like `- [ ] task` and ``- **Verify:** `command` ``.";
     }
     if new.mode.apply(txn, &loaded) != Mode::Legacy {
         // A template says nothing yet, and an agent cannot vouch for its own words.
         if new.phases.is_empty() || matches!(txn.caller.actor, Actor::Agent(_)) {
-            message += " Its mode needs an attested plan: once it is written, the user runs `pace attest`.";
+            message += " Its mode needs an attested plan: once it is written, a person runs `pace attest`.";
         } else {
             attestation::attest(txn, &loaded);
             message += " It is attested as it stands.";
@@ -69,6 +92,10 @@ pub(crate) fn create_from(txn: &mut Txn, draft: Draft, source: &str) -> Result<R
 pub(super) fn lay_out(txn: &mut Txn, new: &NewPlan) -> Result<Begun> {
     let title = required_line(&new.title, "title")?;
     new.phases.iter().try_for_each(|phase| required_line(&phase.title, "phase title").map(drop))?;
+    new.phases
+        .iter()
+        .flat_map(|phase| &phase.tasks)
+        .try_for_each(|task| required_line(task, "task").map(drop))?;
     let mut begun =
         layouts::for_new_work(txn).begin(txn, &NewPlan { title: title.clone(), ..new.clone() })?;
     let action = format!("Created {}: {title}", begun.phase.as_deref().unwrap_or("the plan"));

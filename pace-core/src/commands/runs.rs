@@ -10,6 +10,7 @@ use crate::base::text::{escape_for_model, excerpt, hash32};
 use crate::config::RuleId;
 use crate::layouts::{self, Edit};
 use crate::plan::Status;
+use crate::project::caller::Actor;
 use crate::records::journal;
 use crate::records::ledger::{Entry, PROOF_AGENT};
 use crate::records::log::LogKind;
@@ -83,13 +84,19 @@ impl CheckRun {
         first_of(lines, MOST_LINES, "lines")
     }
 
-    /// What is said of this run of `check`, which did not pass. `reopen` if its phase may be marked complete.
-    pub fn failure(&self, check: &Check, reopen: bool) -> Receipt {
-        let id = check.phases.last();
-        let done = id
-            .map_or(if reopen { "pace verify" } else { "pace done" }.into(), |id| format!("pace done {id}"));
+    /// What is said of this run of `check`, which did not pass. With no `finish`, its phase may be marked complete.
+    pub fn failure(&self, check: &Check, finish: Option<&super::Finish>, reader: Actor) -> Receipt {
+        let (id, reopen) = (check.phases.last(), finish.is_none());
+        let all = if finish.is_some_and(|finish| finish.all) { " --all" } else { "" };
+        let done = id.map_or(if reopen { "pace verify" } else { "pace done" }.into(), |id| {
+            format!("pace done {id}{all}")
+        });
         let start = id.filter(|_| reopen).map(|id| format!("Run `pace start {id}`. ")).unwrap_or_default();
         let next = match (self.evidence.exit, self.evidence.hollow) {
+            _ if self.is_weakened() && reader == Actor::Person => format!(
+                "{start}Repair the code and run `{done}`. If the behaviour is meant to change, run \
+                `{done} --tests-changed \"reason\"`."
+            ),
             _ if self.is_weakened() => format!(
                 "{start}Repair the code so that the tests pass as they stood, and put them back; then run `{done}`. \
                 Only if the user asked for this behaviour to change, run `{done} --tests-changed \"reason\"`."
@@ -104,8 +111,9 @@ impl CheckRun {
             }
             _ if self.timed_out => format!(
                 "A runner in watch mode never ends, nor does a test that waits for input: rule those out, then run \
-                `{done}`. If the check needs longer, ask the user to raise `verify_timeout`."
+                `{done}`. If the check needs longer, a person can raise `verify_timeout`."
             ),
+            _ if reader == Actor::Person => format!("{start}Repair the cause, then run `{done}`."),
             _ if id.is_none() => {
                 format!(
                     "Repair the cause, then run `{done}`. If it was failing before this work, tell the user."

@@ -13,6 +13,7 @@ enum Field {
     Statement,
     Reasoning,
     Action,
+    Corrected,
     Paths,
     Supersedes,
     Work,
@@ -27,6 +28,7 @@ impl Field {
             "decision" | "statement" | "title" | "决定" | "决策" | "決定" => Self::Statement,
             "reasoning" | "reason" | "why" | "rationale" | "理由" | "原因" => Self::Reasoning,
             "action" | "做法" | "行动" | "対応" => Self::Action,
+            "corrected" | "correction" => Self::Corrected,
             "paths" | "path" | "files" | "路径" => Self::Paths,
             "supersedes" | "replaces" | "取代" => Self::Supersedes,
             "work" => Self::Work,
@@ -158,6 +160,11 @@ impl Decision {
             statement: fields.text(Field::Statement),
             reasoning: fields.text(Field::Reasoning),
             action: fields.text(Field::Action),
+            corrections: fields
+                .lines(Field::Corrected)
+                .map(one_line)
+                .filter(|line| !line.is_empty())
+                .collect(),
             paths: fields.list(Field::Paths),
             supersedes: fields.supersedes(),
             work: fields.text(Field::Work),
@@ -198,16 +205,21 @@ impl Decision {
         for (label, value) in fields.iter().filter(|(_, value)| !value.is_empty()) {
             _ = writeln!(text, "- **{label}:** {value}");
         }
+        self.corrections.iter().for_each(|correction| _ = writeln!(text, "- **Corrected:** {correction}"));
         text
     }
 }
 
-/// `text`, the content of the file at `source`, with a line that retires it.
-pub(crate) fn retired(source: &str, text: &str, reason: &str) -> Result<String> {
+/// `text`, the content of the file at `source`, with one more field at its end.
+pub(crate) fn with_field(source: &str, text: &str, label: &str, value: &str) -> Result<String> {
     let newline = newline_of(text);
     let gap = if text.ends_with('\n') { "" } else { newline };
-    let retired = format!("{text}{gap}- **Retired:** {}{newline}", one_line(reason));
-    let unclosed =
-        || Error::invalid("it ends inside a comment or a code block", "Close that, then try again.");
-    Decision::parse(source, &retired)?.retired.map(|_| retired).ok_or_else(unclosed)
+    let longer = format!("{text}{gap}- **{label}:** {}{newline}", one_line(value));
+    if Decision::parse(source, &longer)? == Decision::parse(source, text)? {
+        return Err(Error::invalid(
+            "it ends inside a comment or a code block",
+            "Close that, then try again.",
+        ));
+    }
+    Ok(longer)
 }

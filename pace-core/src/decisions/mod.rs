@@ -34,6 +34,9 @@ pub struct Decision {
     pub reasoning: String,
     /// What to do because of it.
     pub action: String,
+    /// What the user has put right about it since.
+    #[serde(default)]
+    pub corrections: Vec<String>,
     /// Patterns of the paths that it concerns.
     pub paths: Vec<String>,
     /// The ids of the decisions that it replaces.

@@ -1,19 +1,20 @@
 //! The ways in which a person's approval reaches pace through a host.
 
 use super::ProjectEvent;
-use crate::base::frame::{BUDGET, fit};
+use crate::base::frame::{BUDGET, data, first_of, fit};
 use crate::base::text::counted;
 use crate::config::RuleId;
 use crate::event::{ApprovalChannel, EventKind, Ruling, ToolResult};
+use crate::plan::Status;
+use crate::project::loaded_plan::LoadedPlan;
 use crate::project::location::Role;
-use crate::project::paths::PathKind;
 use crate::project::root::Activation;
-use crate::records::proof::Channel;
-use crate::shell::Subcommand;
+use crate::records::proof::{ApprovalKind, Channel};
+use crate::shell::{PaceCall, Subcommand};
 use crate::state::session::Dialog;
 use crate::txn::Txn;
-use crate::txn::guide::next_step;
-use crate::verdict::approval::{Assent, Request};
+use crate::txn::guide::{get_approval, next_step};
+use crate::verdict::approval::{Assent, Item, Request};
 use crate::{Result, commands, layouts};
 
 fn call_id<'a>(event: &ProjectEvent<'a>) -> Option<&'a str> {
@@ -25,36 +26,64 @@ fn call_id<'a>(event: &ProjectEvent<'a>) -> Option<&'a str> {
 
 /// Puts the agent's `pace approve` to the person, where the host has a dialog for that.
 pub(super) fn ask(txn: &mut Txn, event: &ProjectEvent) -> Result<Ruling> {
-    let position = event.commands.iter().position(|call| call.command == Subcommand::Approve);
-    let Some(position) =
-        position.filter(|_| event.host.approval == ApprovalChannel::Dialog && txn.policy().approval)
-    else {
-        return Ok(Ruling::Pass);
+    let mut asking = event.commands.iter().filter(|call| call.command == Subcommand::Approve);
+    let has_dialog = event.host.approval == ApprovalChannel::Dialog && txn.policy().approval;
+    let Some(call) = asking.next().filter(|_| has_dialog) else { return Ok(Ruling::Pass) };
+    let refuse = |reason: &str| {
+        Ok(Ruling::Deny {
+            rule: RuleId::Unapproved.name().into(),
+            reason: format!("[pace: unapproved] {reason}"),
+        })
     };
-    if position > 0 || event.writes.iter().any(|write| write.kind == Some(PathKind::Planning(Role::Plan))) {
-        let reason = "[pace: unapproved] The user has to see the plan as it will stand. Run the rest first, and \
-            then `pace approve` as a command of its own.";
-        return Ok(Ruling::Deny { rule: RuleId::Unapproved.name().into(), reason: reason.into() });
+    if let Some(said) = txn.unheard_rejection() {
+        return refuse(&said);
     }
     // These would run before the approval is recorded, and be refused for the lack of it.
-    if event.commands.iter().any(|call| call.command.facts().rests_on_approval) {
-        let reason = "[pace: unapproved] The user's yes counts only once this command has ended. Run `pace approve` \
-            as a command of its own, and then the rest.";
-        return Ok(Ruling::Deny { rule: RuleId::Unapproved.name().into(), reason: reason.into() });
+    let mut later = event.commands.iter().filter(|later| later.position > call.position);
+    if later.any(|later| later.command.facts().rests_on_approval || later.command == Subcommand::Approve) {
+        return refuse(
+            "The user's yes counts only once this command has ended. End it at `pace approve`, and run the rest \
+            as a command of its own.",
+        );
     }
-    let request = txn.request_to_approve(event.commands[position].plan.as_deref());
-    // Where there is nothing to show, the command itself says why.
-    let Some(mut request) = request.ok().filter(|request| !request.items.is_empty()) else {
+    // What these have to show is known only once the check has run, and refusing would cost that run.
+    if event
+        .commands
+        .iter()
+        .any(|other| other.position < call.position && other.has_option("--tests-changed"))
+    {
+        txn.session.asked =
+            Some(Dialog { call: call_id(event).map(Into::into), request: Request::default(), ran: false });
         return Ok(Ruling::Pass);
+    }
+    let may_be_passed_over = |other: &PaceCall| {
+        other.command.facts().moves_work && (call.stage..call.position).contains(&other.position)
     };
-    let reason = super::dialog::fitted(&mut request);
-    if request.items.is_empty() {
-        let reason = "[pace: unapproved] The first phase that waits is too long for the dialog to show. Shorten its \
-            title, Files or Verify, then run `pace approve` again.";
-        return Ok(Ruling::Deny { rule: RuleId::Unapproved.name().into(), reason: reason.into() });
+    let is_certain = !event.commands.iter().any(may_be_passed_over);
+    let Some(ahead) = is_certain.then(|| super::unfold::rehearse(txn, event, call.position)).flatten() else {
+        return refuse(
+            "The user has to see the plan as it will stand. Run the rest first, and then `pace approve` as a \
+            command of its own.",
+        );
+    };
+    let named =
+        call.plan.as_deref().filter(|id| ahead.open_plan().is_none_or(|loaded| loaded.location.id != *id));
+    let request = ahead.request_to_approve(named);
+    // Where there is nothing to show, the command itself says why.
+    let Ok(mut request) = request else { return Ok(Ruling::Pass) };
+    let mut ruling = Ruling::Pass;
+    if !request.items.is_empty() {
+        ruling = Ruling::Ask { reason: super::dialog::fitted(&mut request) };
+        if request.items.is_empty() {
+            return refuse(
+                "The first phase that waits is too long for the dialog to show. Shorten its title, Files or Verify, \
+                then run `pace approve` again.",
+            );
+        }
+        txn.settle_rejection(&request.plan);
     }
     txn.session.asked = Some(Dialog { call: call_id(event).map(Into::into), request, ran: false });
-    Ok(Ruling::Ask { reason })
+    Ok(ruling)
 }
 
 /// The call that the dialog was about has ended. If it ran at all, the person accepted what the dialog showed.
@@ -66,8 +95,14 @@ pub(super) fn by_dialog(txn: &mut Txn, event: &ProjectEvent, result: ToolResult)
         approves && dialog.call.as_deref() == call_id(event) && (surely_ran || dialog.ran)
     };
     match txn.session.asked.take_if(is_accepted) {
-        Some(dialog) => grant(txn, &dialog.request, Channel::Dialog),
-        None => Ok(()),
+        // The part of the command that was to make the plan may have failed.
+        Some(Dialog { request, .. })
+            if !request.items.is_empty()
+                && (request.plan.is_empty() || txn.plans().named(&request.plan).is_ok()) =>
+        {
+            grant(txn, &request, Channel::Dialog)
+        }
+        _ => Ok(()),
     }
 }
 
@@ -76,6 +111,15 @@ pub(super) fn declined(txn: &mut Txn) {
     if let Some(dialog) = txn.session.asked.take() {
         txn.shared.abandon.take_if(|(plan, _)| *plan == dialog.request.plan);
         txn.shared.changed_tests.take_if(|_| dialog.request.plan.is_empty());
+    }
+}
+
+/// Gives the agent a no that the person said at their terminal, unless its brief has just done so.
+pub(super) fn pass_on_rejection(txn: &mut Txn) {
+    if let Some(said) = txn.unheard_rejection()
+        && !txn.told().pending_text.iter().any(|text| text.contains(&said))
+    {
+        txn.say(format!("[pace] {said}"));
     }
 }
 
@@ -146,6 +190,7 @@ pub(super) fn by_plan_dialog(txn: &mut Txn, event: &ProjectEvent, text: &str) ->
     txn.adopt(loaded);
     let next = next_step(txn);
     txn.say(format!("[pace] The accepted plan is now {}, and approved. {next}", txn.project.shown(&file)));
+    crate::briefing::doctrine::tell_unread(txn);
     Ok(())
 }
 
@@ -165,7 +210,52 @@ fn import(txn: &mut Txn, text: &str) -> Result<Option<commands::Receipt>> {
 
 fn grant(txn: &mut Txn, request: &Request, by: Channel) -> Result<()> {
     let receipt = commands::grant(txn, request, by)?;
-    txn.say(format!("[pace] The user approved {}. {}", counted(request.items.len(), "item"), receipt.next));
+    let approved = format!("[pace] The user approved {}", counted(request.items.len(), "item"));
+    let (waiting, tasks) = txn
+        .open_plan()
+        .filter(|loaded| loaded.location.id == request.plan)
+        .map(|loaded| differences(txn, &loaded, request))
+        .unwrap_or_default();
+    let mut text = if waiting.is_empty() && tasks.is_empty() {
+        approved + "."
+    } else {
+        approved + ", as they were shown."
+    };
+    if !tasks.is_empty() {
+        text += &format!(" The tasks now differ from that, which needs no new approval:\n{}\n", data(tasks));
+    }
+    text += &match waiting.is_empty() {
+        true => format!(" {}", receipt.next),
+        false => format!(
+            " They did not see this, so it is not approved:\n{}\n{}",
+            data(waiting),
+            get_approval(txn)
+        ),
+    };
+    txn.say(text.replace("\n ", "\n"));
+    crate::briefing::doctrine::tell_unread(txn);
     crate::briefing::brief::assume_known(txn);
     Ok(())
+}
+
+/// How `loaded` differs from what the person was `shown`: what still waits for them, and the tasks that changed.
+fn differences(txn: &Txn, loaded: &LoadedPlan, shown: &Request) -> (Vec<String>, Vec<String>) {
+    const MOST: usize = 5;
+    let waiting = txn.pending_request(loaded).map(|request| request.items).unwrap_or_default();
+    let line =
+        |item: &Item| [item.headline()].into_iter().chain(item.terms()).collect::<Vec<_>>().join(" | ");
+    let mut lines: Vec<_> = waiting.iter().take(MOST).map(line).collect();
+    lines.extend((waiting.len() > MOST).then(|| format!("({} more left out)", waiting.len() - MOST)));
+    let mut tasks = Vec::new();
+    for item in shown.items.iter().filter(|item| item.matter == ApprovalKind::Scope) {
+        let Some(phase) = loaded.plan.phase(&item.phase).filter(|phase| phase.title == item.title) else {
+            continue;
+        };
+        let now: Vec<_> =
+            phase.tasks.iter().filter(|task| task.status != Status::Skipped).map(|task| &task.text).collect();
+        let added = now.iter().filter(|task| !item.tasks.contains(task)).map(|task| ("added", *task));
+        let dropped = item.tasks.iter().filter(|task| !now.contains(task)).map(|task| ("dropped", task));
+        tasks.extend(added.chain(dropped).map(|(how, task)| format!("Phase {}, {how}: {task}", phase.id)));
+    }
+    (lines, first_of(tasks.into_iter(), MOST, "tasks"))
 }

@@ -23,6 +23,9 @@ pub(super) fn started(txn: &mut Txn, source: Start) -> Result<()> {
     if source != Start::Compacted {
         txn.note_progress();
     }
+    if txn.project.activation == Activation::Enforced {
+        commands::scratch::ignore_off_switch_here(txn);
+    }
     open_context(txn)
 }
 
@@ -41,9 +44,10 @@ pub(super) fn compacting(txn: &mut Txn, host: HostTraits) -> Result<()> {
 
 /// Gives an empty context all that it needs to carry on.
 fn open_context(txn: &mut Txn) -> Result<()> {
+    let in_play = remind::decisions_told(txn);
     *txn.told() = ContextState::default();
     if txn.subagent.is_empty() {
-        return opening::tell(txn);
+        return opening::tell(txn, &in_play);
     }
     brief::tell(txn);
     Ok(())
@@ -83,7 +87,7 @@ fn begin_turn(txn: &mut Txn, event: &ProjectEvent, text: &str) -> Result<()> {
     };
     txn.session.old_tasks = std::mem::take(&mut txn.session.tasks);
     crate::hooks::gate::reset(txn);
-    txn.session.proposal = None;
+    (txn.session.proposal, txn.session.hints_to_skip) = (None, 0);
     consent::declined(txn);
     txn.session.calls.clear();
     let (session, now) = (txn.session_id(), txn.now);

@@ -7,17 +7,18 @@ mod git_moves;
 mod lifecycle;
 mod observe;
 mod other_tools;
+mod paused;
 mod project_event;
 pub mod rules;
 mod stop;
 mod tools;
 mod touch;
+mod unfold;
 
 use jiff::SignedDuration;
 
 pub use project_event::{ProjectEvent, Write};
 
-use crate::Result;
 use crate::base::frame::{BUDGET, fit};
 use crate::base::text::{escape_for_model, hash32};
 use crate::briefing::doctrine;
@@ -25,10 +26,13 @@ use crate::config::{Level, RuleId};
 use crate::event::{EventKind, Outcome, Ruling};
 use crate::hooks::rules::{ADVICE, RULES, Rule, Violation};
 use crate::layouts::signs::Signal;
+use crate::project::changes::Effect;
+use crate::project::paths::SCRATCH;
 use crate::project::root::Activation;
 use crate::records::log::LogKind;
-use crate::shell::PaceCall;
+use crate::shell::{PaceCall, Subcommand};
 use crate::txn::Txn;
+use crate::{Result, commands};
 
 /// Answers one event in a project where pace gives advice or enforces its rules.
 pub fn decide(txn: &mut Txn, mut event: ProjectEvent) -> Result<Outcome> {
@@ -44,6 +48,9 @@ pub fn decide(txn: &mut Txn, mut event: ProjectEvent) -> Result<Outcome> {
         let is_opening = matches!(sent.kind, EventKind::SessionStarted { .. } | EventKind::Prompt { .. });
         (txn.session.turn.began, txn.session.turn.is_partial) = (Some(txn.now), !is_opening);
     }
+    if let Some(outcome) = paused::answer(txn, &event)? {
+        return Ok(outcome);
+    }
     event.place_writes(txn);
 
     observe::observe(txn, &event);
@@ -51,9 +58,16 @@ pub fn decide(txn: &mut Txn, mut event: ProjectEvent) -> Result<Outcome> {
         txn.take_over();
     }
 
-    touch::prepare(txn, &event)?;
     let mut outcome = Outcome::default();
-    try_rules(txn, &event, &mut outcome)?;
+    let scenes = unfold::later_edits(txn, &mut event);
+    let sooner = event.has_later_edits().then(|| event.before_change_of_work());
+    touch::prepare(txn, sooner.as_ref().unwrap_or(&event))?;
+    try_rules(txn, sooner.as_ref().unwrap_or(&event), &mut outcome)?;
+    for scene in scenes {
+        if outcome.ruling == Ruling::Pass {
+            try_rules_ahead(txn, scene, &mut outcome)?;
+        }
+    }
 
     if outcome.ruling == Ruling::Pass {
         match &sent.kind {
@@ -82,11 +96,14 @@ pub fn decide(txn: &mut Txn, mut event: ProjectEvent) -> Result<Outcome> {
     }
     tell_of_disputes(txn, &event, &mut outcome);
     if reaches_model(&event) && outcome.ruling == Ruling::Pass {
+        consent::pass_on_rejection(txn);
         outcome.context = txn.take_pending_text();
     }
     if let Ruling::Deny { reason, .. } = &mut outcome.ruling {
         let opens_work = |call: &PaceCall| call.command.facts().opens_work;
-        if event.coming_edits().is_some() && event.commands.iter().any(opens_work) {
+        if event.has_later_edits() {
+            reason.push_str(" None of this command ran, its pace part included.");
+        } else if event.coming_edits().is_some() && event.commands.iter().any(opens_work) {
             reason.push_str(" None of this command ran: run its pace part first, as a command of its own.");
         }
 
@@ -114,6 +131,9 @@ pub const GROWING: &str = "[pace] From its third code file on, this project's ed
 fn try_rules(txn: &mut Txn, event: &ProjectEvent, outcome: &mut Outcome) -> Result<()> {
     let enforced = txn.project.activation == Activation::Enforced;
     for rule in if enforced { RULES } else { ADVICE } {
+        if rule.id == RuleId::NoActiveWork {
+            take_up_work(txn, event)?;
+        }
         let level = txn.config.level(rule.id);
         if level == Level::Off {
             continue;
@@ -142,6 +162,40 @@ fn try_rules(txn: &mut Txn, event: &ProjectEvent, outcome: &mut Outcome) -> Resu
         txn.log(refusal, Some(rule.name), &violation.cause);
         outcome.ruling = Ruling::Deny { rule: rule.name.into(), reason: worded(rule, &violation) };
         break;
+    }
+    Ok(())
+}
+
+/// Tries the rules on edits that come later in a command. Only what is said and logged of them is kept.
+fn try_rules_ahead<'t>(txn: &mut Txn<'t>, scene: unfold::Scene<'t, '_>, outcome: &mut Outcome) -> Result<()> {
+    let unfold::Scene { txn: mut ahead, event } = scene;
+    // This work opens in earnest once the command has run, and is announced then.
+    commands::take_up::for_edit(&mut ahead, &event.edits())?;
+    if touch::nears_budget(&ahead, &event) {
+        ahead.look_through(txn)?;
+    }
+    ahead.session.told = std::mem::take(&mut txn.session.told);
+    let rehearsed = ahead.effects.len();
+    try_rules(&mut ahead, &event, outcome)?;
+    txn.session.told = std::mem::take(&mut ahead.session.told);
+    txn.effects.extend(ahead.effects.drain(rehearsed..).filter(|effect| matches!(effect, Effect::Log(_))));
+    Ok(())
+}
+
+/// Opens the work that the edits of `event` imply, and makes the place for scratch files once it is wanted.
+fn take_up_work(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
+    if let Some(paths) = event.coming_edits()
+        && let Some(opened) = commands::take_up::for_edit(txn, &paths)?
+    {
+        if event.commands.iter().all(|call| call.command != Subcommand::Done) {
+            txn.say(format!("[pace] {opened}"));
+        }
+        // The budget of a fix that has just opened was not yet in question.
+        touch::prepare(txn, event)?;
+    }
+    let is_scratch = |write: &Write| txn.project.shown(&write.path).starts_with(SCRATCH);
+    if event.coming_writes().any(is_scratch) {
+        commands::scratch::make_place(txn);
     }
     Ok(())
 }

@@ -42,6 +42,10 @@ pub struct Write<'a> {
     pub spelled: Utf8PathBuf,
     /// What becomes of it.
     pub change: &'a Change,
+    /// How many of the pace calls in the same command have surely run before it.
+    pub stage: usize,
+    /// Those calls change the work that it belongs to. The engine works that out.
+    pub is_later: bool,
     /// What it is to the project; `None` outside it. The engine works that out.
     pub kind: Option<PathKind>,
     /// Its path from the root, if the gates count it as an edit. The engine works that out.
@@ -51,7 +55,7 @@ pub struct Write<'a> {
 impl<'a> Write<'a> {
     /// A write that the engine has yet to place.
     pub fn new(path: Utf8PathBuf, spelled: Utf8PathBuf, change: &'a Change) -> Self {
-        Self { path, spelled, change, kind: None, edit: None }
+        Self { path, spelled, change, stage: 0, is_later: false, kind: None, edit: None }
     }
 }
 
@@ -78,6 +82,26 @@ impl<'a> ProjectEvent<'a> {
     /// The same, each with what becomes of it.
     pub(crate) fn edit_changes(&self) -> Vec<(&Utf8Path, &Change)> {
         self.writes.iter().filter_map(|write| Some((write.edit.as_deref()?, write.change))).collect()
+    }
+
+    /// Whether some of its edits are for work that a pace call in the same command opens.
+    pub(super) fn has_later_edits(&self) -> bool {
+        self.writes.iter().any(|write| write.is_later)
+    }
+
+    /// The event without those edits.
+    pub(super) fn before_change_of_work(&self) -> Self {
+        let sooner = |write: &Write<'a>| Write {
+            edit: write.edit.clone().filter(|_| !write.is_later),
+            ..write.clone()
+        };
+        Self { writes: self.writes.iter().map(sooner).collect(), commands: self.commands.clone(), ..*self }
+    }
+
+    /// Whether it edits a file after one of its pace calls that `is_meant`.
+    pub(super) fn edits_after(&self, is_meant: impl Fn(&PaceCall) -> bool) -> bool {
+        let mut calls = self.commands.iter().filter(|call| is_meant(call));
+        calls.any(|call| self.writes.iter().any(|write| write.edit.is_some() && write.stage > call.position))
     }
 
     fn is_coming(&self) -> bool {

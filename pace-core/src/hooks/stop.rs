@@ -69,6 +69,7 @@ pub(super) fn permitted(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
     let fix_spend = std::mem::take(&mut txn.session.turn.fix_spend);
     txn.session.turn = Turn { fix_spend, began: Some(txn.now), ..Turn::default() };
     txn.session.asked = None;
+    txn.forget_go_ahead();
     let session = txn.session_id();
     txn.shared.running.retain(|(_, lease)| !lease.is_with(session));
     txn.session.told.retain(|subagent, _| subagent.is_empty());

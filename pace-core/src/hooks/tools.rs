@@ -12,13 +12,15 @@ use crate::project::location::Role;
 use crate::project::paths::PathKind;
 use crate::state::shared::Lease;
 use crate::txn::active::Active;
-use crate::txn::{Txn, budget};
+use crate::txn::{Txn, budget, guide};
 use crate::{Result, commands};
 
 /// A call that no rule refuses is about to run.
 pub(super) fn before(txn: &mut Txn, event: &ProjectEvent) -> Result<Ruling> {
     let ruling = consent::ask(txn, event)?;
     txn.session.turn.holds.echo_due = false;
+    let moving = event.commands.iter().filter(|call| call.command.facts().moves_work);
+    txn.session.hints_to_skip = moving.count().saturating_sub(1);
     txn.session.proposal = match &event.sent.kind {
         EventKind::BeforeTool { tool: Tool::ProposePlan { text, .. }, .. }
             if text.len() <= crate::base::text::SIZE_LIMIT =>
@@ -43,12 +45,17 @@ pub(super) fn before(txn: &mut Txn, event: &ProjectEvent) -> Result<Ruling> {
     }
     let rewritten = event.coming_writes().filter(|write| matches!(write.change, Change::Replace { .. }));
     vault::tell_format(txn, rewritten.map(|write| write.path.as_path()));
-    count(txn, event)?;
+    match event.has_later_edits() {
+        // They are charged afterwards, to the work that is then in hand.
+        true => remind::recall_for_edit(txn, &event.edits())?,
+        false => count(txn, event)?,
+    }
     Ok(ruling)
 }
 
 /// A call has run.
 pub(super) fn after(txn: &mut Txn, event: &ProjectEvent, tool: &Tool, result: ToolResult) -> Result<()> {
+    txn.session.hints_to_skip = 0;
     if event.shell.is_some() && result != ToolResult::Started {
         touch::end(txn, event)?;
     }
@@ -77,8 +84,27 @@ pub(super) fn after(txn: &mut Txn, event: &ProjectEvent, tool: &Tool, result: To
     match tool {
         Tool::ProposePlan { unattended: true, .. } => consent::keep_proposal(txn),
         Tool::ProposePlan { text, .. } => consent::by_plan_dialog(txn, event, text),
-        _ => consent::by_dialog(txn, event, result),
+        _ => {
+            consent::by_dialog(txn, event, result)?;
+            take_up_last_edits(txn, event)
+        }
     }
+}
+
+/// Opens the work that is implied by edits which came after a command's `pace approve` or `pace done`.
+fn take_up_last_edits(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
+    let last = event.commands.iter().rfind(|call| call.command.facts().moves_work);
+    if event.edits_after(|call| Some(call) == last)
+        && let Some(opened) = commands::take_up::for_change(txn)?
+    {
+        txn.told().pending_text.iter_mut().for_each(|text| {
+            text.truncate(
+                text.find(guide::NEXT_EDIT_STARTS).map_or(text.len(), |at| text[..at].trim_end().len()),
+            )
+        });
+        txn.say(format!("[pace] {opened}"));
+    }
+    Ok(())
 }
 
 /// Charges a call's edits to the active work, once.

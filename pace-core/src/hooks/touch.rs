@@ -26,21 +26,24 @@ const MOST_WAITING: usize = 200;
 /// Takes the look that the rules will need for this event, if they need one.
 pub(super) fn prepare(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
     if event.is_stop(txn) {
-        let (turn, owner) = (&txn.session.turn, txn.owner());
+        let turn = &txn.session.turn;
         // What a held stop objected to may have been undone since, by git or by the person.
         let is_due = turn.has_unseen_writes || turn.is_partial || !txn.changed_this_turn().is_empty();
         if is_due {
             txn.look()?;
-            txn.hand_over(&txn.nobody(), &owner);
+            crate::commands::take_up::for_change(txn)?;
         }
-    } else if event.coming_edits().is_some()
-        && txn.config.level(RuleId::FixTooLarge) != Level::Off
-        && let Active::Fix(index) = txn.active()
-        && budget::may_be_exceeded(txn, index, &event.edit_changes())
-    {
+    } else if nears_budget(txn, event) {
         txn.look()?;
     }
     Ok(())
+}
+
+/// Whether the call's edits may take the fix in hand past its budget, which only a look can tell for sure.
+pub(super) fn nears_budget(txn: &Txn, event: &ProjectEvent) -> bool {
+    event.coming_edits().is_some()
+        && txn.config.level(RuleId::FixTooLarge) != Level::Off
+        && matches!(txn.active(), Active::Fix(index) if budget::may_be_exceeded(txn, index, &event.edit_changes()))
 }
 
 /// Notes what a call is about to change. `has_run` is for a call that pace heard of only afterwards.
@@ -54,9 +57,13 @@ pub(super) fn begin(txn: &mut Txn, event: &ProjectEvent, has_run: bool) -> Resul
         None => !path.as_str().contains('*'),
     };
     let (mut files, unnamed): (Vec<_>, Vec<_>) = event.edits().into_iter().partition(is_file);
-    let is_vague = !unnamed.is_empty() || files.len() > MOST_NAMED_AT_ONCE;
+    // The look that ends a piece of work in mid-command would use up the names of the files that come after it.
+    let outlasts_work = event.edits_after(|call| call.command.facts().ends_work);
+    let is_vague = !unnamed.is_empty() || files.len() > MOST_NAMED_AT_ONCE || outlasts_work;
     files.retain(|_| !is_vague);
-    let (owner, turn) = (txn.owner(), &txn.session.turn);
+    // Work takes over what belongs to nobody as it opens.
+    let owner = if event.has_later_edits() && !outlasts_work { txn.nobody() } else { txn.owner() };
+    let turn = &txn.session.turn;
     let has_files = |index: usize| !txn.shared.fixes[index].spend.files.is_empty();
     let exempt = match exempt {
         None | Some(Exempt::Git | Exempt::Formatter | Exempt::Packages) if is_vague => Some(Exempt::Nothing),

@@ -44,6 +44,8 @@ fn by_name(path: &Utf8Path, root_has_plan: impl FnOnce() -> bool) -> PathKind {
         [""] | [PACE] | [PLANS] => PathKind::Container,
         [".git", ..] => PathKind::Git,
         [PACE, "spec.md"] | [PACE, "decisions", ..] => PathKind::Notes,
+        [PACE, "scratch", ".gitignore"] => PathKind::Control,
+        [PACE, "scratch", ..] => PathKind::Notes,
         [PLANS, ".gitattributes"] => PathKind::Control,
         [PLANS, ".archive"] | [PLANS, ".archive", _] => PathKind::Container,
         [PLANS, id] if is_plan_id(id) && !id.ends_with(".md") => PathKind::Container,

@@ -100,6 +100,8 @@ pub trait ProjectIo: FileProbe + HostFacts + TreeIo {
 
     /// The name that git has for the person here. Finding out is slow.
     fn person(&self) -> Option<String>;
+    /// The name of the branch that is checked out, if one is.
+    fn branch(&self) -> Option<String>;
 
     /// What `text` says, the main file of the plan at `location`. The answer may be remembered.
     fn parse_plan(&self, location: &PlanLocation, text: &str) -> Plan;

@@ -148,10 +148,15 @@ impl LoadedPlan {
                 .find(|old| self.proofs.knows(old))
                 .unwrap_or(subject);
         }
-        let scope = digest(["scope", &subject, phase.verify.as_deref().unwrap_or_default()]);
+        let scope = scope_hash(&subject, phase.verify.as_deref().unwrap_or_default());
         let reach = digest(["reach", &scope].into_iter().chain(phase.files.iter().map(String::as_str)));
         PhaseHashes { subject, scope, reach }
     }
+}
+
+/// The hash of a phase's `subject` with its own check.
+pub(crate) fn scope_hash(subject: &str, verify: &str) -> String {
+    digest(["scope", subject, verify])
 }
 
 /// "phase 2 "Thumbnails"", for messages.

@@ -20,6 +20,8 @@ pub const DISABLED: &str = ".pace/disabled";
 pub(crate) const ENABLED: &str = ".pace-enabled";
 /// State that stays out of git.
 pub const LOCAL: &str = ".pace/local";
+/// Where an agent may keep throw-away files with no work open. Git ignores it.
+pub(crate) const SCRATCH: &str = ".pace/scratch";
 /// The id of a plan that lies in the project's root.
 pub(crate) const ROOT_PLAN: &str = "root";
 

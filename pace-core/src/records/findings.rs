@@ -40,7 +40,7 @@ pub(crate) fn add(findings: &str, headings: &[&str], item: &str) -> String {
 }
 
 pub(crate) fn add_marked(findings: &str, mark: Mark, item: &str) -> String {
-    add(findings, &PROBLEMS, &format!("{} {item}", mark.sign()))
+    add(findings, &PROBLEMS, &format!("{}\n{item}", mark.sign()))
 }
 
 /// The warning sign that leaves `block` open. The first sign on a line decides, and a legend has all three.

@@ -46,7 +46,7 @@ impl Entry<'_> {
 }
 
 fn items(texts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    texts.into_iter().map(|text| format!("  - {}", escape(text.as_ref()))).collect::<Vec<_>>().join("\n")
+    texts.into_iter().map(|text| markdown::list_item(text.as_ref(), "  ")).collect::<Vec<_>>().join("\n")
 }
 
 /// The journal `text` with `entry` in the session of `date`. Entries in a row for one phase share a block.

@@ -37,6 +37,8 @@ pub enum LogKind {
     Warned,
     /// A fix was opened or closed.
     Fix,
+    /// A person paused pace, or the pause ended.
+    Pause,
     /// pace itself failed.
     Error,
 }

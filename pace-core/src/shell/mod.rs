@@ -46,6 +46,10 @@ pub struct Analysis {
     pub detaches: bool,
     /// It does nothing but read or search.
     pub looks: Option<Look>,
+    /// For each of `writes`, how many of the command's pace calls have surely run before it.
+    pub write_stages: Vec<usize>,
+    /// The same for each of `unnamed_writes`.
+    pub unnamed_stages: Vec<usize>,
     /// Indices into `writes`, each with the name that the file takes if that path is a directory.
     landings: Vec<(usize, String)>,
 }
@@ -68,8 +72,12 @@ pub struct Call {
     pub program: String,
     /// Its arguments, unquoted, with `…` for each part that cannot be known.
     pub args: Vec<String>,
+    /// No part of its arguments is unknown.
+    pub is_literal: bool,
     /// Where it runs, or the nearest directory that can be known.
     pub dir: Utf8PathBuf,
+    /// How many of the command's pace calls have surely run before it. The count ends at one that may be passed over.
+    pub stage: usize,
 }
 
 /// How a command looks at the project.

@@ -47,6 +47,10 @@ pub struct Shell<'a> {
     pub found: Analysis,
     /// It ran something other than a look or a filter.
     pub acted: bool,
+    /// How many pace calls it has made.
+    pub pace_calls: usize,
+    /// How many it had made before the first that may have been passed over.
+    pub sure_calls: usize,
     cwd: &'a Utf8Path,
     depth: usize,
     fuel: usize,
@@ -61,6 +65,8 @@ impl<'a> Shell<'a> {
             made_dirs: BTreeSet::new(),
             found: Analysis::default(),
             acted: false,
+            pace_calls: 0,
+            sure_calls: usize::MAX,
             cwd,
             depth: 0,
             fuel: length.saturating_mul(8).saturating_add(FUEL),
@@ -71,8 +77,10 @@ impl<'a> Shell<'a> {
         let mut found = self.found;
         found.assigned.sort();
         found.assigned.dedup();
-        found.unnamed_writes.sort();
-        found.unnamed_writes.dedup();
+        let mut unnamed: Vec<_> = found.unnamed_writes.into_iter().zip(found.unnamed_stages).collect();
+        unnamed.sort();
+        unnamed.dedup();
+        (found.unnamed_writes, found.unnamed_stages) = unnamed.into_iter().unzip();
         if self.acted || found.opaque || !found.writes.is_empty() || !found.unnamed_writes.is_empty() {
             found.looks = None;
         }
@@ -117,6 +125,25 @@ impl<'a> Shell<'a> {
         output
     }
 
+    /// Runs a step that the shell may pass over, so that nothing after it can count on its pace calls.
+    pub fn branch(&mut self, step: impl FnOnce(&mut Self) -> String) -> String {
+        let before = self.pace_calls;
+        let output = step(self);
+        self.doubt_since(before);
+        output
+    }
+
+    /// The pace calls after the first `sure` may not have run.
+    pub fn doubt_since(&mut self, sure: usize) {
+        if self.pace_calls > sure {
+            self.sure_calls = self.sure_calls.min(sure);
+        }
+    }
+
+    fn stage(&self) -> usize {
+        self.pace_calls.min(self.sure_calls)
+    }
+
     pub fn saved_scope(&mut self) -> Scope {
         self.spend(32 * (self.scope.variables.len() + self.scope.pushed_dirs.len()));
         self.scope.clone()
@@ -149,8 +176,11 @@ impl<'a> Shell<'a> {
         self.found.calls.push(Call {
             program: shown(program),
             args: args.iter().map(|arg| shown(arg)).collect(),
+            is_literal: args.iter().all(|arg| !arg.contains(HOLES)),
             dir,
+            stage: self.stage(),
         });
+        self.pace_calls += usize::from(program == "pace");
     }
 
     /// `path` from the current directory, without `.` and `..`.
@@ -188,8 +218,12 @@ impl<'a> Shell<'a> {
         let is_pattern = !name.trim_matches(HOLES).is_empty() && !path.parent().is_some_and(has_holes);
         match known_directory(&path) {
             None => self.found.opaque = true,
-            Some(dir) if dir != path && !is_pattern => self.found.unnamed_writes.push(dir.to_owned()),
+            Some(dir) if dir != path && !is_pattern => {
+                self.found.unnamed_stages.push(self.stage());
+                self.found.unnamed_writes.push(dir.to_owned())
+            }
             Some(_) => {
+                self.found.write_stages.push(self.stage());
                 self.found.writes.push(FileWrite { path: path.as_str().replace(HOLES, "*").into(), change })
             }
         }

@@ -7,6 +7,10 @@ pub struct Facts {
     pub is_harmless: bool,
     /// Edits after it have a fix or a phase to belong to.
     pub opens_work: bool,
+    /// It can change the plan or the work in hand, and says what comes next.
+    pub moves_work: bool,
+    /// It can end the work in hand.
+    pub ends_work: bool,
     /// Its answer depends on what has been approved.
     pub rests_on_approval: bool,
     /// It writes down something that the agent did or learned.
@@ -22,6 +26,8 @@ pub struct Facts {
 pub enum Loosens {
     /// It cannot.
     Never,
+    /// Always.
+    Always,
     /// Always, unless it has this flag.
     Unless(&'static str),
     /// When it is given a value after a name.
@@ -44,14 +50,19 @@ pub enum Doctrines {
 const PLAIN: Facts = Facts {
     is_harmless: false,
     opens_work: false,
+    moves_work: false,
+    ends_work: false,
     rests_on_approval: false,
     records: false,
     loosens: Loosens::Never,
     doctrines: Doctrines::Unaffected,
 };
 const HARMLESS: Facts = Facts { is_harmless: true, ..PLAIN };
-const BEGINS: Facts = Facts { opens_work: true, doctrines: Doctrines::PrintsRequired, ..HARMLESS };
+const PLANS: Facts = Facts { moves_work: true, ..HARMLESS };
+const MOVES: Facts = Facts { moves_work: true, ..PLAIN };
+const BEGINS: Facts = Facts { opens_work: true, doctrines: Doctrines::PrintsRequired, ..PLANS };
 const JUDGES: Facts = Facts { rests_on_approval: true, ..PLAIN };
+const PERSONS: Facts = Facts { loosens: Loosens::Always, ..PLAIN };
 const SETS_UP: Facts = Facts { loosens: Loosens::Unless("--dry-run"), ..PLAIN };
 
 macro_rules! subcommands {
@@ -83,13 +94,13 @@ subcommands! {
     Status "status" => HARMLESS,
     List "list" => HARMLESS,
     Next "next" => Facts { doctrines: Doctrines::Due, ..HARMLESS },
-    New "new" => Facts { doctrines: Doctrines::PrintsRequired, ..HARMLESS },
-    Fix "fix" => Facts { opens_work: true, ..HARMLESS },
+    New "new" => Facts { doctrines: Doctrines::PrintsRequired, ..PLANS },
+    Fix "fix" => Facts { opens_work: true, ..PLANS },
     Upgrade "upgrade" => BEGINS,
-    Add "add" => HARMLESS,
+    Add "add" => PLANS,
     Start "start" => BEGINS,
-    Block "block" => HARMLESS,
-    Use "use" => Facts { doctrines: Doctrines::Due, ..HARMLESS },
+    Block "block" => Facts { ends_work: true, ..PLANS },
+    Use "use" => Facts { doctrines: Doctrines::Due, ..PLANS },
     Note "note" => Facts { records: true, ..HARMLESS },
     Decide "decide" => Facts { records: true, ..HARMLESS },
     Why "why" => HARMLESS,
@@ -98,15 +109,18 @@ subcommands! {
     Explain "explain" => HARMLESS,
     Log "log" => HARMLESS,
     Report "report" => HARMLESS,
-    Done "done" => Facts { records: true, ..JUDGES },
-    Close "close" => JUDGES,
+    Done "done" => Facts { records: true, moves_work: true, ends_work: true, doctrines: Doctrines::Due, ..JUDGES },
+    Close "close" => Facts { moves_work: true, ..JUDGES },
     CheckComplete "check-complete" => JUDGES,
-    Approve "approve" => PLAIN,
+    Approve "approve" => MOVES,
+    Reject "reject" => PERSONS,
+    Pause "pause" => PERSONS,
+    Resume "resume" => PERSONS,
     Verify "verify" => PLAIN,
-    Skip "skip" => PLAIN,
+    Skip "skip" => Facts { ends_work: true, ..MOVES },
     Loop "loop" => PLAIN,
-    Sweep "sweep" => PLAIN,
-    Import "import" => PLAIN,
+    Sweep "sweep" => MOVES,
+    Import "import" => MOVES,
     Doctor "doctor" => PLAIN,
     Demo "demo" => PLAIN,
     Completions "completions" => PLAIN,
@@ -118,10 +132,10 @@ subcommands! {
     Hook "hook" => SETS_UP,
     Settings "settings" => Facts { loosens: Loosens::WithValue, ..PLAIN },
     Attest "attest" => Facts { loosens: Loosens::Unless("--show"), ..PLAIN },
-    AddIssue "add-issue" => Facts { opens_work: true, ..PLAIN },
-    AddFeature "add-feature" => PLAIN,
-    AddPhase "add-phase" => PLAIN,
-    AddTask "add-task" => PLAIN,
+    AddIssue "add-issue" => Facts { opens_work: true, ..MOVES },
+    AddFeature "add-feature" => MOVES,
+    AddPhase "add-phase" => MOVES,
+    AddTask "add-task" => MOVES,
 }
 
 impl Subcommand {

@@ -55,7 +55,7 @@ impl Shell<'_> {
             output += &match separator {
                 ast::SeparatorOperator::Async => {
                     self.found.detaches = true;
-                    self.subshell(|shell| shell.chain(script, chain, stdin))
+                    self.branch(|shell| shell.subshell(|shell| shell.chain(script, chain, stdin)))
                 }
                 ast::SeparatorOperator::Sequence => self.chain(script, chain, stdin),
             };
@@ -65,13 +65,33 @@ impl Shell<'_> {
 
     /// Takes each command to succeed, so what follows `||` leaves the directory and variables alone.
     fn chain(&mut self, script: &Rc<Script>, chain: &ast::AndOrList, stdin: &str) -> String {
+        // The calls that have been looked at, and how many pace calls came before the first that may fail.
+        let (mut seen, mut sure) = (self.found.calls.len(), None);
+        let first = self.pace_calls;
         let mut output = self.pipeline(script, &chain.first, stdin);
         for next in &chain.additional {
+            if chain.first.bang
+                || self.found.calls.len() == seen
+                || self.found.calls[seen..].iter().any(may_fail)
+            {
+                sure.get_or_insert(self.pace_calls);
+            }
+            seen = self.found.calls.len();
             output += &match next {
                 AndOr::And(next) => self.pipeline(script, next, stdin),
-                AndOr::Or(next) => perhaps(self.subshell(|shell| shell.pipeline(script, next, stdin))),
+                AndOr::Or(next) => {
+                    // This runs only if something before it failed, and what follows the chain runs either way.
+                    let outer = self.sure_calls;
+                    self.doubt_since(first);
+                    let before = self.pace_calls;
+                    let output = self.subshell(|shell| shell.pipeline(script, next, stdin));
+                    self.sure_calls = outer;
+                    self.doubt_since(sure.unwrap_or(before));
+                    perhaps(output)
+                }
             };
         }
+        self.doubt_since(sure.unwrap_or(usize::MAX));
         output
     }
 
@@ -113,7 +133,9 @@ impl Shell<'_> {
         for redirect in redirects.iter().flat_map(|list| &list.0) {
             self.redirect(script, redirect, &mut streams);
         }
-        let output = self.compound(script, body, streams.input.as_deref().unwrap_or(stdin));
+        let run = |shell: &mut Self| shell.compound(script, body, streams.input.as_deref().unwrap_or(stdin));
+        let is_group = matches!(body, CompoundCommand::BraceGroup(_) | CompoundCommand::Subshell(_));
+        let output = if is_group { run(self) } else { self.branch(run) };
         self.deliver(streams, output)
     }
 
@@ -128,7 +150,7 @@ impl Shell<'_> {
             CompoundCommand::IfClause(clause) => {
                 let mut output = self.list(script, &clause.condition, stdin);
                 let mut other = self.saved_scope();
-                output += &self.list(script, &clause.then, stdin);
+                output += &self.branch(|shell| shell.list(script, &clause.then, stdin));
                 std::mem::swap(&mut self.scope, &mut other);
                 for branch in clause.elses.iter().flatten() {
                     let lists = branch.condition.iter().chain([&branch.body]);
@@ -257,6 +279,14 @@ impl Shell<'_> {
     fn assigned_text(&mut self, script: &Script, word: &ast::Word) -> String {
         let words = script.words(word).split_first();
         words.map_or(String::new(), |(word, elements)| self.assignment_text(word, elements))
+    }
+}
+
+/// Whether `call` fails in ordinary use, so that what follows its `&&` may not run.
+fn may_fail(call: &super::Call) -> bool {
+    match super::PaceCall::of(call) {
+        Some(call) => !call.command.facts().is_harmless,
+        None => !["cd", "pushd", "mkdir", "export", "echo", "printf", "true"].contains(&&*call.program),
     }
 }
 

@@ -61,7 +61,7 @@ impl ChangedTests {
             hashes: [String::new(), String::new(), seal(&self.record.files)],
             ..Item::whole(ApprovalKind::TestsChanged, &title, Some(&excerpt(&self.record.reason, 250)))
         };
-        Request { plan: String::new(), title, goal: None, items: vec![item] }
+        Request { title, items: vec![item], ..Request::default() }
     }
 }
 

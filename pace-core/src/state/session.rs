@@ -30,6 +30,10 @@ pub struct Session {
     pub seen: Option<Seen>,
     /// What the host's dialog is showing.
     pub asked: Option<Dialog>,
+    /// The files that its ended work changed, which it may go back to with no new command. `None` until some has ended.
+    pub worked_on: Option<BTreeSet<Utf8PathBuf>>,
+    /// How many of the pace commands in its running call have another after them, which makes their hints stale.
+    pub hints_to_skip: usize,
     /// A plan in the host's plan dialog, which may be accepted without any event.
     pub proposal: Option<String>,
     /// What each context has been told: the main agent's under `""`, a subagent's under its id.
@@ -69,7 +73,8 @@ pub struct Turn {
     pub touched_plan: bool,
     /// It had git move the checkout, and the plan has not been looked at since.
     pub moved_git: bool,
-
+    /// It completed a phase, so its next edit starts the next one that is ready.
+    pub completed_phase: bool,
     /// The marks of the checks that have passed since it last wrote anything.
     pub passed: BTreeSet<u32>,
     /// What the tests as they stood had against its last check.

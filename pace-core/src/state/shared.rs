@@ -36,6 +36,18 @@ pub struct SharedState {
     /// A change to the tests that waits for a person's yes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub changed_tests: Option<Box<ChangedTests>>,
+    /// The session whose request was approved last, until it starts a phase or ends its turn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approved_for: Option<String>,
+    /// A person's no, until the plan is put to them again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rejection: Option<Rejection>,
+    /// The latest fixes and phases to have ended, oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ended: Vec<Ended>,
+    /// The checkouts in which a person has paused pace.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub pauses: Vec<Pause>,
     /// The id of a plan that an agent wants to give up, and its reason.
     pub abandon: Option<(String, String)>,
     /// The plan of a session that was just cleared, for the session that follows it.
@@ -178,6 +190,39 @@ pub struct Pending {
     pub session: Option<String>,
     /// The person has since said something else, so a bare "yes" may be about that.
     pub overtaken: bool,
+}
+
+/// A fix or phase that has ended, for the contexts that come after it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ended {
+    /// What it was, how it ended and what it changed.
+    pub summary: String,
+    /// The id of its plan.
+    pub plan: Option<String>,
+    /// The project's root in the checkout where it was done.
+    pub checkout: Utf8PathBuf,
+    /// The branch that was checked out.
+    pub branch: Option<String>,
+}
+
+/// A person's no to a request for approval.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rejection {
+    /// The plan's id; empty if the no was to changed tests or settings.
+    pub plan: String,
+    /// What they want changed; it may be empty.
+    pub comment: String,
+}
+
+/// A time during which pace's hooks let everything pass in one checkout.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pause {
+    /// The project's root there.
+    pub checkout: Utf8PathBuf,
+    /// When it began.
+    pub from: Timestamp,
+    /// When it ends.
+    pub until: Timestamp,
 }
 
 impl Pending {

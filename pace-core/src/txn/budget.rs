@@ -176,7 +176,14 @@ impl fmt::Display for Excess {
 
 /// What to do about a fix that is too large.
 pub(crate) fn upgrade_hint(txn: &Txn) -> String {
-    format!("Run `{} upgrade` to turn it into a plan.", txn.pace())
+    let pace = txn.pace();
+    match txn.is_rehearsal {
+        // The fix is not open yet, so there is nothing to upgrade.
+        true => format!("Make a plan for it: `{pace} new \"title\" --task \"step\" && {pace} approve`."),
+        false => {
+            format!("Run `{pace} upgrade` to turn it into a plan, with `{pace} approve` in the same call.")
+        }
+    }
 }
 
 /// The first of `paths` that a phase of the session's own plan names while it awaits approval, and that phase.

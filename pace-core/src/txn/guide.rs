@@ -9,16 +9,52 @@ use crate::txn::Txn;
 use crate::txn::active::Active;
 use crate::txn::queue::Readiness;
 
+/// How the hint for a phase that starts itself begins.
+pub(crate) const NEXT_EDIT_STARTS: &str = "Your next edit starts";
+
+/// What an agent is told of a finished plan.
+pub(crate) const NOTHING_DUE: &str = "Nothing more is due for this plan.";
+
 /// How to begin when there is no work.
 pub(crate) fn how_to_begin(txn: &Txn) -> String {
     let pace = txn.pace();
     let begin = format!(
         "Run `{pace} fix \"title\"` for a small change, or \
-    `{pace} new \"title\" --phase \"first step\"` for larger work."
+    `{pace} new \"title\" --task \"step\"` for larger work."
     );
     match crate::layouts::features::waiting(txn.io, &txn.project.root).join(", ") {
         ids if ids.is_empty() => begin,
         ids => format!("For an unfinished feature, such as {ids}, run `{pace} use NAME`. Otherwise: {begin}"),
+    }
+}
+
+/// How the caller gets what waits in its plan approved.
+pub(crate) fn get_approval(txn: &Txn) -> String {
+    let pace = txn.pace();
+    match (txn.caller.actor, txn.rejection()) {
+        (Actor::Person, _) => format!("Run `{pace} approve`."),
+        (_, Some(rejection)) if rejection.comment.is_empty() => {
+            "The user did not approve the plan. Ask them what they want changed.".into()
+        }
+        (_, Some(rejection)) => format!(
+            "The user did not approve the plan, and said: \"{}\" Change it as they want, then run `{pace} approve`.",
+            escape_for_model(&rejection.comment, 2000)
+        ),
+        (_, None) => format!("Run `{pace} approve` to ask the user."),
+    }
+}
+
+/// The command that completes `phase`.
+pub(crate) fn done_command(txn: &Txn, phase: &Phase) -> String {
+    let all = if phase.open_tasks().next().is_some() { " --all" } else { "" };
+    format!("{} done {}{all}", txn.pace(), phase.id)
+}
+
+fn how_to_finish(txn: &Txn, phase: &Phase) -> String {
+    let (id, done) = (&phase.id, done_command(txn, phase));
+    match phase.tasks.is_empty() || phase.open_tasks().next().is_some() {
+        true => format!("Work on phase {id}, then run `{done}`."),
+        false => format!("Every task of phase {id} is ticked: run `{done}`."),
     }
 }
 
@@ -46,12 +82,14 @@ pub fn next_step(txn: &Txn) -> String {
     match txn.active() {
         Active::Fix(_) => format!("Make the change, then run `{pace} done`."),
         Active::Phase(focus) if txn.policy().allows(&focus.loaded, focus.phase()) => {
-            format!("Work on phase {0}, then run `{pace} done {0}`.", focus.phase().id)
+            how_to_finish(txn, focus.phase())
         }
-        Active::Phase(_) if txn.caller.actor == Actor::Person => format!("Run `{pace} approve`."),
-        Active::Phase(_) => format!("Run `{pace} approve` to ask the user, and wait for their answer."),
+        Active::Phase(_) => get_approval(txn),
         Active::Taken(_) if txn.caller.agent.is_some() => {
             format!("Run `{pace} next --claim` to take a phase.")
+        }
+        Active::Taken(focus) if txn.caller.actor == Actor::Person => {
+            format!("An agent is on phase {}.", focus.phase().id)
         }
         Active::Taken(focus) => format!(
             "Another session is on phase {0}. If the user wants you on it too, run `{pace} start {0}`. {1}",
@@ -86,18 +124,16 @@ fn when_idle(txn: &Txn, loaded: &LoadedPlan) -> String {
                 phase.id
             )
         }
+        (Some(phase), None) if txn.starts_itself(loaded).is_some() => {
+            format!("{NEXT_EDIT_STARTS} phase {}. Finish it with `{}`.", phase.id, done_command(txn, phase))
+        }
         (Some(phase), None) if policy.allows(loaded, phase) => format!("Run `{pace} start {}`.", phase.id),
-        _ if is_person && unapproved() => format!("Run `{pace} approve`."),
-        (Some(phase), None) => {
-            format!("Run `{pace} approve` to ask the user; after their yes, run `{pace} start {}`.", phase.id)
-        }
-        (None, None) if unapproved() => format!("Run `{pace} approve` to ask the user."),
-        (None, None) if loaded.plan.is_finished() => {
-            format!(
-                "Every phase is done: `{pace} verify` runs any check still due, then `{pace} close` archives the plan. \
-                `{pace} add \"title\"` extends it."
-            )
-        }
+        (Some(_), None) => get_approval(txn),
+        (None, None) if unapproved() => get_approval(txn),
+        (None, None) if loaded.plan.is_finished() => match is_person {
+            true => format!("Every phase is done. `{pace} close` archives the plan."),
+            false => NOTHING_DUE.into(),
+        },
         (None, None) => match loaded.plan.phases.iter().find(|phase| is_hollow(phase)) {
             Some(phase) => {
                 format!("Phase {0} is marked complete but has open tasks: run `{pace} start {0}`.", phase.id)

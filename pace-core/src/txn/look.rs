@@ -38,7 +38,7 @@ enum Author<'a> {
 impl Txn<'_> {
     /// Walks the tree, and brings the book of changes up to date with it.
     pub fn look(&mut self) -> Result<()> {
-        if self.project.activation != Activation::Enforced {
+        if self.project.activation != Activation::Enforced || self.is_rehearsal {
             return Ok(());
         }
         let (found, here, now) = (self.io.look()?, self.worktree(), self.now);

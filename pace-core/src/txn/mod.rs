@@ -4,10 +4,12 @@ pub(crate) mod active;
 pub(crate) mod budget;
 mod disputes;
 pub mod guide;
+pub(crate) mod implied;
 pub mod kinds;
 mod look;
 pub mod net_change;
 pub mod outbox;
+mod person;
 mod progress;
 pub(crate) mod queue;
 pub(crate) mod receipt;
@@ -51,6 +53,8 @@ pub struct Txn<'a> {
     pub(crate) is_remote: bool,
     /// The tree has been looked at in this decision.
     pub(crate) has_looked: bool,
+    /// It only tries commands out, so it goes by the last look at the tree and takes none of its own.
+    pub(crate) is_rehearsal: bool,
     book: OnceCell<ChangeBook>,
     is_book_changed: bool,
     chosen: OnceCell<Result<Option<Chosen>>>,
@@ -82,7 +86,38 @@ impl<'a> Txn<'a> {
         let changes = Changes { io, project, config, caller, now, effects: Vec::new() };
         let (session, shared, subagent, is_remote, has_looked, book, is_book_changed, chosen) =
             Default::default();
-        Self { changes, session, shared, subagent, is_remote, has_looked, book, is_book_changed, chosen }
+        Self {
+            changes,
+            session,
+            shared,
+            subagent,
+            is_remote,
+            has_looked,
+            is_rehearsal: false,
+            book,
+            is_book_changed,
+            chosen,
+        }
+    }
+
+    /// A copy to try commands on. Nothing that is done to it is ever saved.
+    pub(crate) fn rehearsal(&self) -> Self {
+        let mut copy = Self::new(self.io, self.project, self.config, self.caller, self.now);
+        (copy.session, copy.shared, copy.chosen) =
+            (self.session.clone(), self.shared.clone(), self.chosen.clone());
+        (copy.subagent, copy.is_remote, copy.effects) =
+            (self.subagent.clone(), self.is_remote, self.effects.clone());
+        (copy.book, copy.is_rehearsal) = (self.book.clone(), true);
+        copy
+    }
+
+    /// Has this rehearsal go by a look at the tree that `real` takes now, since what a look finds must be kept.
+    pub(crate) fn look_through(&mut self, real: &mut Self) -> Result<()> {
+        if !real.has_looked {
+            real.look()?;
+        }
+        (self.book, self.has_looked) = (real.book.clone(), true);
+        Ok(())
     }
 
     /// All the changes to make, with those that the layouts add at the end.
@@ -185,9 +220,9 @@ impl<'a> Txn<'a> {
         match (self.shared.changed_tests.as_ref().filter(|asked| !is_anothers(&asked.session)), id) {
             (Some(asked), _) => Ok(asked.request()),
             (None, Some(id)) => {
-                self.pending_request(&crate::layouts::load(self.io, self.plans().named(id)?)?)
+                self.request_to_show(&crate::layouts::load(self.io, self.plans().named(id)?)?)
             }
-            (None, None) => self.pending_request(&*self.required_plan()?),
+            (None, None) => self.request_to_show(&*self.required_plan()?),
         }
     }
 

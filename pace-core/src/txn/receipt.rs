@@ -25,12 +25,19 @@ pub struct Receipt {
 }
 
 impl Receipt {
-    pub(crate) fn new(txn: &Txn, plan: Option<&str>, id: Option<&str>, message: impl Into<String>) -> Self {
+    pub(crate) fn new(
+        txn: &mut Txn,
+        plan: Option<&str>,
+        id: Option<&str>,
+        message: impl Into<String>,
+    ) -> Self {
+        let is_followed = txn.session.hints_to_skip > 0;
+        txn.session.hints_to_skip -= usize::from(is_followed);
         Self {
             plan: plan.map(Into::into),
             id: id.map(Into::into),
             message: message.into(),
-            next: next_step(txn),
+            next: if is_followed { String::new() } else { next_step(txn) },
             doctrine: None,
         }
     }

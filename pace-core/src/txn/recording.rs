@@ -2,7 +2,7 @@
 
 use super::Txn;
 use crate::Result;
-use crate::base::text::excerpt;
+use crate::base::text::{excerpt, quoted};
 use crate::layouts::{self, Edit};
 use crate::plan::Status;
 use crate::project::changes::Effect;
@@ -42,6 +42,16 @@ impl Txn<'_> {
             .claim(&loaded.location.id, id)
             .filter(|_| is_put_down && self.book().page(&owner).is_none());
         files.extend(named.into_iter().flat_map(|claim| claim.spend.names()));
+        if status == Status::Complete {
+            let what = format!(
+                "Completed phase {id} {} of plan {}",
+                quoted(&loaded.phase(id)?.title),
+                loaded.location.id
+            );
+            let paths: Vec<_> = files.iter().map(Into::into).collect();
+            self.remember_ended(Some(&loaded.location.id), &what, &paths);
+            self.session.turn.completed_phase = true;
+        }
         if let Some(seen) = self.session.seen.as_mut().filter(|seen| seen.plan == loaded.location.id) {
             let mark = Seen::mark(loaded.phase(id)?);
             if status == Status::Complete {

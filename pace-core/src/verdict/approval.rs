@@ -1,14 +1,13 @@
 //! What in a plan waits for a person, and how that is put to them.
 
 use std::collections::HashSet;
-use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
 use crate::base::text::{counted, digest, one_line};
 use crate::config::{Config, Level, RuleId, Switch};
 use crate::plan::{Phase, Status};
-use crate::project::loaded_plan::LoadedPlan;
+use crate::project::loaded_plan::{LoadedPlan, scope_hash};
 use crate::project::root::{Activation, ProjectRoot};
 use crate::records::ledger::{Entry, PROOF_AGENT};
 use crate::records::proof::{Approval, ApprovalKind, Channel, Proof};
@@ -269,7 +268,8 @@ impl Item {
     /// The ledger event that records a person's yes.
     pub(crate) fn granted(&self, loaded: &LoadedPlan, by: Channel, who: Option<String>) -> Entry {
         let [subject, scope, reach] = self.hashes.clone();
-        let verify = loaded.plan.phase(&self.phase).and_then(|phase| phase.verify.clone());
+        // The plan may have changed since this was shown, so only the item itself can tell whose check it was.
+        let verify = self.check.clone().filter(|check| scope == scope_hash(&subject, check));
         let approval = Approval {
             matter: self.matter,
             revision: loaded.proofs.next_revision(self.matter, &subject, &scope),
@@ -314,29 +314,26 @@ impl Item {
             None => headline,
         }
     }
-
-    /// All that a person must see of it: the headline, then its files and check where they matter.
-    pub(crate) fn lines(&self) -> impl Iterator<Item = String> {
-        let files = (self.matter == ApprovalKind::Scope && !self.files.is_empty())
-            .then(|| format!("files: {}", one_line(&self.files.join(", "))));
-        let check = matches!(self.matter, ApprovalKind::Scope | ApprovalKind::Unchecked)
-            .then(|| format!("check: {}", self.check.as_deref().map_or("none".into(), one_line)));
-        [self.headline()].into_iter().chain(files).chain(check).chain(self.shown.clone())
-    }
 }
 
 /// All that waits for a person in one plan.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "ApprovalRequest"))]
 pub struct Request {
     /// The plan's id. Changed tests are asked about by themselves, and then this is empty.
     pub plan: String,
     /// Its title.
     pub title: String,
-    /// Its goal, the first time that anything in it is approved and when it has changed.
+    /// Its goal.
     pub goal: Option<String>,
     /// What is asked.
     pub items: Vec<Item>,
+    /// The plan's file, from the project's root. This and `decisions` are filled in where a person is to read it.
+    #[serde(default)]
+    pub file: String,
+    /// The decisions that bear on what is asked, one line each.
+    #[serde(default)]
+    pub decisions: Vec<String>,
 }
 
 impl Request {
@@ -355,16 +352,19 @@ impl Request {
                 phases.chain(loaded.vanished()).collect()
             }
         };
-        let (hash, approved) = (Some(loaded.goal_hash()), &loaded.proofs.approved);
-        let is_new =
-            approved.is_empty() || approved.values().any(|given| given.goal.is_some() && given.goal != hash);
-        let goal = loaded.plan.goal.clone().filter(|_| is_new);
-        Self { plan: loaded.location.id.clone(), title: loaded.title().into(), goal, items }
+        let goal = loaded.plan.goal.clone();
+        Self {
+            plan: loaded.location.id.clone(),
+            title: loaded.title().into(),
+            goal,
+            items,
+            ..Self::default()
+        }
     }
 
     /// A request that concerns no plan.
     pub(crate) fn planless(title: &str, items: Vec<Item>) -> Self {
-        Self { plan: String::new(), title: title.into(), goal: None, items }
+        Self { title: title.into(), items, ..Self::default() }
     }
 
     /// A hash of what is asked, to tell whether it changed while the person was deciding.
@@ -378,22 +378,9 @@ impl Request {
     }
 }
 
-impl fmt::Display for Request {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", if self.plan.is_empty() { "Work" } else { "Plan" }, one_line(&self.title))?;
-        if let Some(goal) = &self.goal {
-            write!(f, "\nGoal: {}", one_line(goal))?;
-        }
-        for item in &self.items {
-            write!(f, "\n  {}", item.lines().collect::<Vec<_>>().join("\n    "))?;
-        }
-        Ok(())
-    }
-}
-
 /// How plainly a whole prompt says yes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Assent {
+pub enum Assent {
     /// It names approval, so it can mean nothing else.
     Explicit,
     /// It agrees to whatever was last asked.
@@ -401,7 +388,8 @@ pub(crate) enum Assent {
 }
 
 impl Assent {
-    pub(crate) fn of(prompt: &str) -> Option<Self> {
+    /// The yes that `prompt` is, if it is one.
+    pub fn of(prompt: &str) -> Option<Self> {
         const EXPLICIT: &[&str] = &[
             "approve",
             "approved",

@@ -1,6 +1,7 @@
 //! check-complete: one verdict from a plan's text, approvals and evidence.
 
 pub mod approval;
+pub(crate) mod wording;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;

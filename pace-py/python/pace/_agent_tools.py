@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 from . import _pace
 from ._errors import PaceError, UsageError
 from ._project import Project
+from ._tool_words import in_tool_words
 from ._wire import encode
 from .models import ApprovalRequest
 
@@ -47,7 +48,7 @@ class AgentTool:
             if unknown := sorted(arguments.keys() - self.parameters["properties"].keys()):
                 raise UsageError(f"{self.name} has no argument `{unknown[0]}`", "Leave it out.")
             request = encode({**arguments, "command": self.name.removeprefix("pace_")})
-            return _pace.call(self._project._handle, request, lambda _: not cancel.is_set())
+            return _reworded(_pace.call(self._project._handle, request, lambda _: not cancel.is_set()))
         except PaceError as error:
             return _worded(error)
 
@@ -71,7 +72,7 @@ class _ApproveTool(AgentTool):
         try:
             asked = self._project.request_approval()
             if not asked.waiting:
-                return f"Nothing waits for approval. {asked.next}"
+                return f"Nothing waits for approval. {in_tool_words(asked.next)}"
             request = self._project.pending_approval()
             return request if self._approve else f"Waiting for approval.\n{request}\n{asked.next}"
         except PaceError as error:
@@ -90,7 +91,7 @@ class _ApproveTool(AgentTool):
             return f"The user did not approve.{said}Change the plan as they want, or ask them and stop."
         try:
             receipt = self._project.approve(request)
-            return f"{receipt.message} {receipt.next}"
+            return f"{receipt.message} {in_tool_words(receipt.next)}"
         except PaceError as error:
             return _worded(error)
 
@@ -109,4 +110,17 @@ async def settled(answer: object) -> object:
 
 
 def _worded(error: PaceError) -> str:
-    return f"error: {error}"
+    return in_tool_words(f"error: {error}")
+
+
+def _reworded(result: str) -> str:
+    """A tool's JSON result, with pace's own sentences in it naming tools."""
+    answer = json.loads(result)
+    if not isinstance(answer, dict):
+        return result
+    # A doctrine's text and a rule's page are pace's own words too.
+    said = {
+        key: text for key in ("message", "next", "doctrine", "text", "page") if isinstance(text := answer.get(key), str)
+    }
+    answer |= {key: in_tool_words(text) for key, text in said.items()}
+    return json.dumps(answer, ensure_ascii=False, separators=(",", ":"))

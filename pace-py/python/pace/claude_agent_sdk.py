@@ -49,9 +49,14 @@ def guarded(guard: Guard, options: ClaudeAgentOptions | None = None) -> ClaudeAg
     )
 
 
+def _with_full_names(text: str) -> str:
+    """`text` with pace's tools under the names that the SDK gives them."""
+    return text.replace("`pace_", "`mcp__pace__pace_")
+
+
 def _mcp_tool(tool: AgentTool) -> SdkMcpTool[Any]:
     async def handler(arguments: dict[str, Any]) -> dict[str, Any]:
-        return {"content": [{"type": "text", "text": await tool.arun(**arguments)}]}
+        return {"content": [{"type": "text", "text": _with_full_names(await tool.arun(**arguments))}]}
 
     return SdkMcpTool(tool.name, tool.description, tool.parameters, handler)
 
@@ -92,9 +97,10 @@ class _Hooks:
 
 def _reply(payload: Any, outcome: events.Outcome) -> HookJSONOutput:
     hook = payload["hook_event_name"]
-    said = {"additionalContext": outcome.context} if outcome.context else {}
+    said = {"additionalContext": _with_full_names(outcome.context)} if outcome.context else {}
     if isinstance(outcome, events.Deny):
+        reason = _with_full_names(outcome.reason)
         if hook == "Stop":
-            return {"decision": "block", "reason": outcome.reason}
-        said = {"permissionDecision": "deny", "permissionDecisionReason": outcome.reason}
+            return {"decision": "block", "reason": reason}
+        said = {"permissionDecision": "deny", "permissionDecisionReason": reason}
     return cast(HookJSONOutput, {"hookSpecificOutput": {"hookEventName": hook, **said}} if said else {})

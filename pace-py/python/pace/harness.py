@@ -13,6 +13,7 @@ from . import events
 from ._agent_tools import AgentTool, Approver, agent_tools
 from ._errors import NotFoundError, PaceError, UsageError
 from ._project import Project
+from ._tool_words import in_tool_words
 from ._wire import StrPath, call
 from .events import Deny, Event, Outcome, Tool
 from .models import Activation
@@ -23,10 +24,7 @@ Effect: TypeAlias = Tool | Callable[[Mapping[str, Any]], Tool]
 """What one of the harness's tools does: always the same, or a function of the call's arguments."""
 
 _LOGGER = logging.getLogger("pace")
-PREAMBLE = (
-    "[pace] pace keeps this project's work to a plan. Where it names a command, call the tool of that name: "
-    '`pace start 1` is pace_start with the id "1".'
-)
+PREAMBLE = "[pace] pace keeps this project's work to a plan. Its tools have pace_ in their names."
 
 
 def writes(path: str = "path", *, content: str | None = None) -> Effect:
@@ -199,7 +197,9 @@ class Guard:
             outcome = events.Pass(notice=f"pace could not check this step: {error.message}. {error.hint}")
         if outcome.notice:
             self._notify(outcome.notice)
-        return outcome
+        if isinstance(outcome, Deny):
+            outcome = replace(outcome, reason=in_tool_words(outcome.reason))
+        return replace(outcome, context=outcome.context and in_tool_words(outcome.context))
 
 
 def unreadable(error: UsageError) -> Deny:

@@ -28,6 +28,29 @@ impl Project {
         self.write(|txn| commands::grant(txn, request, by))
     }
 
+    /// Records a person's no to what waits for approval. The agent is given `comment`, which may be empty.
+    pub fn reject(&self, comment: &str) -> Result<Receipt> {
+        self.require_no_agent("reject a plan")?;
+        self.write(|txn| commands::reject(txn, comment))
+    }
+
+    /// Has the hooks let everything pass in this checkout for `time`, or for an hour.
+    pub fn pause(&self, time: Option<jiff::SignedDuration>) -> Result<Receipt> {
+        self.require_no_agent("pause pace")?;
+        self.write(|txn| commands::pause::pause(txn, time))
+    }
+
+    /// When the pause ends, if there is one in this checkout.
+    pub fn paused_until(&self) -> Result<Option<jiff::Timestamp>> {
+        self.read(|txn| Ok(txn.pause().map(|pause| pause.until)))
+    }
+
+    /// Ends a pause.
+    pub fn resume(&self) -> Result<Receipt> {
+        self.require_no_agent("end a pause")?;
+        self.write(commands::pause::resume)
+    }
+
     /// Refuses in the shell of an agent that this project's hooks are watching.
     pub(crate) fn require_no_agent(&self, act: &str) -> Result<()> {
         let shell = caller_from_env();

@@ -34,7 +34,7 @@ impl Project {
     pub fn done(&self, finish: &Finish, watcher: &mut dyn Watcher) -> Result<Completion> {
         let reason = finish.tests_changed.as_deref();
         if let Some(reason) = reason
-            && !self.read(|txn| Ok(commands::has_subject(txn, finish)))?
+            && !self.write(|txn| commands::has_subject(txn, finish))?
         {
             return self.verify_changed_tests(reason, watcher);
         }
@@ -142,7 +142,7 @@ impl Project {
                 let finish = finish.filter(|_| failed().count() == 1);
                 self.write(|txn| Ok(changed_tests::request(txn, check, run, reason, finish)))?
             }
-            None => run.failure(check, finish.is_none()),
+            None => run.failure(check, finish, self.caller.actor),
         };
         let checks = runs.iter().map(|(_, run)| run.clone()).collect();
         Ok(Some(Completion { passed: false, waiting: reason.is_some(), receipt, checks, judgement: None }))

@@ -126,6 +126,7 @@ fn initialize(txn: &mut Txn, setup: &Setup) -> Result<Initialized> {
     if setup.layout.unwrap_or(txn.config.layout) == NewLayout::Plans && txn.plans().standing().is_none() {
         layouts::housekeeping(txn)?;
     }
+    pace_core::commands::scratch::ignore_off_switch(txn)?;
     let (project, config) = (txn.project, txn.config);
     let noticed = layouts::other_tools::noticed(txn.io, root);
     manifest::keep_formatters_out(txn)?;

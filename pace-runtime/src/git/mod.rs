@@ -79,6 +79,12 @@ impl Checkout {
             .is_ok_and(|output| output.status.success())
     }
 
+    /// The branch that HEAD names. A repository in the reftable format does not tell it this way.
+    pub fn branch(&self) -> Option<String> {
+        let head = read_text(self.git_dir.join("HEAD"));
+        head.trim().strip_prefix("ref: refs/heads/").filter(|name| *name != ".invalid").map(Into::into)
+    }
+
     /// A number that changes when git moves HEAD (a commit too) or stashes.
     pub fn stamp(&self) -> u64 {
         let head = read_text(self.git_dir.join("HEAD"));

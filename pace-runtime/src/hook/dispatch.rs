@@ -106,8 +106,9 @@ impl Dispatch<'_> {
                 false => parts.around(write.path.parent().unwrap_or(&write.path)).writes.push(write),
             }
         }
-        for call in shell.iter().flat_map(|shell| &shell.calls).filter_map(PaceCall::of) {
-            parts.around(&files::resolve(&call.dir)).commands.push(call);
+        for call in shell.iter().flat_map(|shell| PaceCall::all(&shell.calls)) {
+            let dir = files::resolve(&call.dir);
+            parts.around(&dir).commands.push(call.in_dir(dir));
         }
         for root in self.roots.iter().skip(1).filter(|_| tool.is_none()) {
             parts.around(&files::resolve(root));

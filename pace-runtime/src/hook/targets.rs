@@ -23,27 +23,29 @@ pub(crate) fn writes<'a>(
     tool: Option<&'a Tool>,
     shell: Option<&'a Analysis>,
 ) -> Vec<Write<'a>> {
-    let location = |path: Utf8PathBuf, change: &'a Change| {
+    let location = |path: Utf8PathBuf, change: &'a Change, stage: usize| {
         let path = bounded(path);
         // Removing a link removes the link, not what it leads to.
         let real = match (change, path.parent().zip(path.file_name())) {
             (Change::Delete, Some((dir, name))) => files::resolve(dir).join(name),
             _ => files::resolve(&path),
         };
-        Write::new(real, files::normalize(&path), change)
+        Write { stage, ..Write::new(real, files::normalize(&path), change) }
     };
     let mut writes = Vec::new();
     if let Some(Tool::Write { files }) = tool {
-        writes.extend(files.iter().map(|file| location(cwd.join(&file.path), &file.change)));
+        writes.extend(files.iter().map(|file| location(cwd.join(&file.path), &file.change, 0)));
     }
-    for file in shell.iter().flat_map(|shell| &shell.writes) {
-        writes.extend(expand(&file.path, &file.change).into_iter().map(|path| location(path, &file.change)));
+    for (file, stage) in shell.iter().flat_map(|shell| shell.writes.iter().zip(&shell.write_stages)) {
+        writes.extend(
+            expand(&file.path, &file.change).into_iter().map(|path| location(path, &file.change, *stage)),
+        );
     }
     writes.extend(
         shell
             .iter()
-            .flat_map(|shell| &shell.unnamed_writes)
-            .map(|dir| location(dir.clone(), &Change::Unknown)),
+            .flat_map(|shell| shell.unnamed_writes.iter().zip(&shell.unnamed_stages))
+            .map(|(dir, stage)| location(dir.clone(), &Change::Unknown, *stage)),
     );
     writes
 }

@@ -228,6 +228,10 @@ impl ProjectIo for OpenProject {
     fn person(&self) -> Option<String> {
         self.checkout()?.user_name()
     }
+
+    fn branch(&self) -> Option<String> {
+        self.checkout()?.branch()
+    }
 }
 
 impl HostFacts for OpenProject {

@@ -89,7 +89,7 @@ fn a_link_within_the_project_is_followed_and_kept() {
 #[test]
 fn a_linked_gitignore_hides_nothing_as_for_git() {
     let busy = Busy::new();
-    busy.pace("done 1").ok();
+    busy.pace("block why").ok();
     busy.rig.sh("echo new.txt > ../rules && ln -sf ../rules .gitignore").ok();
     assert!(busy.before_write("new.txt").contains("[pace: no-active-work]"));
 }

@@ -61,7 +61,7 @@ fn deep_nesting_overflows_no_stack() {
         busy.pace(command).says(words);
         busy.rig.sh(&format!("mv ../saved {file}")).ok();
     }
-    busy.pace("done 1").ok();
+    busy.pace("block why").ok();
     let call = json!({ "tool_name": "Write", "tool_input": { "file_path": "a", "more": "DEEP" } });
     let payload = busy.rig.unstarted("a").payload("PreToolUse", call).to_string();
     let payload = payload.replace("\"DEEP\"", &format!("{deep}{}", "]".repeat(deep.len())));

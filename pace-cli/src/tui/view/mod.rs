@@ -72,7 +72,11 @@ fn status(app: &App, width: usize) -> Vec<Line<'static>> {
             Tone::Busy.wrapped("The rules are off here. Press i to set pace up.", width)
         }
         (.., Activation::Disabled) => Tone::Busy.wrapped(TURNED_OFF, width),
-        _ => Vec::new(),
+        _ => app
+            .paused_until
+            .iter()
+            .flat_map(|&until| Tone::Busy.wrapped(&crate::commands::status::paused(until), width))
+            .collect(),
     }
 }
 

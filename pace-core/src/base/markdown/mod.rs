@@ -160,8 +160,50 @@ impl<'a> Outline<'a> {
 
 /// `source` with `item` as the last list item under the first heading in `names`, which is added if it is missing.
 pub fn append_item(source: &str, names: &[&str], item: &str) -> String {
-    let item = format!("- {}", escape(item));
+    let item = list_item(item, "");
     append(source, names, &[Kind::Item], &item, &item)
+}
+
+/// The run of backticks or tildes that opens `line`, if it is long enough to be a fence.
+fn fence_of(line: &str) -> Option<&str> {
+    let line = line.trim_start();
+    let mark = line.chars().next().filter(|mark| ['`', '~'].contains(mark))?;
+    let (fence, rest) = line.split_at(line.len() - line.trim_start_matches(mark).len());
+    (fence.len() >= 3 && !rest.contains('`')).then_some(fence)
+}
+
+/// Whether `text` has a fenced code block.
+pub(crate) fn has_code_block(text: &str) -> bool {
+    text.lines().any(|line| fence_of(line).is_some())
+}
+
+/// `text` as a list item at `margin`. Its prose goes on one line, and each fenced code block keeps its lines.
+pub(crate) fn list_item(text: &str, margin: &str) -> String {
+    let mut rest = text.lines();
+    let mut item = format!("{margin}-");
+    loop {
+        let mut opening = None;
+        let prose = rest.by_ref().take_while(|line| {
+            opening = fence_of(line).map(|fence| (fence, *line));
+            opening.is_none()
+        });
+        let prose = escape(&prose.collect::<Vec<_>>().join(" "));
+        match (item.contains('\n'), prose.is_empty()) {
+            (false, true) if opening.is_some() => item += " Code:",
+            (false, _) => item += &format!(" {prose}"),
+            (true, true) => {}
+            // The arrow keeps words such as `# Title` from starting a block of their own.
+            (true, false) => item += &format!("\n{margin}  → {}", prose.trim_start_matches("→ ")),
+        }
+        let Some((fence, first)) = opening else { return item };
+        let closes =
+            |line: &&str| fence_of(line).is_some_and(|end| end.starts_with(fence) && end == line.trim());
+        let code: Vec<_> = rest.by_ref().take_while(|line| !closes(line)).collect();
+        for line in [first.trim()].into_iter().chain(code).chain([fence]) {
+            let line = line.replace(|c: char| c.is_control() && c != '\t', "");
+            item += format!("\n{margin}  {line}").trim_end_matches(' ');
+        }
+    }
 }
 
 /// `source` with a last row in the table under the first heading in `names`. A missing heading or table is added.

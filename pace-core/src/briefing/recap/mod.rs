@@ -10,12 +10,12 @@ use crate::base::markdown::{self, Kind, Outline};
 use crate::base::text::counted;
 use crate::briefing::brief::{heading, of_phase};
 use crate::decisions::Decision;
-use crate::decisions::recall::Lookup;
 use crate::plan::Status;
 use crate::project::loaded_plan::LoadedPlan;
 use crate::project::location::{PlanLocation, Role};
 use crate::records::{errors, findings};
 use crate::state::activity::Failure;
+use crate::state::shared::Ended;
 use crate::txn::Txn;
 use crate::txn::active::Active;
 use crate::txn::guide::next_step;
@@ -34,7 +34,7 @@ pub struct Recap {
     pub position: Vec<String>,
     /// Where am I going? Blocked and skipped phases are here too.
     pub ahead: Vec<String>,
-    /// What have I learned? Open findings, corrections, findings, errors and the newest decisions.
+    /// What have I learned? Open findings, corrections, findings, errors and the standing decisions.
     pub learned: Vec<String>,
     /// What have I done? The latest first.
     pub done: Vec<String>,
@@ -70,7 +70,8 @@ pub fn recap(txn: &Txn) -> Result<Recap> {
     if let Some((loaded, _)) = txn.chosen()? {
         of_plan(txn, &loaded, &mut recap);
     }
-    let decisions = txn.io.decisions(Lookup::Words(""), 3)?;
+    recap.done.extend(latest_work(txn));
+    let decisions = super::remind::standing(txn, &[], Decision::line)?;
     recap
         .learned
         .extend(decisions.decisions.iter().map(Decision::line).map(|line| format!("Decision {line}")));
@@ -79,6 +80,26 @@ pub fn recap(txn: &Txn) -> Result<Recap> {
     );
     recap.learned.extend(first_of(decisions.problems.into_iter(), MOST, "unreadable decisions"));
     Ok(recap)
+}
+
+/// The fixes and phases that ended last in this checkout, the latest first, apart from those of a plan under way.
+fn latest_work(txn: &Txn) -> Vec<String> {
+    let under_way = txn.open_plan().filter(|loaded| !loaded.plan.is_finished());
+    let mut here: Vec<_> =
+        txn.shared.ended.iter().rev().filter(|ended| ended.checkout == txn.project.root).collect();
+    here.retain(|ended| {
+        under_way.as_ref().is_none_or(|loaded| ended.plan.as_ref() != Some(&loaded.location.id))
+    });
+    let branch = here.first().and_then(|_| txn.io.branch());
+    // A branch that was made after the work, to commit it on, has none of its own.
+    if here.iter().any(|ended| ended.branch == branch) {
+        here.retain(|ended| ended.branch == branch);
+    }
+    let line = |ended: &&Ended| match ended.branch.as_ref().filter(|_| ended.branch != branch) {
+        Some(other) => format!("{} (on branch {other})", ended.summary),
+        None => ended.summary.clone(),
+    };
+    here.iter().take(3).map(line).collect()
 }
 
 fn of_plan(txn: &Txn, loaded: &LoadedPlan, recap: &mut Recap) {
@@ -159,7 +180,9 @@ fn actions(journal: &Outline, location: &PlanLocation) -> Vec<String> {
         if label.starts_with("Files ") && label.ends_with(':') {
             resume = block.next;
         }
-        let is_field = block.text.contains(":**") || label.ends_with([':', '：']) || label.is_empty();
+        let is_field = block.text.contains(":**")
+            || block.indent == 0 && label.ends_with([':', '：'])
+            || label.is_empty();
         if index >= resume && !is_field {
             actions.push((std::cmp::Reverse(days), markdown::unescape(block.text)));
         }

@@ -9,8 +9,9 @@ use crate::event::TodoState;
 use crate::project::root::Activation;
 use crate::txn::Txn;
 
-/// Gives the main agent's empty context all that it needs to carry on, the most needed first.
-pub(crate) fn tell(txn: &mut Txn) -> Result<()> {
+/// Gives the main agent's empty context all that it needs to carry on, the most needed first. `in_play` are the
+/// ids of the decisions that the context before it had.
+pub(crate) fn tell(txn: &mut Txn, in_play: &[String]) -> Result<()> {
     if txn.project.activation == Activation::Enforced {
         doctrine::tell_router(txn);
     }
@@ -22,6 +23,8 @@ pub(crate) fn tell(txn: &mut Txn) -> Result<()> {
     }
     let snapshot = std::mem::take(&mut txn.session.activity.snapshot);
     txn.say_data("Before compaction:", snapshot);
+    remind::tell_standing(txn, in_play)?;
+    txn.say_data("The latest work:", super::latest_work(txn));
     doctrine::tell_unread(txn);
     let file = spec::file(txn);
     txn.say_data(
@@ -29,16 +32,14 @@ pub(crate) fn tell(txn: &mut Txn) -> Result<()> {
         spec::summary(txn, &file),
     );
     vault::tell_related(txn);
-    remind::rescan_decisions(txn)
+    Ok(())
 }
 
 /// Saves what the context knows and no file does.
 pub(crate) fn take_snapshot(txn: &mut Txn) {
-    let decisions = first_of(remind::decisions_told(txn).into_iter(), 8, "decisions");
     let activity = &txn.session.activity;
     let mut lines =
         first_of(activity.todos(TodoState::Open).map(|text| format!("To-do: {text}")), 5, "to-dos");
-    lines.extend((!decisions.is_empty()).then(|| format!("Decisions in play: {}", decisions.join(", "))));
     // A phase has its trail for these.
     if let Some(index) = txn.own_fix() {
         lines.extend(super::changed(txn.shared.fixes[index].spend.names()));

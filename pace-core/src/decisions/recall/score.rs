@@ -46,7 +46,10 @@ const PROMPT_END: usize = 1000;
 pub(super) fn weights(decision: &Decision) -> impl Iterator<Item = (u64, u8)> {
     let name = if decision.has_own_file() { &*decision.id } else { "" };
     let (head, tail) = decision.reasoning.split_at(decision.reasoning.floor_char_boundary(REASONING_HEAD));
-    let (stated, reasons) = (terms(decision.subject()), [terms(head), terms(&decision.action)].concat());
+    let (stated, reasons) = (
+        terms(decision.subject()),
+        [terms(head), terms(&decision.action), terms(&decision.corrections.join(" "))].concat(),
+    );
     let words = |terms: &[Term]| terms.iter().map(|term| share_of_word(&term.kind)).sum::<f32>();
     let terse = 1.0 + TERSE * (USUAL_STATEMENT - words(&stated)).max(0.0);
     let focus = USUAL_REASONS / words(&reasons).max(USUAL_REASONS);

@@ -4,17 +4,21 @@ use crate::base::frame::listed;
 use crate::base::text::{escape_for_model, shell_word};
 use crate::config::RuleId;
 use crate::hooks::ProjectEvent;
+use crate::project::paths::SCRATCH;
 use crate::txn::Txn;
 use crate::txn::active::Active;
-use crate::txn::guide::{how_to_begin, next_step};
+use crate::txn::guide::{how_to_begin, next_step, ready};
 
 pub(crate) static RULE: Rule = Rule {
     summary: "a project file is written with no phase in progress and no fix",
     page: "Every edit belongs to a piece of work, whether an edit tool or the shell makes it. Small work is \
         one command away: `pace fix \"title\"`, or a prompt that begins with \"quick fix\". Larger work gets \
-        a plan: `pace new`, `pace approve`, `pace start`.\n\n\
-        Reading, building, testing, editing the plan, and writing to ignored files or outside the project \
-        are never refused. Nor is anything during a merge or rebase.",
+        a plan: `pace new`, then `pace approve`. The command and the edit may be one call.\n\n\
+        Some work opens by itself. In the turn of an approval or a `pace done`, an edit starts the next phase. \
+        Once a session's work has ended, an edit to the same files, or to tests or prose, opens a follow-up fix. \
+        At the level warn, any edit opens a fix.\n\n\
+        Reading, building, testing, editing the plan, and writing to .pace/scratch/, to ignored files or outside \
+        the project are never refused. Nor is anything during a merge or rebase.",
     ..Rule::new(RuleId::NoActiveWork, check)
 };
 
@@ -36,6 +40,13 @@ fn check(txn: &Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
                 .unwrap_or_default();
             ("the plan is finished".into(), how_to_begin(txn) + &switch)
         }
+        // A fix is no way round a plan that waits for its person.
+        Active::Idle(loaded)
+            if txn.session.plan.as_ref() == Some(&loaded.location.id)
+                && ready(txn, &loaded).next().is_some_and(|phase| !txn.policy().allows(&loaded, phase)) =>
+        {
+            (format!("plan {} is not approved", loaded.location.id), next_step(txn))
+        }
         Active::Idle(loaded) => (
             format!("no phase of plan {} is in progress", loaded.location.id),
             format!("{} For a small change outside the plan, run `{pace} fix \"title\"`.", next_step(txn)),
@@ -52,5 +63,8 @@ fn check(txn: &Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
         }
         None => next,
     };
+    let is_new = paths.iter().any(|path| txn.io.node(&txn.project.root.join(path)).is_none());
+    let next =
+        if is_new { format!("{next} A scratch file needs no work: put it in {SCRATCH}/.") } else { next };
     Ok(Some(Violation::new(format!("This would change {}, but {cause}.", listed(&paths)), next)))
 }

@@ -17,9 +17,10 @@ use crate::txn::Txn;
 pub(crate) static RULE: Rule = Rule {
     summary: "the agent changes pace's settings, state, approvals or evidence, or turns the hooks off",
     page: "What pace enforces is the person's to decide. The agent may not write .pace/ (apart from \
-        spec.md and decisions) or a ledger, by any spelling or link; delete a plan, or have git throw away an uncommitted one; \
+        spec.md, decisions and scratch) or a ledger, by any spelling or link; delete a plan, or have git throw away an uncommitted one; \
         take the hooks out of \
-        the host's settings; set pace's variables; run `pace hook`, `pace init`, `pace uninstall` or \
+        the host's settings; set pace's variables; run `pace hook`, `pace init`, `pace uninstall`, \
+        `pace pause`, `pace reject` or \
         `pace settings` with a value; or send itself a prompt that would read as an approval.\n\n\
         A person does any of these in their own terminal or editor.",
     ..Rule::new(RuleId::Protected, check)

@@ -18,7 +18,7 @@ fn check(txn: &Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
         return Ok(None);
     }
     let steps = txn.session.activity.unnoted;
-    let next = "Run `pace note \"what you did\"` or `pace note --finding \"what you learned\"`.";
+    let next = "Along with your next command, run `pace note \"what you did\"` or `pace note --finding \"what you learned\"`.";
     let in_phase = matches!(txn.active(), Active::Phase(_)) && txn.may_edit();
     Ok(in_phase.then(|| Violation::new(format!("Nothing is written down of the last {steps} steps."), next)))
 }

@@ -23,7 +23,7 @@ fn check(txn: &Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
     if event.coming_edits().is_none() || txn.config.approval == Switch::Off {
         return Ok(None);
     }
-    let next = format!("Run `{pace} approve` to ask them, and wait for their answer.");
+    let next = crate::txn::guide::get_approval(txn);
     let focus = match txn.active() {
         Active::Phase(focus) => focus,
         Active::Fix(_) => {

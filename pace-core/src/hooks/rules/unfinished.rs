@@ -47,10 +47,9 @@ fn check(txn: &Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
     if txn.project.activation != Activation::Enforced {
         return Ok(None);
     }
-    let ways_on = |id: &str| {
-        format!(
-            "Finish it and run `{pace} done {id}`, or run `{pace} block \"question\"` if you need the user."
-        )
+    let ways_on = |phase: &crate::plan::Phase| {
+        let done = crate::txn::guide::done_command(txn, phase);
+        format!("Finish it and run `{done}`, or run `{pace} block \"question\"` if you need the user.")
     };
     if let Active::Phase(focus) = txn.active_in_plan()
         && focus.phase().status == crate::plan::Status::InProgress
@@ -68,11 +67,8 @@ fn check(txn: &Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
             None => String::new(),
         };
         return Ok(Some(
-            Violation::new(
-                format!("Work on {} is still in progress{tasks}.", named(phase)),
-                ways_on(&phase.id),
-            )
-            .holding(Hold::Once),
+            Violation::new(format!("Work on {} is still in progress{tasks}.", named(phase)), ways_on(phase))
+                .holding(Hold::Once),
         ));
     }
     let Some(loaded) = txn.open_plan() else { return Ok(None) };
@@ -85,7 +81,7 @@ fn check(txn: &Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
             quoted(&task.text)
         );
         Some(
-            Violation::new(cause, format!("Run `{pace} start {}`. {}", phase.id, ways_on(&phase.id)))
+            Violation::new(cause, format!("Run `{pace} start {}`. {}", phase.id, ways_on(phase)))
                 .holding(Hold::Once),
         )
     }))

@@ -9,7 +9,8 @@ use crate::txn::active::Active;
 pub(crate) static RULE: Rule = Rule {
     summary: "a doctrine that the settings require has not reached this session",
     page: "Before it edits for a plan, the agent must have had the decisions doctrine, and the planning, \
-        questions and followup doctrines where their settings are at the top level. `pace new` and \
+        questions and followup doctrines where their settings are at the top level. The router covers the first unless \
+        either is reworded. `pace new` and \
         `pace start` print what is missing, and so does a session's start or a prompt while a phase is under \
         way. The \
         refusal itself carries the doctrines, so the next try passes. A fix needs none, nor does a subagent.",

@@ -19,7 +19,7 @@ pub(crate) static RULE: Rule = Rule {
     page: "Writing \"complete\" in the plan proves nothing, and nor does any other word. A turn that changed \
         more than prose is held until the fix or phase that owns the change has passed its check, is \
         blocked on a question, or awaits approval. So is one that marked a phase complete whose check \
-        never passed, or changed the tree of its finished plan after the last pass.\n\n\
+        never passed, or, in a project with no check of its own, changed the tree of its finished plan.\n\n\
         After three holds in a row with no progress pace lets go, and tells you.",
     ..Rule::new(RuleId::Unverified, check)
 };
@@ -116,7 +116,10 @@ fn called_complete(txn: &Txn, has_changed_files: bool) -> Result<Option<Violatio
     let Some(loaded) = txn.open_plan() else { return Ok(None) };
     let mut suspects = txn.marked_by_hand(&loaded);
     suspects.retain(|phase| policy.check_for(phase).is_some_and(|check| !loaded.has_passed(phase, check)));
-    if txn.own_finished_plan().is_some() && (txn.session.turn.edits > 0 || has_changed_files) {
+    // Later work answers to the project's check. Where there is none, the plan's own checks are all that there is.
+    let has_no_check = txn.config.all_checks().next().is_none();
+    if has_no_check && txn.own_finished_plan().is_some() && (txn.session.turn.edits > 0 || has_changed_files)
+    {
         suspects = loaded.plan.phases.iter().filter(|phase| phase.status == Status::Complete).collect();
     }
     for phase in suspects {
