@@ -142,6 +142,10 @@ fn a_change_is_followed_into_the_archive() {
         agent.run(archive);
         let code = i32::from(!is_finished);
         assert_eq!((rig.verdict(), &*current(&rig)), (code, if is_finished { "none" } else { "export" }));
+        rig.write("src/more.txt", "later\n");
+        assert_eq!(rig.verdict(), 1);
+        rig.pace("verify").ok();
+        assert_eq!(rig.verdict(), code);
         rig.commit();
         rig.pace("check-complete --since base --run").exits(code);
     }

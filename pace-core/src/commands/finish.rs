@@ -308,7 +308,13 @@ fn tick(txn: &mut Txn, mut loaded: LoadedPlan, phase: &str, task: &str, note: &s
 /// Each distinct check that the caller's work rests on.
 pub fn standing_checks(txn: &Txn) -> Result<Vec<Check>> {
     let (policy, active) = (txn.policy(), txn.active());
-    let Some((loaded, _)) = txn.chosen()?.filter(|(loaded, _)| !loaded.is_closed()) else {
+    // A change that only OpenSpec's archive has closed keeps no verdict, and so still rests on its checks.
+    let archived = || {
+        let last = txn.last_closed().ok()??;
+        (last.location.kept_at.is_some() && last.proofs.closing.is_none()).then(|| last.into())
+    };
+    let open = txn.chosen()?.map(|(loaded, _)| loaded).filter(|loaded| !loaded.is_closed());
+    let Some(loaded) = open.or_else(archived) else {
         return Ok(txn.config.all_checks().map(Check::of).collect());
     };
     let file = loaded.location.file(Role::Plan);

@@ -115,12 +115,9 @@ pub(super) fn laid_over(mut plan: Plan, marks: &[Mark]) -> Plan {
     plan
 }
 
-/// Whether pace itself completed each complete phase of `plan`.
+/// Whether pace itself completed each phase of `plan`.
 pub(super) fn complete_all(plan: &Plan, marks: &[Mark]) -> bool {
-    let mut phases = plan.phases.iter().zip(of_phases(plan, marks));
-    phases.all(|(phase, mark)| {
-        phase.status != Status::Complete || mark.is_some_and(|mark| mark.status == Some(Status::Complete))
-    })
+    of_phases(plan, marks).iter().all(|mark| mark.is_some_and(|mark| mark.status == Some(Status::Complete)))
 }
 
 fn seal(plan: &Plan) -> String {

@@ -94,11 +94,16 @@ impl PlanLayout for Features {
         let text = io.read_text(&location.file(Role::Plan))?.unwrap_or_default();
         let marks = marks::read(&io.read_text(&location.dir.join(MARKS))?.unwrap_or_default().content);
         let proofs = Proofs::new(io.read(&location.ledger(PROOF_AGENT))?.unwrap_or_default());
-        let mut plan = marks::laid_over(io.parse_plan(&location, &text.content), &marks);
-        // Archiving needs nobody's leave, so it ends only work that pace saw to its end.
-        plan.closed |=
-            find::is_archived(&location) && plan.is_finished() && marks::complete_all(&plan, &marks);
-        Ok(LoadedPlan::of_plan(location, text, plan, proofs))
+        let plan = marks::laid_over(io.parse_plan(&location, &text.content), &marks);
+        let mut loaded = LoadedPlan::of_plan(location, text, plan, proofs);
+        // Archiving needs nobody's leave, so it ends only work that pace saw to its end and that no person need rule on.
+        let is_checked = |phase: &Phase| loaded.proofs.unchecked(&loaded.hashes(phase).scope).is_none();
+        let has_ended = find::is_archived(&loaded.location)
+            && loaded.plan.is_finished()
+            && marks::complete_all(&loaded.plan, &marks)
+            && loaded.plan.phases.iter().all(is_checked);
+        loaded.plan.closed |= has_ended;
+        Ok(loaded)
     }
 
     fn begin(&self, _: &mut Changes, _: &NewPlan) -> Result<Begun> {
