@@ -235,7 +235,8 @@ fn a_fresh_clone_agrees_whatever_gits_settings() {
         "git sparse-checkout set --no-cone '/*' '!/src/a'".into(),
         "git sparse-checkout set --sparse-index build".into(),
     ] {
-        let scratch = Scratch::new(&format!("{FILES}; printf 'build/\\n*.log\\n' > .gitignore; {IN_GIT}; {setup}"));
+        let scratch =
+            Scratch::new(&format!("{FILES}; printf 'build/\\n*.log\\n' > .gitignore; {IN_GIT}; {setup}"));
         let before = fingerprint(&scratch);
         scratch.sh("commit; git clone -q . ../clone");
         assert_eq!(tree(&scratch.beside("clone"), &scratch).fingerprint(false).unwrap(), before, "{setup}");

@@ -87,6 +87,23 @@ fn ticks_by_the_tools_own_workflow_are_seen_and_prove_nothing() {
 }
 
 #[test]
+fn the_tools_workflow_goes_from_group_to_group_and_is_checked_at_the_stop() {
+    let rig = project();
+    rig.write(OPENSPEC, GROUPS);
+    rig.person("approve --yes").ok();
+    let agent = rig.agent("a");
+    agent.run("pace start 1");
+    agent.write("src/app.txt", "good\n").allowed();
+    agent.run(&format!("sed -i 's/\\[ \\] 1/[x] 1/' {OPENSPEC}"));
+    agent.write("src/quotes.txt", "x\n").allowed();
+    agent.edit(OPENSPEC, "[ ] 2.1", "[x] 2.1").allowed();
+    assert!(agent.stop().refused_by("unverified").contains("pace verify"));
+    agent.run("pace verify");
+    agent.stop().allowed();
+    assert_eq!(rig.verdict(), 0);
+}
+
+#[test]
 fn a_branch_that_only_ticks_boxes_is_not_complete() {
     let rig = project();
     rig.write(OPENSPEC, GROUPS.replace("[ ]", "[x]"));

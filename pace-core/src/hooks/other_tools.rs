@@ -6,6 +6,7 @@ use crate::briefing::remind;
 use crate::decisions::record;
 use crate::event::Change;
 use crate::layouts::features;
+use crate::plan::Phase;
 use crate::project::paths::PathKind;
 use crate::project::root::Activation;
 use crate::txn::Txn;
@@ -26,6 +27,11 @@ pub(super) fn after_call(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
     let Some(feature) = written.filter_map(|write| features::holding(root, &write.path)).next() else {
         return Ok(());
     };
+    // The tools' workflows tick off a group and go straight on to the next. Its check is then due at the stop.
+    if let Some(loaded) = txn.open_plan().filter(|loaded| loaded.location == feature) {
+        let is_own = |phase: &&Phase| txn.session.phase.as_ref() == Some(&phase.id);
+        txn.session.turn.completed_phase |= txn.marked_by_hand(&loaded).iter().any(is_own);
+    }
     // Work under way keeps the session, whatever else it corrects in passing.
     let is_at_work = |txn: &Txn| matches!(txn.active_in_plan(), Active::Phase(focus) if txn.session.phase.as_ref() == Some(&focus.phase().id));
     if txn.session.plan.as_ref() == Some(&feature.id)
