@@ -3,10 +3,12 @@
 mod decision;
 mod kinds;
 mod layers;
+mod memory;
 mod patch;
 mod patterns;
 mod plan;
 mod powershell;
 mod recall;
 
+mod sessions;
 mod shell;
