@@ -4,13 +4,12 @@ import fcntl
 import os
 import pty
 import select
-import shutil
 import struct
 import subprocess
 import termios
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from statistics import median
 
@@ -34,6 +33,7 @@ READING = [
     Command("`check-complete`", "check-complete --plan {unstarted}", "0/5", 1),
     Command("`check-complete`, with evidence", "check-complete", "Task in progress", 1),
     Command("`check-complete`, finished", "check-complete --plan {finished}", "ALL PHASES COMPLETE"),
+    Command("`check-complete --since`", "check-complete --since HEAD~1 --plan {finished}", "."),
     Command("`ledger append`", "ledger append progress 'Read the header' --agent worker", "tick"),
     Command("`ledger append`, a short plan", "ledger append note Hello --agent worker --plan {finished}", "tick"),
     Command("`ledger summary`", "ledger summary", "agent worker: (note|progress)"),
@@ -96,11 +96,10 @@ def reading() -> Timings:
         jobs.append(where.shell(f"git update-index --assume-unchanged {where.ledger}"))
         jobs.append(Agent(where, "claude", "reader").event("SessionStart", {"source": "startup"}))
     for where in projects * 21:
-        git = [shutil.which("git") or "git", "status", "--porcelain"]
         beside = where.root / ".planning" / where.finished / where.ledger.name
         jobs += [where.shell(f"ln {where.ledger} {beside}"), *jobs_of(where, READING)]
         jobs.append(where.shell(f"rm {beside} && truncate -s {where.ledger.stat().st_size} {where.ledger}"))
-        jobs.append(replace(where.shell(""), argv=git, name=f"{where.size.name} git status"))
+        jobs.append(where.git_status())
     return Timings(jobs)
 
 

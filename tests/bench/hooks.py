@@ -1,7 +1,6 @@
 """Scripted sessions, put to pace's hook and to the peer's."""
 
 import json
-import shutil
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,11 +8,11 @@ from functools import cache
 from pathlib import Path
 
 from payloads import HOSTS, SOURCE, Agent
-from projects import EDITED, OTHER_RULING, PACE, RULING, SCRATCH, SIZES, SMALL, Project, project
+from projects import EDITED, OTHER_RULING, RULING, SIZES, SMALL, Project, project
 from timing import TOOLS, Job, Timings, progress
 
 PEER = TOOLS.parent / "peer/node_modules/planning-with-files/scripts/inject-plan.py"
-ROUNDS = 100
+ROUNDS = 60
 PROMPT = "Carry on with the next task, and keep the change small so that it is easy to review."
 TESTS = "cd src && cargo test -p billing 2>&1 | tail -n 40"
 
@@ -48,16 +47,21 @@ def turn(agent: Agent, label: str) -> Iterator[Job]:
     yield event("after an edit", "PostToolUse", edit.after)
     yield agent.project.shell(f"echo >> .planning/{agent.project.plan}/task_plan.md")
     yield event("before an edit, the plan having changed", "PreToolUse", agent.edit(EDITED).before)
+    opening = agent.shell(TESTS)
+    yield event("a baseline", "PreToolUse", opening.before)
+    yield event("", "PostToolUse", opening.after)
     yield event("before a command", "PreToolUse", tests.before)
     yield event("after a command", "PostToolUse", tests.after)
     script = agent.shell(f"sed -i 's/net/gross/' {EDITED} && cat >> {EDITED} <<'EOF'\n{SOURCE * 10}EOF")
     yield event("before a command that writes", "PreToolUse", script.before)
+    yield agent.project.shell(f"echo '// gross' >> {EDITED}")
     yield event("", "PostToolUse", script.after)
     other = Agent(agent.project, agent.host, f"{agent.session}-other")
     name = f"{label} before an edit, refused"
     yield other.event("PreToolUse", other.edit(EDITED).before, name, "pace: no-active-work")
-    yield event("stop, held", "Stop", agent.stop(), "pace: unfinished")
+    yield event("a stop after a change", "Stop", agent.stop(), "pace: unfinished")
     yield event("", "Stop", agent.stop(repeated=True))
+    yield agent.project.shell(f"git checkout -q {EDITED}")
     # pace does not trust the time of a file that changed in the last 10 ms.
     yield agent.project.shell("sleep 0.01")
 
@@ -98,7 +102,7 @@ def by_size() -> Timings:
     jobs = [job for agent in agents.values() for job in join(agent)]
     for number in range(ROUNDS // 2):
         for size, agent in agents.items():
-            jobs += turn(agent, size)
+            jobs += [*turn(agent, size), agent.project.git_status()]
             helper = {"agent_id": f"helper-{number}"}
             for name, event, fields, expect in [
                 ("subagent start", "SubagentStart", helper, "Phase"),
@@ -118,16 +122,10 @@ def huge_edit() -> Timings:
 
 @cache
 def by_program(program: Path) -> Timings:
-    """A session put to another copy or build of the program."""
+    """A session put to another build of the program."""
     agent = Agent(project(SMALL), "claude", "copy")
     jobs = [job for _ in range(ROUNDS) for job in turn(agent, "claude")]
     return Timings([*join(agent), *(replace(job, argv=[str(program), "hook"]) if job.name else job for job in jobs)])
-
-
-@cache
-def fresh_copy() -> Path:
-    """A copy of the program that has only just been written."""
-    return Path(shutil.copy(PACE, SCRATCH))
 
 
 def injected(output: str) -> int:

@@ -104,6 +104,11 @@ class Project:
     def shell(self, script: str) -> Job:
         return Job(self.root, ["/bin/sh", "-c", script], self.env)
 
+    def git_status(self) -> Job:
+        """What a look at the tree is measured against."""
+        git = shutil.which("git") or "git"
+        return Job(self.root, [git, "status", "--porcelain"], self.env, f"{self.size.name} git status")
+
     def _write(self, path: str, text: str) -> None:
         (self.root / path).parent.mkdir(parents=True, exist_ok=True)
         (self.root / path).write_text(text)

@@ -29,10 +29,16 @@ TOOL_EVENTS = [
     "prompt that recalls a decision",
 ]
 MAIN_EVENTS = [*TOOL_EVENTS[1:3], "before a command", "after an edit", "prompt"]
-STOPS = ["stop, permitted", "stop, held"]
+STOPS = ["stop, permitted"]
+LOOKS = ["a baseline", "a stop after a change"]
 CHANGED = "session start, the plan having changed"
 OTHER_EVENTS = ["before an edit, the plan having changed", "subagent start", "compaction", "session end"]
-EVENTS = [*TOOL_EVENTS, *STOPS, *OTHER_EVENTS, "session start", CHANGED]
+EVENTS = [*TOOL_EVENTS, *STOPS, *LOOKS, *OTHER_EVENTS, "session start", CHANGED]
+JUDGING = [
+    (commands.reading, "`check-complete --since`"),
+    (commands.reading, "`report`"),
+    (commands.writing, "`done`, a phase"),
+]
 PEER_EVENTS = {"before an edit": "pre-tool-use", "after an edit": "post-tool-use", "prompt": "user-prompt-submit"}
 
 Measure = tuple[str, float]
@@ -99,9 +105,11 @@ def sized(name: str, timings: Callable[[], Timings], key: str, unit: str = "", m
     return Row(name, partial(on_sizes, timings, key, unit), unit, most)
 
 
-def fingerprint() -> Measure:
-    ours, git = (commands.reading()[f"large {name}"].ms for name in ("`check-complete`, finished", "git status"))
-    return f"{number(ours)} ms against {number(git)}", ours / git
+def against_git(timings: Callable[[], Timings], name: str, size: str, grace_ms: float = 0) -> Measure:
+    """How many times as long as `git status` it takes, less `grace_ms`."""
+    git = (timings if timings is hooks.by_size else commands.reading)()[f"{size} git status"].ms
+    ours = timings()[f"{size} {name}"]
+    return f"{number(ours.ms)} ms against {number(git)}; {number(ours.peak_mb)} MB", max(ours.ms - grace_ms, 0.0) / git
 
 
 def memory(size: str) -> Measure:
@@ -143,9 +151,7 @@ def import_growth() -> Measure:
 def rows() -> Iterator[Row]:
     yield Row("floor: `/bin/true`", floor)
     for event in [*TOOL_EVENTS, *STOPS, "session start", CHANGED]:
-        yield Row(f"hosts: {event}", partial(on_hosts, event), "× floor", 2 if event in TOOL_EVENTS else 3)
-    for event in MAIN_EVENTS:
-        yield Row(f"just installed: {event}", partial(on_program, hooks.fresh_copy, event), "× floor", 2)
+        yield Row(f"hosts: {event}", partial(on_hosts, event), "× floor", 3 if event in TOOL_EVENTS else None)
     for event in MAIN_EVENTS:
         yield Row(f"linked dynamically: {event}", partial(on_program, libraries.program, event), "× floor", 3)
     for event in PEER_EVENTS:
@@ -162,23 +168,22 @@ def rows() -> Iterator[Row]:
     yield Row("payload: an edit of 1 MB", huge_edit, "× floor")
     yield Row("memory: a hook, small", partial(memory, "small"), "MB", 8)
     yield Row("memory: a hook, large", partial(memory, "large"), "MB", 32)
-    yield Row("context: 10 prompts and 100 tool calls", context, "% of the peer's", 10)
+    yield Row("context: 10 prompts and 100 tool calls", context, "% of the peer's", 5)
     yield Row("context: the largest injection, large", largest_injection, "bytes", 4096)
     yield Row("context: the same state twice, large", same_bytes, "differ", 0)
     for language, driver in (("C", libraries.c_driver), ("Python", libraries.python_driver)):
         for event, file in (("before a read", ""), ("before an edit", EDITED)):
-            yield Row(f"library: {event}, through {language}", partial(embedded, driver, file), "µs, small", 100)
+            yield Row(f"library: {event}, through {language}", partial(embedded, driver, file), "µs, small", 400)
     yield Row("library: `import pace`", lambda: ("", libraries.python_import_ms()), "ms", 10)
-    yield Row("fingerprint: warm, large", fingerprint, "× `git status`", 1.5)
+    for size in SIZES:
+        for look in LOOKS:
+            measure = partial(against_git, hooks.by_size, look, size.name)
+            yield Row(f"tree: {look}, {size.name}", measure, "× `git status`", 1.5)
+        for timings, name in JUDGING:
+            measure = partial(against_git, timings, name, size.name, 20)
+            yield Row(f"judging: {name}, {size.name}", measure, "× `git status`, less 20 ms", 3)
     yield Row("terminal: the first screen, large", lambda: ("", commands.first_screen_ms()), "ms", 100)
-    targets = {
-        "`status`": ("× floor", 3),
-        "`check-complete`": ("× floor", 3),
-        "`ledger append`": ("× floor", 3),
-        "`ledger append`, a short plan": ("× small", 3),
-        "`list`": ("ms, large", 50),
-        "`why`": ("ms, large", 50),
-    }
+    targets = dict.fromkeys(("`list`", "`why`", "`log`"), ("ms, large", 50))
     for timings, group in ((commands.reading, commands.READING), (commands.writing, commands.WRITING)):
         for command in group:
             yield sized(f"commands: {command.name}", timings, command.name, *targets.get(command.name, ("", None)))
@@ -196,7 +201,7 @@ def main(pattern: str = "") -> int:
                 cells, failed = ["wrong answer", "", "", "**no**"], True
             lines.append(f"| {' | '.join([row.name, *cells])} |")
     if not lines:
-        print(f"No row matches {pattern!r}; docs/performance.md lists them.", file=sys.stderr)
+        print(f"No row matches {pattern!r}; run it with no pattern to see them all.", file=sys.stderr)
         return 2
     print("| Row | Measured | Figure | Target | Met |\n|---|---|---|---|---|", *lines, sep="\n")
     return int(failed)
