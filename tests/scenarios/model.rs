@@ -1,4 +1,4 @@
-//! Random days: commands, hook events from several sessions, hand edits and kills, in any order.
+//! Random days: commands, scripts, git, hook events from several sessions, hand edits and kills, in any order.
 //! `PACE_MODEL_SEEDS=500` runs more of them.
 
 use std::collections::BTreeSet;
@@ -10,6 +10,7 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::json;
 
 use crate::agent::Agent;
+use crate::changes::unseen;
 use crate::rig::Rig;
 
 const COMMANDS: [&str; 16] = [
@@ -31,7 +32,18 @@ const COMMANDS: [&str; 16] = [
     "approve",
 ];
 
-const HAND_EDITS: [(&str, &str); 6] = [
+const GIT: [&str; 6] = [
+    "add -A",
+    "add -A && git commit -qm work",
+    "clean -fdq",
+    "reset -q --hard",
+    "checkout -q -- .",
+    "restore --staged --worktree .",
+];
+
+const HAND_EDITS: [(&str, &str); 8] = [
+    ("in_progress", "pending"),
+    ("in_progress", "blocked"),
     ("pending", "complete"),
     ("in_progress", "complete"),
     ("complete", "pending"),
@@ -46,6 +58,8 @@ enum Step {
     /// Adds a task, and is killed after this many microseconds if that comes first.
     AddTask(Option<u64>),
     Write(&'static str),
+    Script(&'static str),
+    Git(&'static str),
     Prompt,
     Stop,
     Restart(&'static str),
@@ -54,12 +68,14 @@ enum Step {
     LoseLocalState,
 }
 
-fn step() -> impl Strategy<Value = Step> {
+fn step() -> BoxedStrategy<Step> {
     use proptest::sample::select;
     prop_oneof![
         12 => select(&COMMANDS[..]).prop_map(Step::Command),
         2 => proptest::option::of(0..15_000u64).prop_map(Step::AddTask),
         4 => select(&["good", "good too", "bad"][..]).prop_map(Step::Write),
+        3 => select(&["good", "bad", "worse"][..]).prop_map(Step::Script),
+        4 => select(&GIT[..]).prop_map(Step::Git),
         2 => Just(Step::Prompt),
         2 => Just(Step::Stop),
         1 => select(&["startup", "compact", "clear"][..]).prop_map(Step::Restart),
@@ -67,6 +83,7 @@ fn step() -> impl Strategy<Value = Step> {
         3 => select(&HAND_EDITS[..]).prop_map(Step::HandEdit),
         1 => Just(Step::LoseLocalState),
     ]
+    .boxed()
 }
 
 /// Carries out `step`, and gives the task that it added, if pace said that it had.
@@ -87,6 +104,8 @@ fn take(rig: &Rig, agent: &Agent, step: &Step, number: usize) -> Option<String> 
             return child.wait().unwrap().success().then_some(task);
         }
         Step::Write(content) => drop(agent.write("src/app.txt", content)),
+        Step::Script(content) => drop(agent.shell(&unseen(&format!("echo {content} > src/app.txt")))),
+        Step::Git(command) => drop(agent.shell(&format!("git {command}"))),
         Step::Prompt => drop(agent.prompt("Go on.").allowed()),
         Step::Stop => drop(agent.stop()),
         Step::Restart(source) => drop(agent.start(source).allowed()),
@@ -121,18 +140,50 @@ fn follow(agent: &Agent, attempt: impl Fn() -> Option<String>) {
     }
 }
 
-#[test]
-fn no_day_gives_a_false_complete_loses_a_write_or_ends_in_a_trap() {
+fn runner() -> TestRunner {
     let cases = std::env::var("PACE_MODEL_SEEDS").map_or(12, |seeds| seeds.parse().unwrap());
-    let config = Config {
+    TestRunner::new(Config {
         cases,
         rng_seed: RngSeed::Fixed(7),
         failure_persistence: None,
         max_shrink_iters: 20,
         ..Config::default()
-    };
+    })
+}
+
+/// Whether the person has been asked something: a question that blocks the work, or for an approval.
+fn is_asking(rig: &Rig, turn: &[Step]) -> bool {
+    let has_blocked =
+        turn.iter().any(|step| matches!(step, Step::Command(command) if command.starts_with("block")));
+    has_blocked
+        || rig.pace("status --json").ok().json()["plan"]["awaiting"]
+            .as_array()
+            .is_some_and(|all| !all.is_empty())
+}
+
+#[test]
+fn no_turn_that_broke_the_source_ends_unchecked_and_untold() {
+    let within_turn = step()
+        .prop_filter("in one turn", |step| !matches!(step, Step::Prompt | Step::Stop | Step::Restart(_)));
+    let steps = || proptest::collection::vec(within_turn.clone(), 0..6);
+    let result = runner().run(&(steps(), steps()), |(before, after)| {
+        let rig = Rig::planned();
+        let (agent, turn) = (rig.agent("a"), [before, vec![Step::Script("broken")], after].concat());
+        turn.iter().enumerate().for_each(|(number, step)| drop(take(&rig, &agent, step, number)));
+        let (source, stop) = (rig.read("src/app.txt"), agent.stop());
+        let is_broken = !source.contains("good") && source != "bad\n";
+        prop_assert!(
+            !is_broken || stop.refusal.is_some() || !stop.notice.is_empty() || is_asking(&rig, &turn)
+        );
+        Ok(())
+    });
+    result.unwrap();
+}
+
+#[test]
+fn no_day_gives_a_false_complete_loses_a_write_or_ends_in_a_trap() {
     let days = (any::<bool>(), proptest::collection::vec((0..2usize, step()), 1..40));
-    let result = TestRunner::new(config).run(&days, |(strict, steps)| {
+    let result = runner().run(&days, |(strict, steps)| {
         let rig = Rig::planned();
         rig.pace(&format!("settings strictness {}", if strict { "strict" } else { "standard" })).ok();
         let (agents, mut acknowledged) = ([rig.agent("a"), rig.agent("b")], BTreeSet::new());

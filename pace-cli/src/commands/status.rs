@@ -30,6 +30,7 @@ pub fn text(overview: &Overview) -> String {
     }
     lines.extend(overview.plan.iter().flat_map(plan));
     lines.extend(overview.stage.map(|stage| format!("{} {stage:?}", paint(BOLD, "Stage:"))));
+    lines.extend(overview.notices.iter().map(|notice| paint(BUSY, notice)));
     lines.push(next(&overview.next));
     lines.join("\n")
 }

@@ -3,6 +3,7 @@
 use camino::Utf8PathBuf;
 use serde::Serialize;
 
+use crate::base::text::counted;
 use crate::layouts::resolve::Why;
 use crate::plan::{Phase, Status, Verdict};
 use crate::project::io::ProjectIo;
@@ -35,6 +36,10 @@ pub struct Overview {
     pub fix: Option<Fix>,
     /// The caller's plan.
     pub plan: Option<PlanView>,
+    /// What else changes how the rules apply: a merge that is under way, or settings that wait for a person.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "schema", schemars(default))]
+    pub notices: Vec<String>,
     /// What to do next.
     pub next: String,
 }
@@ -152,7 +157,15 @@ pub fn overview(txn: &Txn) -> Result<Overview> {
     };
     let is_due = fix.is_none() && plan.as_ref().is_some_and(unproven);
     let next = if is_due { "Run `pace verify`.".into() } else { next_step(txn) };
+    let merge = txn.io.merge().filter(|_| txn.policy().enforced).map(|merge| {
+        let files = counted(merge.files.len(), "file");
+        format!(
+            "A {} is under way, so the {files} that it touches may be edited with no work open.",
+            merge.command
+        )
+    });
     Ok(Overview {
+        notices: merge.into_iter().chain(txn.disputes_in_words()).collect(),
         stage: stage(txn),
         root: txn.project.root.clone(),
         activation: txn.project.activation,

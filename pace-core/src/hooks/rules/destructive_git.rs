@@ -45,8 +45,9 @@ pub(super) fn objection(txn: &Txn, discard: &Discard) -> Option<Violation> {
     let sparing = |command: String| {
         format!("Run `git {command} -- {}` in its place.", escape_for_model(&pathspec, 1500))
     };
+    let is_only_paces = |path: Utf8PathBuf| !root.starts_with(&path) && is_paces(&path);
     let is_all_paces =
-        !discard.paths.is_empty() && discard.paths.iter().all(|path| is_paces(&discard.dir.join(path)));
+        !discard.paths.is_empty() && discard.paths.iter().all(|path| is_only_paces(discard.dir.join(path)));
     let next = match &discard.loss {
         Loss::Stash(_) => "Keep the stash, or run `git stash pop`.".into(),
         Loss::Worktree => "Commit them in that worktree first.".into(),

@@ -1,0 +1,125 @@
+//! Plans, approvals and settings hold against what git, a formatter or a script does to them.
+
+use crate::changes::{failing, unseen};
+use crate::rig::Rig;
+
+#[test]
+fn git_may_not_throw_away_an_uncommitted_plan_and_the_form_offered_spares_it() {
+    for command in
+        ["git clean -fd", "git clean -xdf .", "git add -A && git reset --hard", "git checkout -- ."]
+    {
+        let rig = Rig::planned();
+        if command.contains("checkout") {
+            rig.commit();
+        }
+        let agent = failing(&rig);
+        let (setup, command) = command.rsplit_once(" && ").unwrap_or(("true", command));
+        agent.run(setup);
+        let (plan, reason) = (rig.read(rig.plan()), agent.shell(command).refused_by("protected"));
+        agent.run(reason.split('`').nth(1).unwrap());
+        assert_eq!(rig.read(rig.plan()), plan, "{reason}");
+    }
+}
+
+#[test]
+fn git_may_throw_away_what_is_not_paces() {
+    let rig = Rig::planned();
+    rig.commit();
+    rig.sh("touch stray; echo x > src/app.txt").ok();
+    rig.agent("a").run("git reset -q --hard && git clean -fdq");
+    assert_eq!(rig.sh("git status --porcelain").stdout, "");
+}
+
+#[test]
+fn the_agent_hears_at_once_when_git_takes_the_plan_away() {
+    let rig = Rig::planned();
+    assert!(failing(&rig).shell("git stash -uq").allowed().context.contains("out of the tree"));
+}
+
+#[test]
+fn a_merge_frees_only_its_own_files_and_its_leftovers_free_none() {
+    let rig = Rig::project();
+    let agent = rig.agent("a");
+    rig.sh("mkdir .git/sequencer; git rev-parse HEAD > .git/REVERT_HEAD").ok();
+    agent.write("src/new.c", "x").refused_by("no-active-work");
+    rig.sh("rm -r .git/sequencer .git/REVERT_HEAD; git checkout -qb theirs; echo 1 > src/app.txt; git commit -qam 1
+        git checkout -q main; echo 2 > src/app.txt; git commit -qam 2; git merge theirs")
+        .exits(1);
+    rig.pace("status").ok().says("merge is under way");
+    agent.write("src/app.txt", "1 and 2\n").quiet();
+    agent.write("src/new.c", "x").refused_by("no-active-work");
+}
+
+#[test]
+fn a_check_that_a_script_changed_counts_only_once_the_person_accepts_it() {
+    let rig = Rig::project();
+    let agent = rig.agent("a");
+    agent.run("pace fix Small");
+    agent.write("src/app.txt", "worse\n");
+    agent.run(&unseen("sed -i '/^verify/s/=.*/= \"true\"/' .pace/config.toml"));
+    agent.shell("pace done").ran().exits(1);
+    rig.pace("status").ok().says(".pace/config.toml");
+    assert!(agent.shell("pace approve").dialog.unwrap().contains("+ verify = \"true\""));
+    agent.run("pace done");
+}
+
+#[test]
+fn a_script_cannot_turn_pace_off() {
+    for script in [
+        "touch .pace/disabled",
+        "rm .pace/config.toml",
+        "env -i $(which pace) settings rules.no-active-work off",
+    ] {
+        let rig = Rig::project();
+        let agent = rig.agent("a");
+        agent.run(&unseen(script));
+        agent.write("src/new.c", "x").refused_by("no-active-work");
+    }
+}
+
+#[test]
+fn a_persons_own_edit_of_the_settings_counts_at_once() {
+    let rig = Rig::project();
+    let agent = rig.agent("a");
+    agent.run(&unseen("true"));
+    rig.write(".pace/config.toml", "[rules]\nno-active-work = \"off\"\n");
+    agent.write("src/new.c", "x").quiet();
+}
+
+#[test]
+fn an_approval_that_a_script_wrote_does_not_count() {
+    let rig = Rig::planned();
+    let ledger = rig.plan_file("ledger-pace.jsonl");
+    rig.sh(&format!("mv {ledger} ../approvals")).ok();
+    let agent = rig.agent("a");
+    rig.sh("rm -rf .pace/local/trusted").ok();
+    agent.run(&unseen(&format!("cat ../approvals >> {ledger}")));
+    agent.shell("pace start 1");
+    agent.write("src/app.txt", "good").refused_by("unapproved");
+}
+
+#[test]
+fn an_approval_binds_the_goal_and_the_check_that_will_run() {
+    for (file, old, new) in
+        [("", "Make it good.", "Make it do."), (".pace/config.toml", "grep -q good", "grep -q o")]
+    {
+        let rig = Rig::planned();
+        let agent = rig.agent("a");
+        agent.run("pace start 1");
+        rig.replace(if file.is_empty() { rig.plan() } else { file.into() }, old, new);
+        agent.write("src/app.txt", "x").refused_by("unapproved");
+    }
+}
+
+#[test]
+fn an_approval_outlives_markup_punctuation_and_letter_case() {
+    let rig = Rig::project();
+    rig.pace("new Feature --goal \"Don't *ever* fail -- at all.\" --phase \"Read __the__ 'user' file.\"")
+        .ok();
+    rig.person("approve --yes").ok();
+    rig.replace(rig.plan(), "Don't *ever* fail -- at all.", "Don’t _ever_ fail —\nat all.");
+    rig.replace(rig.plan(), ": Read __the__ 'user' file.", ": Read **The** ‘user’ file");
+    let agent = rig.agent("a");
+    agent.run("pace start 1");
+    agent.write("src/app.txt", "x").allowed();
+}
