@@ -16,6 +16,8 @@ pub struct Console {
     /// The output is shown as it comes, so no tail is needed afterwards.
     pub live: bool,
     interrupted: Option<Arc<AtomicBool>>,
+    /// What was last shown did not end its line.
+    is_mid_line: bool,
     /// When the check began, and how many minutes of it have been told of.
     started: Option<(Instant, u64)>,
 }
@@ -26,13 +28,26 @@ impl Console {
         Self {
             live: project.actor() == Actor::Person && std::io::stderr().is_terminal(),
             interrupted: None,
+            is_mid_line: false,
             started: None,
         }
     }
 
     /// Live for CI too, whose log is the only place that the output goes.
     pub fn logging(project: &Project) -> Self {
-        Self { live: !matches!(project.actor(), Actor::Agent(_)), interrupted: None, started: None }
+        Self {
+            live: !matches!(project.actor(), Actor::Agent(_)),
+            interrupted: None,
+            is_mid_line: false,
+            started: None,
+        }
+    }
+
+    /// Ends the line that a check left open, so that what follows stands on its own.
+    pub fn end_line(&mut self) {
+        if std::mem::take(&mut self.is_mid_line) {
+            remark("");
+        }
     }
 
     /// From here on, a signal to end cancels what runs.
@@ -52,6 +67,7 @@ impl Console {
 impl Watcher for Console {
     fn started(&mut self, command: &str) {
         self.catch_signals();
+        self.end_line();
         self.started = Some((Instant::now(), 0));
         remark(&paint(DIM, format!("Running `{}`", excerpt(command, 200))));
     }
@@ -59,6 +75,7 @@ impl Watcher for Console {
     fn output(&mut self, bytes: &[u8]) {
         if self.live {
             let _ = std::io::stderr().write_all(bytes);
+            self.is_mid_line = bytes.last().map_or(self.is_mid_line, |&last| last != b'\n');
         }
     }
 

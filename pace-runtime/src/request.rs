@@ -10,6 +10,7 @@ use pace_core::base::text::{Text, excerpt};
 use pace_core::briefing::doctrine::Doctrine;
 use pace_core::briefing::recap::Recap;
 use pace_core::briefing::vault::Related;
+use pace_core::commands::branch::settings::BranchRequest;
 use pace_core::commands::decide::{Decided, NewDecision};
 use pace_core::commands::import::{Import, Imported};
 use pace_core::commands::notes::{Note, NoteKind};
@@ -211,6 +212,17 @@ requests! { |project, watcher|
     Pause { seconds: Option<u32> } -> Receipt = project?.pause(seconds.map(|n| SignedDuration::from_secs(n.into())))?;
     /// Ends a pause.
     Resume {} -> Receipt = project?.resume()?;
+    /// Gives the branch's changes to settings and tests that wait for a person. It runs the project's checks.
+    PendingOnBranch {
+        /// The revision that the branch started from. By default, pace finds it.
+        #[serde(default)] since: String,
+    } -> BranchRequest = project?.pending_on_branch(&since, true, watcher)?;
+    /// Records that a person, having seen `request`, agreed to it. Never give an agent a tool that calls this.
+    ApproveBranch {
+        request: BranchRequest,
+        /// Why the tests changed.
+        reason: Option<String>,
+    } -> Receipt = project?.approve_branch(&request, reason.as_deref())?;
     /// Puts an approval request in the words that a person is shown. Needs no project.
     Describe { request: approval::Request } -> String = request.to_string();
 
@@ -231,7 +243,8 @@ requests! { |project, watcher|
     } -> Decided = project?.decide(&NewDecision { id, statement, reasoning, action, paths, supersedes })?;
     /// Retires a decision, so that it is never recalled again.
     Retire { id: String, reason: String } -> Decided = project?.retire(&id, &reason)?;
-    /// Searches the decisions by words or by path; with no words, gives the newest.
+    /// Searches the decisions by words or by path; with no words, gives the newest. For a path or `path:line`, also
+    /// gives the work that changed it.
     Why { #[serde(default)] words: String, limit: Option<usize> } -> Answer = project?.why(&words, limit)?;
     /// Writes down progress, a finding, an error or a correction.
     Note {
@@ -253,16 +266,22 @@ requests! { |project, watcher|
     Status {} -> Overview = project?.status()?;
     /// Lists the open plans, and the closed ones too if `all`.
     List { #[serde(default)] all: bool } -> Vec<PlanLine> = project?.list(all)?;
-    /// Gives an account of the plan: phases, checks, approvals, files, decisions and events.
+    /// Gives an account of the branch, or of the plan: phases, fixes, checks, approvals, files, decisions and events.
     Report {
-        /// Count every file that differs from the merge base with this revision.
+        /// The revision that the branch started from. By default, pace finds it.
         since: Option<String>,
     } -> Report = project?.report(since.as_deref())?;
     /// Gives the report as Markdown for a pull request, or as one HTML page.
     RenderReport { #[serde(default)] format: ReportFormat, since: Option<String> } -> String =
         project?.report(since.as_deref())?.render(format);
-    /// Gives the latest refusals, holds, warnings, fixes and failures, oldest first.
-    Log { #[serde(default = "twenty")] count: usize } -> Vec<LogEntry> = project?.log(count)?;
+    /// Gives the latest events of all plans and fixes, with the refusals, holds, warnings and failures, oldest first.
+    Log {
+        #[serde(default = "twenty")] count: usize,
+        /// A date, `today`, `yesterday`, or a time ago such as `3d`.
+        since: Option<String>,
+    } -> Vec<LogEntry> = project?.log(count, since.as_deref())?.0;
+    /// Counts the work done, the checks that failed, the cheats stopped and the refusals.
+    LogTotals { since: Option<String> } -> pace_core::commands::history::log::Totals = project?.log(0, since.as_deref())?.1;
 
     /// Says whether the plan is complete, and what is left. Writes nothing.
     CheckComplete {
@@ -272,10 +291,16 @@ requests! { |project, watcher|
         #[serde(default)] run: bool,
         /// Judge every open plan.
         #[serde(default)] all: bool,
-        /// Judge only the phases started or completed since the merge base with this revision.
+        /// Judge the branch since the merge base with this revision. If it is empty, pace finds the base.
         since: Option<String>,
-    } -> Judgement =
-        project?.check_complete(&CheckOptions { file: file.map(Into::into), run, all, since }, watcher)?;
+        /// With `since` and `run`: accept, for this reason and this once, that the tests as they stood fail.
+        tests_changed: Option<String>,
+        /// With `since`: run the checks of its phases that have not passed on the files as they are.
+        #[serde(default)] git_hook: bool,
+    } -> Judgement = {
+        let options = CheckOptions { file: file.map(Into::into), run, all, since, tests_changed, git_hook };
+        project?.check_complete(&options, watcher)?
+    };
     /// Gives the plan that commands here act on, if there is one.
     ResolvePlanDir {} -> Option<Resolved> = project?.resolve_plan_dir()?;
     /// Appends an event to the plan's ledger.

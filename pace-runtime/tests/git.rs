@@ -61,14 +61,16 @@ fn history_is_read_from_the_merge_base() {
     );
     let checkout = checkout(&scratch);
     assert_eq!(checkout.merge_base("main").unwrap(), base);
+    let committed = checkout.between(Some(&base), "HEAD", &dir).unwrap();
+    let diff = checkout.net(committed.clone(), &checkout.not_committed(&dir).unwrap()).unwrap();
+    let found: Vec<_> = diff.into_iter().map(|(path, old)| (path, old.is_some())).collect();
     assert_eq!(
-        checkout.changed_since(&base, &dir).unwrap(),
-        ["a", "b", "e/new", "é a"].map(|name| dir.join(name))
+        found,
+        [("a", true), ("b", true), ("e/new", false), ("é a", false)].map(|(name, was)| (dir.join(name), was))
     );
-    for (path, content) in [("d/a", Some(b"1\n".to_vec())), ("d/é a", None), ("d", None), ("d/*", None)] {
-        assert_eq!(checkout.file_at(&base, &scratch.root.join(path)).unwrap(), content, "{path}");
-    }
-    assert!(checkout.file_at("unknown", &dir.join("a")).is_err());
+    scratch.sh("mv 'd/é a' d/a; git add d/b; echo 1 > d/b");
+    let diff = checkout.net(committed, &checkout.not_committed(&dir).unwrap()).unwrap();
+    assert_eq!(diff.into_keys().collect::<Vec<_>>(), [dir.join("e/new")], "what is put back is no change");
 }
 
 #[test]
@@ -91,7 +93,13 @@ fn a_repositorys_settings_run_no_program() {
     scratch
         .sh("git config core.fsmonitor 'touch ../ran; false'; git config filter.x.clean 'touch ../ran; cat'
          git config filter.x.required true; echo '* filter=x' > .git/info/attributes; echo 2 > c");
-    assert_eq!(checkout(&scratch).changed_since("HEAD", &scratch.root).unwrap(), [scratch.root.join("c")]);
+    let uncommitted = checkout(&scratch).not_committed(&scratch.root).unwrap();
+    assert!(
+        checkout(&scratch)
+            .net(Default::default(), &uncommitted)
+            .unwrap()
+            .contains_key(&scratch.root.join("c"))
+    );
     assert!(!scratch.beside("ran").exists());
     scratch.sh("git status; test -e ../ran");
 }

@@ -44,7 +44,7 @@ READING = [
     Command("`recap`", "recap", "Bill each customer"),
     Command("`doctrine`", "doctrine decisions", "pace decide"),
     Command("`next`", "next", "."),
-    Command("`report`", "report", "Billing"),
+    Command("`report`", "report --plan {plan}", "Billing"),
     Command("`log`", "log", "."),
     Command("`explain`", "explain unfinished", "pace block"),
     Command("`settings`", "settings", "strictness"),

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import branch
 import commands
 import hooks
 import libraries
@@ -148,6 +149,16 @@ def import_growth() -> Measure:
     return listed([small, large], "ms"), large / small
 
 
+def on_branch(files: int, name: str) -> Measure:
+    ours, git = (branch.timings()[f"{files} {key}"].ms for key in (name, "git status"))
+    return f"{number(ours)} ms against {number(git)}", (ours - 20) / git
+
+
+def on_history(name: str) -> Measure:
+    times = [branch.timings()[f"{files} {name}"].ms for files in branch.DIFFS]
+    return listed(times, "ms"), max(times)
+
+
 def rows() -> Iterator[Row]:
     yield Row("floor: `/bin/true`", floor)
     for event in [*TOOL_EVENTS, *STOPS, "session start", CHANGED]:
@@ -182,6 +193,12 @@ def rows() -> Iterator[Row]:
         for timings, name in JUDGING:
             measure = partial(against_git, timings, name, size.name, 20)
             yield Row(f"judging: {name}, {size.name}", measure, "× `git status`, less 20 ms", 3)
+    for name in branch.COMMANDS:
+        for files in branch.DIFFS:
+            measure = partial(on_branch, files, name)
+            yield Row(f"branch: {name}, {files:,} files, large", measure, "× `git status`, less 20 ms", 3)
+    for name in branch.HISTORY:
+        yield Row(f"branch: {name}, 10 / 5,000 files", partial(on_history, name), "ms, large", 50)
     yield Row("terminal: the first screen, large", lambda: ("", commands.first_screen_ms()), "ms", 100)
     targets = dict.fromkeys(("`list`", "`why`", "`log`"), ("ms, large", 50))
     for timings, group in ((commands.reading, commands.READING), (commands.writing, commands.WRITING)):

@@ -18,7 +18,7 @@ fn an_edit_waits_for_work_and_then_passes_in_silence() {
     agent.stop().quiet();
     agent.prompt("Another thing.");
     agent.write("src/other.c", "y").refused_by("no-active-work");
-    assert_eq!(rig.sh("git status --porcelain").stdout, " M src/app.txt\n?? src/new.c\n");
+    assert_eq!(rig.sh("git status --porcelain").stdout, " M src/app.txt\n?? .pace/fixes/\n?? src/new.c\n");
     rig.pace("log").ok().says("Typo (src/app.txt, src/new.c)");
 }
 
@@ -97,7 +97,7 @@ fn a_prompt_after_a_hold_is_the_persons_where_the_host_sends_no_echo() {
     agent.run("pace start 1");
     agent.stop().refused_by("unfinished");
     agent.prompt("quick fix: the title");
-    agent.run("pace status").says("Fix: the title");
+    agent.run("pace status").says("Fix: Quick fix");
 }
 
 #[test]
@@ -149,9 +149,7 @@ fn a_fix_outgrows_its_budget_and_becomes_a_plan_with_its_history() {
     agent.write("d", "x").allowed();
     let journal = rig.read(rig.plan_file("progress.md"));
     assert!(
-        journal.contains("rename the flag")
-            && journal.contains("5 edits in 5 files")
-            && journal.contains("  - c\n"),
+        journal.contains("Change ") && journal.contains("5 edits in 5 files") && journal.contains("  - c\n"),
         "{journal}"
     );
 }

@@ -8,6 +8,7 @@ mod terminal;
 
 mod approval;
 mod bad_input;
+mod branches;
 mod caches;
 mod changes;
 mod context;
@@ -18,8 +19,10 @@ mod durability;
 mod effort;
 mod evidence;
 mod features;
+mod fix_records;
 mod gate;
 mod hard_conditions;
+mod history;
 mod hosts;
 mod install;
 mod manual;

@@ -34,7 +34,7 @@ pub fn run(project: &Project, yes: bool, out: Out) -> Result<Exit> {
 }
 
 /// What the person types. Input that ends is no answer, so the agent is told nothing.
-fn answer() -> Result<String> {
+pub fn answer() -> Result<String> {
     let _ = write!(std::io::stderr(), "Approve? [y/N, or say what to change] ");
     let line = std::io::stdin().lines().next().and_then(|line| line.ok());
     line.ok_or_else(|| Error::refused("nothing was approved", "Run `pace approve` again to answer."))

@@ -7,7 +7,7 @@ use pace_core::base::text::one_line;
 use pace_core::records::ledger::Entry;
 use pace_runtime::{Attest, CheckOptions, Project};
 
-use super::{pwf, verdict};
+use super::{branch, pwf, verdict};
 use crate::output::{Exit, Out, remark};
 use crate::watch::Console;
 
@@ -20,7 +20,7 @@ Examples:
 #[derive(Debug, Subcommand)]
 #[command(defer = true)]
 pub enum Command {
-    /// Say whether the plan is complete, by exit code too
+    /// Say whether the plan or the branch is complete, by exit code too
     #[command(after_help = VERDICTS)]
     CheckComplete {
         /// A plan file [default: the project's plan]
@@ -31,9 +31,15 @@ pub enum Command {
         /// Judge every open plan
         #[arg(long, conflicts_with = "file")]
         all: bool,
-        /// Judge only the phases started or completed since the merge base with BASE
-        #[arg(long, value_name = "BASE")]
+        /// Judge the branch: all that differs from the merge base with BASE [default BASE: the branch it started from]
+        #[arg(long, value_name = "BASE", num_args = 0..=1, default_missing_value = "")]
         since: Option<String>,
+        /// Accept, for this run, that the tests as they stood fail
+        #[arg(long, value_name = "REASON", requires_all = ["since", "run"])]
+        tests_changed: Option<String>,
+        /// For pre-commit: run the checks of the branch's phases that have not passed on the files as they are
+        #[arg(long, requires = "since")]
+        git_hook: bool,
         /// How to print the verdict
         #[arg(long, default_value = "text")]
         format: Format,
@@ -116,15 +122,31 @@ pub enum Ledger {
 
 pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
     match command {
-        Command::CheckComplete { file, run, all, since, format, gate } => {
-            let options = CheckOptions { file, run, all, since };
+        Command::CheckComplete { file, run, all, since, tests_changed, git_hook, format, gate } => {
+            let options = CheckOptions { file, run, all, since, tests_changed, git_hook };
             if gate {
                 return Ok(pwf::gate(&options, project, out));
             }
-            let judgement = project.check_complete(&options, &mut Console::logging(project))?;
-            Out { json: out.json || format == Format::Json }.show(&judgement, |judgement| match format {
-                Format::Github => verdict::github(judgement, &project.root_in_repository()),
-                _ => pwf::report(judgement),
+            let mut console = Console::logging(project);
+            let is_summarised = format == Format::Github && options.since.is_some() && options.file.is_none();
+            let judgement = match branch::job_summary().filter(|_| is_summarised) {
+                Some(_) => project.review(&options, &mut console).map(|(judgement, report)| {
+                    branch::summarise(&report);
+                    judgement
+                }),
+                None => project.check_complete(&options, &mut console),
+            };
+            console.end_line();
+            let judgement = judgement?;
+            Out { json: out.json || format == Format::Json }.show(&judgement, |judgement| {
+                match (format, &judgement.branch) {
+                    (Format::Github, Some(account)) => {
+                        branch::github(judgement, account, &project.root_in_repository())
+                    }
+                    (Format::Github, None) => verdict::github(judgement, &project.root_in_repository()),
+                    (_, Some(account)) => branch::text(judgement, account),
+                    (_, None) => pwf::report(judgement),
+                }
             });
             Ok(judgement.verdict.into())
         }

@@ -6,12 +6,11 @@ use pace_core::base::text::one_line;
 use pace_core::commands::overview::PlanLine;
 use pace_core::commands::report::ReportFormat;
 use pace_core::hooks::rules::{RULES, Rule};
-use pace_core::records::log::LogEntry;
 use pace_runtime::Project;
 use unicode_width::UnicodeWidthStr;
 
 use super::status;
-use crate::args::one_of;
+
 use crate::output::{BOLD, DIM, Exit, Out, paint, word};
 
 #[derive(Debug, Subcommand)]
@@ -32,24 +31,29 @@ pub enum Command {
         #[arg(long, short)]
         all: bool,
     },
-    /// Describe the plan for a reviewer: checks, approvals, files and decisions
+    /// Describe the branch's work for a reviewer, with what needs a look first
     #[command(
         after_help = "Examples:\n  pace report --since origin/main\n  pace report --format html > report.html"
     )]
     Report {
-        /// Markdown for a pull request, or one page with a timeline
-        #[arg(long, default_value = "markdown", value_parser = one_of::<ReportFormat>(&["markdown", "html"]))]
-        format: ReportFormat,
-        /// Count every file that differs from the merge base with BASE, whoever changed it
-        #[arg(long, value_name = "BASE")]
+        /// Markdown for a pull request, one page with a timeline, or Markdown that also goes to a GitHub job's summary
+        #[arg(long, default_value = "markdown", value_parser = ["markdown", "html", "json", "github"])]
+        format: String,
+        /// The branch that this one started from [default: found by pace; with none, the report is on the plan]
+        #[arg(long, value_name = "BASE", num_args = 0..=1, default_missing_value = "")]
         since: Option<String>,
     },
-    /// Show the latest refusals, holds, warnings, fixes and failures
-    #[command(after_help = "Example:\n  pace log 50")]
+    /// Show what has happened in all plans and fixes, what was refused, and the totals
+    #[command(after_help = "Examples:\n  pace log 50\n  pace log --since yesterday")]
     Log {
-        /// How many
-        #[arg(default_value_t = 20)]
-        count: usize,
+        /// How many of the latest entries [default: 20, or all with --since]
+        count: Option<usize>,
+        /// From this time on: a date, today, yesterday, or a time ago such as 3d
+        #[arg(long, value_name = "WHEN")]
+        since: Option<String>,
+        /// Only the totals
+        #[arg(long, conflicts_with = "count")]
+        totals: bool,
     },
     /// Explain a rule, or list them all
     #[command(after_help = "Example:\n  pace explain no-active-work")]
@@ -65,9 +69,23 @@ pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
         Command::Status { line: true } => out.show(&project.status()?, status::line),
         Command::List { all } => out.show(project.list(all)?.as_slice(), |lines| plans(lines, all)),
         Command::Report { format, since } => {
-            out.show(&project.report(since.as_deref())?, |report| report.render(format))
+            let report = project.report(since.as_deref())?;
+            // JSON is the report's data, and no rendering of it.
+            let format: Option<ReportFormat> = serde_json::from_value(format.into()).ok();
+            if format == Some(ReportFormat::Github) {
+                super::branch::summarise(&report);
+            }
+            Out { json: out.json || format.is_none() }
+                .show(&report, |report| report.render(format.unwrap_or_default()))
         }
-        Command::Log { count } => out.show(project.log(count)?.as_slice(), log),
+        Command::Log { since, totals: true, .. } => {
+            out.show(&project.log(0, since.as_deref())?.1, super::log::sum)
+        }
+        Command::Log { count, since, .. } => {
+            let (entries, totals) = project
+                .log(count.unwrap_or(if since.is_some() { usize::MAX } else { 20 }), since.as_deref())?;
+            out.show(entries.as_slice(), |entries| super::log::text(entries, &totals))
+        }
         Command::Explain { rule } => {
             // The rules can be explained even where the settings are broken.
             let config = project.settings().unwrap_or_default();
@@ -115,17 +133,4 @@ fn plans(lines: &[PlanLine], all: bool) -> String {
         format!("{mark} {}{pad} {count:>6}  {}{}\n", line.id, one_line(&line.title), paint(DIM, state))
     };
     lines.iter().map(row).collect()
-}
-
-fn log(entries: &[LogEntry]) -> String {
-    if entries.is_empty() {
-        return "Nothing out of the ordinary has happened.".into();
-    }
-    let zone = jiff::tz::TimeZone::system();
-    let row = |entry: &LogEntry| {
-        let time = paint(DIM, entry.ts.to_zoned_datetime(zone.clone()).strftime("%F %T"));
-        let rule = entry.rule.as_ref().map(|rule| format!("{}: ", one_line(rule))).unwrap_or_default();
-        format!("{time} {:<7} {rule}{}\n", word(entry.kind), one_line(&entry.message))
-    };
-    entries.iter().map(row).collect()
 }

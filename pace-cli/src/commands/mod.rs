@@ -2,7 +2,9 @@
 
 mod approve;
 pub mod automate;
+mod branch;
 mod demo;
+mod log;
 pub mod look;
 pub mod parallel;
 mod phase_options;

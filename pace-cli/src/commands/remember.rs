@@ -46,8 +46,8 @@ pub enum Command {
             conflicts_with_all = ["text", "reasoning", "action", "paths", "supersedes"])]
         retire: Option<String>,
     },
-    /// Search the decisions, by words or by path
-    #[command(after_help = "Examples:\n  pace why tokens\n  pace why src/auth/login.ts")]
+    /// Search the decisions; for PATH or PATH:LINE, also name the work that changed it
+    #[command(after_help = "Examples:\n  pace why tokens\n  pace why src/auth/login.ts:42")]
     Why {
         /// What to look for [default: the newest]
         words: Vec<String>,
@@ -137,7 +137,8 @@ pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
             }
             out.show(&answer, |answer| {
                 let kind = answer.kind.map(|kind| format!("Kind of file: {kind}\n")).unwrap_or_default();
-                kind + &found(answer, reader)
+                kind + &answer.past.as_ref().map(|past| changed_by(past, reader) + "\n").unwrap_or_default()
+                    + &found(answer, reader)
             })
         }
         Command::Note { text, sort, resolution } => {
@@ -170,9 +171,51 @@ fn outline(sections: impl Iterator<Item = (String, Vec<String>)>, reader: Actor)
     sections.map(section).collect::<Vec<_>>().join("\n")
 }
 
+fn changed_by(past: &pace_core::decisions::past::Past, reader: Actor) -> String {
+    let day = |at: jiff::Timestamp| at.to_zoned_datetime(jiff::tz::TimeZone::system()).date();
+    let line = past.line.map(|line| match &past.commit {
+        Some(commit) => {
+            let from = format!(
+                "Line {line} is from commit {:.8}, by {} on {}",
+                commit.id,
+                commit.author,
+                day(commit.at)
+            );
+            (from, vec![commit.subject.clone()])
+        }
+        None => (format!("Line {line} is not committed"), Vec::new()),
+    });
+    let work = past.work.iter().map(|work| {
+        let (name, approval) = match (&work.plan, &work.plan_title) {
+            (Some(plan), Some(title)) => (
+                format!("phase {} \"{}\" of \"{title}\" ({plan})", work.id, work.title),
+                Some(work.approval.as_deref().unwrap_or("none is recorded")),
+            ),
+            _ => (format!("the fix \"{}\"", work.title), None),
+        };
+        let facts = work
+            .goal
+            .iter()
+            .map(|goal| format!("Goal: {goal}"))
+            .chain(approval.map(|by| format!("Approval: {by}")));
+        let decided = work
+            .decisions
+            .iter()
+            .map(|decision| format!("Decided: {} ({})", decision.statement, decision.id));
+        (format!("Changed on {} by {name}", day(work.at)), facts.chain(decided).collect())
+    });
+    let rest = match (past.work.len(), past.left_out) {
+        (0, 0) => Some("No fix or phase is recorded as changing it.".into()),
+        (_, 0) => None,
+        (_, more) => Some(format!("{more} more changed it earlier; --limit shows them.")),
+    };
+    outline(line.into_iter().chain(work).chain(rest.map(|rest| (rest, Vec::new()))), reader)
+}
+
 fn found(answer: &Answer, reader: Actor) -> String {
     if answer.decisions.is_empty() && answer.left_out == 0 {
-        return "No decision matches. `pace decide ID \"text\"` records one.".into();
+        let none = if answer.past.is_some() { "No decision names its path." } else { "No decision matches." };
+        return format!("{none} `pace decide ID \"text\"` records one.");
     }
     let section = |decision: &Decision| {
         let date = decision.date.map(|date| date.to_string());

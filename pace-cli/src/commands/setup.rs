@@ -28,6 +28,8 @@ pub const SETTINGS: &str = "Settings:
   min_version     the oldest release of pace that the project works with
   fix_lines       lines that a fix may change
   fix_edits       edits that a fix may make, if set
+  base            the branch that others start from, where pace would not find it
+  unplanned       what CI makes of a file that no fix or phase changed: list or fail
   planning        which work is planned first: none, medium or all
   questions       how much the agent asks at first: none, medium or thorough
   followup        how much it asks after your answers: none, medium or thorough

@@ -29,6 +29,13 @@ pub fn text(overview: &Overview) -> String {
         lines.push(format!("{} {} ({spend})", paint(BOLD, "Fix:"), one_line(&fix.title)));
     }
     lines.extend(overview.plan.iter().flat_map(plan));
+    lines.extend(
+        (!overview.unmerged.is_empty())
+            .then(|| paint(BOLD, "Finished in other worktrees, and not merged here:")),
+    );
+    let unmerged =
+        pace_core::base::frame::first_of(overview.unmerged.iter().map(ToString::to_string), 10, "of them");
+    lines.extend(unmerged.iter().map(|work| format!("  {work}")));
     lines.extend(overview.stage.map(|stage| format!("{} {stage:?}", paint(BOLD, "Stage:"))));
     lines.extend(overview.notices.iter().map(|notice| paint(BUSY, notice)));
     lines.push(next(&overview.next));
@@ -83,6 +90,12 @@ fn phase(view: &PhaseView) -> String {
         let why = phase.note.as_ref().map(|note| format!(": {}", excerpt(note, 200))).unwrap_or_default();
         notes.push(format!("{}{why}", word(phase.status)));
     }
+    notes.extend(
+        view.holder_name
+            .iter()
+            .filter(|_| phase.status == Status::InProgress)
+            .map(|name| format!("with {}", one_line(name))),
+    );
     notes.extend((view.approved == Some(false)).then(|| paint(BUSY, "not approved")));
     notes.extend(view.evidence.map(|standing| match standing {
         CheckState::Fresh => paint(GOOD, evidence(standing)),

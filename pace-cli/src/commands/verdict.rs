@@ -1,9 +1,9 @@
 //! A verdict in words, and as GitHub's annotations.
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use pace_core::base::text::one_line;
 use pace_core::plan::Verdict;
-use pace_core::verdict::{CheckState, Judgement};
+use pace_core::verdict::{CheckState, Judgement, Unmet};
 
 use crate::output::{BUSY, GOOD, paint};
 
@@ -20,14 +20,10 @@ fn headline(judgement: &Judgement) -> String {
 fn basis(judgement: &Judgement) -> Option<String> {
     let tasks = &judgement.checklist;
     let done = tasks.iter().filter(|status| status.is_settled()).count();
-    match (tasks.len(), judgement.total, judgement.verdict) {
-        (0, 0, Verdict::Complete) => Some("no phase had to be judged".into()),
-        (0, ..) => None,
-        (all, ..) => Some(format!("a checklist with no phases: {done}/{all} tasks done")),
-    }
+    (!tasks.is_empty()).then(|| format!("a checklist with no phases: {done}/{} tasks done", tasks.len()))
 }
 
-fn unchecked(judgement: &Judgement) -> impl Iterator<Item = String> {
+pub fn unchecked(judgement: &Judgement) -> impl Iterator<Item = String> {
     let phases = judgement.phases.iter().filter(|phase| phase.evidence == Some(CheckState::Unchecked));
     phases.map(|phase| format!("phase {} \"{}\" is unchecked", phase.id, one_line(&phase.title)))
 }
@@ -40,20 +36,41 @@ pub fn text(judgement: &Judgement) -> String {
     details.fold(headline(judgement), |text, detail| text + "\n  " + &detail)
 }
 
-/// Workflow commands that put each reason on its line. `prefix` leads from the repository to the project.
-pub fn github(judgement: &Judgement, prefix: &Utf8Path) -> String {
+/// A message for GitHub to show on a line of a pull request.
+pub struct Annotation {
+    pub level: &'static str,
+    pub file: Option<Utf8PathBuf>,
+    pub line: Option<usize>,
+    pub message: String,
+}
+
+impl Annotation {
+    pub fn error(reason: &Unmet) -> Self {
+        Self { level: "error", file: reason.file.clone(), line: reason.line, message: reason.message.clone() }
+    }
+}
+
+/// A workflow command for each of `notes`. `prefix` leads from the repository to the project.
+pub fn annotations(notes: impl Iterator<Item = Annotation>, prefix: &Utf8Path) -> String {
     let data = |text: &str| one_line(text).replace('%', "%25");
-    let errors = judgement.reasons.iter().map(|reason| {
-        let file = reason
+    let command = |note: Annotation| {
+        let file = note
             .file
             .iter()
             .map(|file| data(prefix.join(file).as_str()).replace(':', "%3A").replace(',', "%2C"));
         let properties =
-            file.map(|file| format!("file={file},")).chain(reason.line.map(|line| format!("line={line},")));
-        format!("::error {}title=pace::{}", properties.collect::<String>(), data(&reason.message))
-    });
-    let warnings = unchecked(judgement).map(|warning| format!("::warning title=pace::{}", data(&warning)));
-    errors.chain(warnings).fold(headline(judgement), |text, line| text + "\n" + &line)
+            file.map(|file| format!("file={file},")).chain(note.line.map(|line| format!("line={line},")));
+        format!("::{} {}title=pace::{}\n", note.level, properties.collect::<String>(), data(&note.message))
+    };
+    notes.map(command).collect()
+}
+
+/// The headline, and each reason on its line.
+pub fn github(judgement: &Judgement, prefix: &Utf8Path) -> String {
+    let warnings =
+        unchecked(judgement).map(|message| Annotation { level: "warning", file: None, line: None, message });
+    let notes = judgement.reasons.iter().map(Annotation::error).chain(warnings);
+    format!("{}\n{}", headline(judgement), annotations(notes, prefix))
 }
 
 #[cfg(test)]

@@ -85,6 +85,12 @@ pub enum Command {
         /// At your own terminal, approve without being asked
         #[arg(long, short)]
         yes: bool,
+        /// At your own terminal, approve the settings and tests that the branch changed since BASE
+        #[arg(long, value_name = "BASE", num_args = 0..=1, default_missing_value = "")]
+        since: Option<String>,
+        /// Why the tests changed, for the reviewer
+        #[arg(long, value_name = "REASON", requires = "since")]
+        tests_changed: Option<String>,
     },
     /// Say no to what waits for approval, and send the agent a comment
     #[command(after_help = "Example:\n  pace reject \"Keep the old table\"")]
@@ -179,7 +185,10 @@ pub fn run(command: Command, project: &Project, out: Out) -> Result<Exit> {
             let files = files.iter().flat_map(|list| split_list(list)).map(String::from).collect();
             project.add_phase(&NewPhase { title, tasks, files, verify, depends_on })?
         }
-        Command::Approve { yes } => return super::approve::run(project, yes, out),
+        Command::Approve { yes, since: Some(since), tests_changed } => {
+            return super::branch::approve(project, &since, tests_changed.as_deref(), yes, out);
+        }
+        Command::Approve { yes, .. } => return super::approve::run(project, yes, out),
         Command::Reject { comment } => project.reject(&comment)?,
         Command::Start { id } => match (id.is_some(), super::pm::target(id)) {
             // A fix is under way from the moment that it is opened.

@@ -91,6 +91,7 @@ pub struct App {
     pub plans: Vec<PlanLine>,
     plan: Option<(String, Result<PlanView>)>,
     pub roster: Vec<Holding>,
+    pub unmerged: Vec<pace_core::commands::roster::UnmergedWork>,
     pub activity: Vec<Happening>,
     pub decisions: Option<Answer>,
     pub settings: Vec<(String, serde_json::Value)>,
@@ -112,6 +113,7 @@ impl App {
     pub fn new(project: Project) -> Result<Self> {
         let (site, plans) = (project.site(), project.list(false)?);
         let mut app = Self {
+            unmerged: Vec::new(),
             screen: if site.activation == Activation::Absent { Screen::Welcome } else { Screen::Plans },
             roster: project.roster()?,
             zone: TimeZone::system(),
@@ -212,6 +214,7 @@ impl App {
         match news {
             News::Plans(plans) => self.plans = plans,
             News::Plan(id, view) => self.plan = Some((id, *view)),
+            News::Unmerged(unmerged) => self.unmerged = unmerged,
             News::Roster(roster) => self.roster = roster,
             News::Activity(activity) => {
                 // At the top the cursor follows the newest event, and anywhere else it keeps to its own.

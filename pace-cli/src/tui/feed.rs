@@ -42,6 +42,7 @@ pub enum News {
     Plans(Vec<PlanLine>),
     Plan(String, Box<Result<PlanView>>),
     Roster(Vec<Holding>),
+    Unmerged(Vec<pace_core::commands::roster::UnmergedWork>),
     Activity(Vec<Happening>),
     Decisions(Answer),
     Settings(Box<Config>),
@@ -60,7 +61,7 @@ pub struct Happening {
 }
 
 impl From<Record> for Happening {
-    fn from(Record { ts, entry, .. }: Record) -> Self {
+    fn from(Record { ts, entry, by, .. }: Record) -> Self {
         let (kind, tone) = match (&entry.proof, entry.event.as_str()) {
             (Some(Proof::Evidence(run)), _) => ("check", if run.passed() { Tone::Good } else { Tone::Bad }),
             (Some(Proof::Approval(_)), _) => ("approved", Tone::Accent),
@@ -73,7 +74,7 @@ impl From<Record> for Happening {
         };
         let who = match entry.proof {
             Some(Proof::Approval(approval)) => approval.who.unwrap_or_default(),
-            _ => entry.agent,
+            _ => by.unwrap_or(entry.agent),
         };
         Self { at: ts, kind: kind.replace('_', " "), tone, who, text: entry.summary }
     }
@@ -82,14 +83,14 @@ impl From<Record> for Happening {
 impl From<LogEntry> for Happening {
     fn from(entry: LogEntry) -> Self {
         let tone = match entry.kind {
-            LogKind::Refused | LogKind::LetGo | LogKind::Error => Tone::Bad,
+            LogKind::Refused | LogKind::LetGo | LogKind::Failed | LogKind::Error => Tone::Bad,
             LogKind::Held | LogKind::Warned => Tone::Busy,
             _ => Tone::Quiet,
         };
         let rule = entry.rule.map(|rule| format!("{rule}: ")).unwrap_or_default();
         Self {
             at: entry.ts,
-            who: entry.session.unwrap_or_default(),
+            who: entry.agent.unwrap_or_default(),
             kind: crate::output::word(entry.kind),
             tone,
             text: rule + &entry.message,
@@ -147,6 +148,7 @@ fn read(project: &Project, want: &Want, tell: impl Fn(News)) -> Result<()> {
         plans.extend(roster.iter().filter_map(|holding| holding.plan.clone()));
     }
     tell(News::Roster(roster));
+    tell(News::Unmerged(project.unmerged()?));
     tell(News::Settings(Box::new(project.settings()?)));
     tell(News::PausedUntil(project.paused_until()?));
     match want.screen {
@@ -170,7 +172,7 @@ fn activity(project: &Project, plans: BTreeSet<String>) -> Result<Vec<Happening>
     // A claim may be on a plan that only another worktree has.
     let ledgers = plans.into_iter().filter_map(|id| project.clone().with_plan(id).ledger(MOST_EVENTS).ok());
     // A stop that was let go is in both.
-    let logged = project.log(MOST_EVENTS)?.into_iter().filter(|entry| entry.kind != LogKind::LetGo);
+    let logged = project.local_log(MOST_EVENTS)?.into_iter().filter(|entry| entry.kind != LogKind::LetGo);
     let mut all: Vec<Happening> = ledgers.flatten().map(Into::into).chain(logged.map(Into::into)).collect();
     all.sort_by_key(|happening| happening.at.as_second());
     all.reverse();

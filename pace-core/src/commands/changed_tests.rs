@@ -63,7 +63,11 @@ pub fn record(txn: &Txn, run: &CheckRun, reason: &str) -> Accepted {
 pub fn keep(txn: &mut Txn, record: &Accepted) {
     let file = txn.project.root.join(ACCEPTED).join(format!("{}.json", seal(&record.files)));
     txn.write(file, serde_json::to_string_pretty(record).expect("it has only strings for keys") + "\n");
-    txn.log(LogKind::Fix, None, &format!("Tests changed on purpose: {}", record.reason));
+    txn.log(
+        LogKind::Approved,
+        Some(crate::config::RuleId::Weakened.name()),
+        &format!("Tests changed on purpose: {}", record.reason),
+    );
 }
 
 /// Records a person's yes to the changed tests that `request` showed, and completes the work that waited for it.

@@ -70,7 +70,7 @@ pub fn decide(txn: &mut Txn, new: &NewDecision) -> Result<Decided> {
         ..Decision::default()
     };
     decision.work = match txn.active() {
-        Active::Fix(index) => format!("fix: {}", txn.shared.fixes[index].title),
+        Active::Fix(index) => format!("fix: {}", txn.tracked_title(index)),
         Active::Phase(focus) => format!("{}, phase {}", focus.loaded.location.id, focus.phase().id),
         Active::Idle(loaded) => loaded.location.id.clone(),
         _ => String::new(),
@@ -176,8 +176,13 @@ pub(super) fn correct(txn: &mut Txn, text: &str) -> Result<Option<String>> {
 /// The best `limit` of the decisions that match `words` or concern them as a path; the newest for no words.
 pub fn why(txn: &Txn, words: &str, limit: usize) -> Result<Answer> {
     let asked = txn.project.shown(words.into());
-    let looks_like_path = !words.contains(' ') && (words.contains('/') || asked.extension().is_some());
-    let is_path = looks_like_path || txn.io.node(&txn.project.root.join(asked)) == Some(Node::File);
-    let kind = is_path.then(|| txn.classifier().kind(asked.strip_prefix(".").unwrap_or(asked)));
+    let kind = is_path(txn, words).then(|| txn.classifier().kind(asked.strip_prefix(".").unwrap_or(asked)));
     Ok(Answer { kind, ..txn.io.decisions(Lookup::Words(asked.as_str()), limit)? })
+}
+
+/// Whether `words` name a file, or look as if they did.
+pub fn is_path(txn: &Txn, words: &str) -> bool {
+    let asked = txn.project.shown(words.into());
+    let looks_like_path = !words.contains(' ') && (words.contains('/') || asked.extension().is_some());
+    looks_like_path || txn.io.node(&txn.project.root.join(asked)) == Some(Node::File)
 }

@@ -200,6 +200,10 @@ pub fn done(txn: &mut Txn, finish: &Finish, passed: &[Check]) -> Result<Receipt>
             ));
         }
         Subject::Fix(index) => {
+            if excuse.is_some() {
+                txn.catch_up()?;
+                txn.settle_record(index, excuse.clone())?;
+            }
             let ending =
                 excuse.map(|_| if txn.caller.actor == Actor::Person { Ending::Told } else { Ending::Untold });
             let fix = end_fix(txn, index, &format!("{how}{note}"), ending)?;

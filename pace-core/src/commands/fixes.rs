@@ -22,9 +22,9 @@ pub fn fix(txn: &mut Txn, title: &str) -> Result<Receipt> {
     // Renaming an open fix must not renew its budget.
     let renamed = txn.own_fix().map(|index| close_fix(txn, index, "unchecked"));
     let now = txn.now;
-    let (id, spend) = renamed.map_or_else(
-        || (hash32(format!("{now} {:?}", txn.session_id())), EditTally::default()),
-        |fix| (fix.id, fix.spend),
+    let (id, spend, record) = renamed.map_or_else(
+        || (hash32(format!("{now} {:?}", txn.session_id())), EditTally::default(), None),
+        |fix| (fix.id, fix.spend, fix.record),
     );
     txn.shared
         .fixes
@@ -37,8 +37,10 @@ pub fn fix(txn: &mut Txn, title: &str) -> Result<Receipt> {
         counted(txn.config.fix_lines, "line")
     );
     let lease = Lease::new(txn.session_id(), now);
-    txn.shared.fixes.push(Fix { id, title, lease, spend });
+    txn.shared.fixes.push(Fix { id, title, lease, spend, record });
     txn.begin_change(&Owner::Fix(id))?;
+    // No hook comes between this and a commit in the same command.
+    txn.foresee_in_record(txn.shared.fixes.len() - 1, &[], txn.session.turn.is_committing);
     Ok(Receipt::new(txn, None, None, message))
 }
 
@@ -71,6 +73,7 @@ pub(crate) fn end_fix(txn: &mut Txn, index: usize, how: &str, ending: Option<End
     let paths: Vec<_> = txn.changed_names(&owner).iter().map(Into::into).collect();
     let what = format!("Closed the fix {} {how}", quoted(&txn.shared.fixes[index].title));
     txn.remember_ended(None, &what, &paths);
+    txn.settle_record(index, None)?;
     txn.disown_commands(&owner);
     match ending {
         Some(ending) => txn.end_change(ending, |one| *one == owner),
@@ -85,6 +88,7 @@ pub(crate) fn end_fix(txn: &mut Txn, index: usize, how: &str, ending: Option<End
 pub(crate) fn give_way(txn: &mut Txn, heir: &Owner) -> Result<Option<Fix>> {
     let Some(index) = txn.own_fix() else { return Ok(None) };
     charge_to_turn(txn, index)?;
+    txn.drop_record(index);
     let fix = close_fix(txn, index, "unchecked");
     txn.hand_over(&Owner::Fix(fix.id), heir);
     Ok(Some(fix))
@@ -97,7 +101,9 @@ pub fn upgrade(txn: &mut Txn, title: Option<&str>) -> Result<Receipt> {
     };
     let index = txn.own_fix().or_else(|| txn.stray_fix()).ok_or_else(none)?;
     charge_to_turn(txn, index)?;
-    let Fix { id: fix, title: phase, mut spend, .. } = close_fix(txn, index, "by upgrade");
+    let phase = txn.tracked_title(index);
+    txn.drop_record(index);
+    let Fix { id: fix, mut spend, .. } = close_fix(txn, index, "by upgrade");
     spend.files.extend(txn.session.turn.fix_spend.files.iter().cloned());
     let phases = vec![NewPhase { title: phase.clone(), ..NewPhase::default() }];
     let Begun { mut loaded, phase } =

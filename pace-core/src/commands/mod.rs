@@ -7,6 +7,7 @@ mod claims;
 pub mod decide;
 mod finish;
 mod fixes;
+pub mod history;
 pub mod import;
 pub mod manifest;
 pub mod notes;

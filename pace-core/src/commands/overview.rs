@@ -40,6 +40,8 @@ pub struct Overview {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[cfg_attr(feature = "schema", schemars(default))]
     pub notices: Vec<String>,
+    /// What other worktrees have finished, and this checkout does not have yet.
+    pub unmerged: Vec<super::roster::UnmergedWork>,
     /// What to do next.
     pub next: String,
 }
@@ -121,6 +123,8 @@ pub struct PhaseView {
     pub evidence: Option<CheckState>,
     /// The live agent that holds it, by its name or else its session.
     pub holder: Option<String>,
+    /// That agent, as a person is shown it.
+    pub holder_name: Option<String>,
 }
 
 /// One plan in a list.
@@ -172,6 +176,7 @@ pub fn overview(txn: &Txn) -> Result<Overview> {
         paused_until: txn.pause().map(|pause| pause.until),
         fix,
         plan,
+        unmerged: super::roster::unmerged(txn, &txn.io.linked_worktrees()),
         next,
     })
 }
@@ -187,6 +192,7 @@ fn view(txn: &Txn, loaded: &LoadedPlan, why: Why) -> Result<PlanView> {
             approved: policy.approval.then(|| policy.open_matters(loaded, phase).next().is_none()),
             evidence: judged.evidence,
             holder: held.and_then(|claim| claim.holder()).map(Into::into),
+            holder_name: held.and_then(|claim| txn.name_on(claim)),
         }
     });
     let request = txn.pending_request(loaded).ok().filter(|_| policy.approval);

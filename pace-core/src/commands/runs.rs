@@ -145,6 +145,8 @@ pub fn record_run(txn: &mut Txn, check: &Check, run: &CheckRun) -> Result<()> {
         let message =
             format!("{} changed, and the check {}", listed(&old.files), escape_for_model(&run.result, 300));
         txn.log(kind, Some(RuleId::Weakened.name()), &message);
+    } else if !run.passed && check.plan.is_none() {
+        txn.log(LogKind::Failed, None, &format!("{}: {}", excerpt(&check.command, 200), run.result));
     }
     record_evidence(txn, check, &run.evidence, &run.result)
 }

@@ -60,7 +60,7 @@ pub(crate) fn for_test_run(txn: &mut Txn) -> Result<()> {
 fn open_fix(txn: &mut Txn) -> Result<()> {
     // No receipt is printed for this, so it must not use up the turn of one that is.
     let hints_to_skip = txn.session.hints_to_skip;
-    super::fix(txn, "Follow-up")?;
+    super::fix(txn, crate::records::fixes::UNNAMED)?;
     txn.session.hints_to_skip = hints_to_skip;
     Ok(())
 }

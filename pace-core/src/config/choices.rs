@@ -75,6 +75,17 @@ pub enum Eagerness {
     Eager,
 }
 
+/// What a branch's verdict makes of a file that no fix or phase changed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Unplanned {
+    /// It is named, and passes.
+    List,
+    /// The branch fails.
+    Fail,
+}
+
 /// Whether a feature is in use.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]

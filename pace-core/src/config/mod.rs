@@ -1,5 +1,6 @@
 //! The settings in `.pace/config.toml` and in the user's own config file.
 
+mod changes;
 mod choices;
 mod edit;
 mod release;
@@ -11,7 +12,8 @@ use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 use toml_edit::DocumentMut;
 
-pub use choices::{Eagerness, Inquiry, Language, Level, NewLayout, Planning, Strictness, Switch};
+pub use changes::SettingChange;
+pub use choices::{Eagerness, Inquiry, Language, Level, NewLayout, Planning, Strictness, Switch, Unplanned};
 pub(crate) use edit::has_setting;
 pub use edit::{choices, with_setting};
 pub use rules::RuleId;
@@ -57,6 +59,10 @@ pub struct Config {
     pub fix_lines: usize,
     /// How many edits a fix may make, if that is limited too.
     pub fix_edits: Option<usize>,
+    /// The branch that others start from. Empty for the nearest of the upstream and the default branch.
+    pub base: String,
+    /// What a branch's verdict makes of a file that no fix or phase changed.
+    pub unplanned: Unplanned,
     /// Which work is planned first.
     pub planning: Planning,
     /// How much the agent asks before it plans.
@@ -101,6 +107,8 @@ impl Default for Config {
             fix_files: 3,
             fix_lines: 150,
             fix_edits: None,
+            base: String::new(),
+            unplanned: Unplanned::List,
             planning: Planning::Medium,
             questions: Inquiry::Medium,
             followup: Inquiry::Medium,

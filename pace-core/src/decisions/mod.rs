@@ -1,6 +1,7 @@
 //! Decisions: one Markdown file each, so that two branches never conflict over them.
 
 pub(crate) mod file;
+pub mod past;
 pub mod recall;
 pub mod record;
 mod rows;

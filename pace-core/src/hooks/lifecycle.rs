@@ -1,7 +1,6 @@
 //! Sessions starting and ending, and turns beginning.
 
 use super::{ProjectEvent, consent, touch};
-use crate::base::text::excerpt;
 use crate::briefing::recap::opening;
 use crate::briefing::{brief, doctrine, remind};
 use crate::event::{CompactionSignal, HostTraits, Start};
@@ -98,23 +97,21 @@ fn begin_turn(txn: &mut Txn, event: &ProjectEvent, text: &str) -> Result<()> {
     }
     txn.note_progress();
     consent::by_reply(txn, event, text)?;
-    if let Some(title) = quick_fix(text).filter(|_| txn.project.activation == Activation::Enforced) {
-        commands::fix(txn, &title)?;
+    if asks_for_fix(text) && txn.project.activation == Activation::Enforced {
+        commands::fix(txn, crate::records::fixes::UNNAMED)?;
     }
     Ok(())
 }
 
-/// The title of the fix that a prompt asks for by its opening words.
-fn quick_fix(prompt: &str) -> Option<String> {
+/// Whether a prompt asks for a fix by its opening words. The rest of it is never kept: it may hold a secret.
+fn asks_for_fix(prompt: &str) -> bool {
     const OPENINGS: [&str; 4] = ["quick fix", "quick-fix", "quickfix", "ignore pm"];
     let prompt = prompt.trim_start();
-    let opening = OPENINGS
-        .iter()
-        .find(|opening| prompt.get(..opening.len()).is_some_and(|s| s.eq_ignore_ascii_case(opening)))?;
-    let rest = Some(&prompt[opening.len()..])
-        .filter(|rest| !rest.starts_with(|c: char| c.is_ascii_alphanumeric()))?;
-    let title = rest.trim_start_matches(|c: char| !c.is_alphanumeric()).lines().next();
-    Some(excerpt(title.unwrap_or("Quick fix"), 120))
+    OPENINGS.iter().filter_map(|opening| Some((opening, prompt.split_at_checked(opening.len())?))).any(
+        |(opening, (start, rest))| {
+            start.eq_ignore_ascii_case(opening) && !rest.starts_with(|c: char| c.is_ascii_alphanumeric())
+        },
+    )
 }
 
 pub(super) fn ended(txn: &mut Txn, session: &str, cleared: bool) -> Result<()> {

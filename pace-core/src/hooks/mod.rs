@@ -48,6 +48,9 @@ pub fn decide(txn: &mut Txn, mut event: ProjectEvent) -> Result<Outcome> {
         let is_opening = matches!(sent.kind, EventKind::SessionStarted { .. } | EventKind::Prompt { .. });
         (txn.session.turn.began, txn.session.turn.is_partial) = (Some(txn.now), !is_opening);
     }
+    if txn.session.host.is_empty() {
+        txn.session.host = event.host.name.into();
+    }
     if let Some(outcome) = paused::answer(txn, &event)? {
         return Ok(outcome);
     }

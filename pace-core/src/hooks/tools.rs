@@ -10,6 +10,7 @@ use crate::event::{Change, EventKind, Ruling, Tool, ToolResult};
 use crate::plan::Status;
 use crate::project::location::Role;
 use crate::project::paths::PathKind;
+use crate::shell::Call;
 use crate::state::shared::Lease;
 use crate::txn::active::Active;
 use crate::txn::{Txn, budget, guide};
@@ -41,6 +42,7 @@ pub(super) fn before(txn: &mut Txn, event: &ProjectEvent) -> Result<Ruling> {
         git_moves::before(txn);
     }
     if !event.redelivered {
+        before_commit(txn, event)?;
         touch::begin(txn, event, false)?;
     }
     let rewritten = event.coming_writes().filter(|write| matches!(write.change, Change::Replace { .. }));
@@ -50,12 +52,46 @@ pub(super) fn before(txn: &mut Txn, event: &ProjectEvent) -> Result<Ruling> {
         true => remind::recall_for_edit(txn, &event.edits())?,
         false => count(txn, event)?,
     }
+    note_in_record(txn, event);
     Ok(ruling)
+}
+
+/// Has the record of the caller's fix name what this call changes.
+fn note_in_record(txn: &mut Txn, event: &ProjectEvent) {
+    let Some(index) = txn.own_fix() else { return };
+    let known = txn.shared.fixes[index].record.as_ref().map_or(&[][..], |record| &record.files);
+    let names = event.edits().into_iter().map(|path| path.iter().collect::<Vec<_>>().join("/"));
+    // A pattern or a directory stands for files whose names are not known yet.
+    let is_vague = |name: &String| {
+        name.contains('*') || txn.io.node(&txn.project.root.join(name)) == Some(crate::project::io::Node::Dir)
+    };
+    let (vague, files): (Vec<_>, Vec<_>) = names.filter(|name| !known.contains(name)).partition(is_vague);
+    let may_change_more = !vague.is_empty() || event.shell.is_some_and(|shell| shell.opaque);
+    if may_change_more || !files.is_empty() {
+        txn.foresee_in_record(index, &files, may_change_more);
+    }
+}
+
+/// Sees that a command which commits takes the records of the session's fixes along.
+fn before_commit(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
+    let commits = |call: &Call| call.program == "git" && call.args.iter().any(|word| word == "commit");
+    if !event.shell.is_some_and(|shell| shell.calls.iter().any(commits)) {
+        return Ok(());
+    }
+    txn.stage_records();
+    if let Some(index) = txn.own_fix() {
+        txn.catch_up()?;
+        txn.settle_record(index, None)?;
+    }
+    Ok(())
 }
 
 /// A call has run.
 pub(super) fn after(txn: &mut Txn, event: &ProjectEvent, tool: &Tool, result: ToolResult) -> Result<()> {
     txn.session.hints_to_skip = 0;
+    let has_committed = event.shell.is_some()
+        && result != ToolResult::Started
+        && std::mem::take(&mut txn.session.turn.is_committing);
     if event.shell.is_some() && result != ToolResult::Started {
         touch::end(txn, event)?;
     }
@@ -77,6 +113,9 @@ pub(super) fn after(txn: &mut Txn, event: &ProjectEvent, tool: &Tool, result: To
         touch::begin(txn, event, true)?;
     }
     count(txn, event)?;
+    if !has_committed && !event.edits().is_empty() {
+        note_in_record(txn, event);
+    }
     if !has_call_id(event) {
         let done = call_mark(event);
         txn.session.calls.retain(|&call| call != done);

@@ -76,12 +76,21 @@ impl Plan {
     }
 
     fn unfinished(&self) -> impl Iterator<Item = Reason> {
-        let open_tasks = self.tasks.iter().filter(|task| !task.status.is_settled());
         (self.damage.iter().cloned())
             .chain(self.phases.iter().filter_map(Phase::unfinished))
-            .chain(open_tasks.map(|task| Reason::at(task.line, format!("{} is open", named(task)))))
+            .chain(self.open_in_checklist())
             .chain(self.conflicts.iter().cloned())
             .chain(self.all_skipped())
+    }
+
+    fn open_in_checklist(&self) -> impl Iterator<Item = Reason> {
+        let open = self.tasks.iter().filter(|task| !task.status.is_settled());
+        open.map(|task| Reason::at(task.line, format!("{} is open", named(task))))
+    }
+
+    /// What keeps the verdict from being complete, and is no phase's status or task.
+    pub(crate) fn open_outside_phases(&self) -> impl Iterator<Item = Reason> {
+        self.open_in_checklist().chain(self.conflicts.iter().chain(&self.loose_ends).cloned())
     }
 
     fn all_skipped(&self) -> Option<Reason> {

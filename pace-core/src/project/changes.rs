@@ -31,6 +31,8 @@ pub enum Effect {
         /// Its new path.
         to: Utf8PathBuf,
     },
+    /// Put one of pace's own files, or its removal, in git's index.
+    Stage(Utf8PathBuf),
     /// Delete a file.
     Remove(Utf8PathBuf),
     /// Append to a plan's ledger.
@@ -115,6 +117,8 @@ impl<'a> Changes<'a> {
         self.effects.push(Effect::Log(LogEntry {
             ts: self.now,
             session,
+            agent: None,
+            plan: None,
             kind,
             rule,
             message: excerpt(message, 400),

@@ -98,6 +98,12 @@ pub trait ProjectIo: FileProbe + HostFacts + TreeIo {
     /// Those of pace's own files that an agent's command changed, and that no person has accepted as they are.
     fn disputes(&self) -> Vec<Dispute>;
 
+    /// Whether git's last commit has each of `paths` as it is. Finding out is slow.
+    fn is_committed(&self, paths: &[Utf8PathBuf]) -> bool;
+    /// The project's root in each of the repository's linked worktrees.
+    fn linked_worktrees(&self) -> Vec<Utf8PathBuf>;
+    /// The name by which a person can tell the agent of `session`.
+    fn agent_name(&self, session: &str) -> String;
     /// The name that git has for the person here. Finding out is slow.
     fn person(&self) -> Option<String>;
     /// The name of the branch that is checked out, if one is.

@@ -96,6 +96,27 @@ impl LoadedPlan {
         phases.map(|phase| hash32(format!("{} {}", self.hashes(phase).scope, phase.status))).collect()
     }
 
+    /// The `Files` of `phase` as they were last approved, or else as they stand.
+    pub(crate) fn approved_files<'a>(&'a self, phase: &'a Phase) -> &'a [String] {
+        self.approval_in_full(phase).map_or(&phase.files, |given| &given.files)
+    }
+
+    /// The last approval of `phase`, unless it is from version 0.1.0, which kept neither tasks nor files.
+    fn approval_in_full(&self, phase: &Phase) -> Option<&crate::records::proof::Approval> {
+        self.proofs.approved.get(&self.hashes(phase).subject).filter(|given| given.goal.is_some())
+    }
+
+    /// The tasks that `phase` has gained since it was approved, and those that it has lost. Markup is no difference.
+    pub(crate) fn tasks_since_approval(&self, phase: &Phase) -> (Vec<String>, Vec<String>) {
+        let Some(given) = self.approval_in_full(phase) else { return Default::default() };
+        let now: Vec<_> = phase.tasks.iter().map(|task| task.text.clone()).collect();
+        let only_in = |these: &[String], those: &[String]| {
+            let known: BTreeSet<_> = those.iter().map(|task| plain_words(task)).collect();
+            these.iter().filter(|task| !known.contains(&plain_words(task))).cloned().collect()
+        };
+        (only_in(&now, &given.tasks), only_in(&given.tasks, &now))
+    }
+
     /// Its title, or else its id.
     pub fn title(&self) -> &str {
         self.plan.title.as_deref().unwrap_or(&self.location.id)

@@ -1,7 +1,5 @@
 //! Where pace's files live, and which file plays which role in a plan.
 
-use camino::Utf8Path;
-
 use super::location::Role;
 
 /// The directory of plans.
@@ -64,15 +62,6 @@ pub enum PathKind {
     Git,
     /// The project's own work.
     Project,
-}
-
-/// Whether a package manager keeps this file, so that a change to it is nobody's edit.
-pub(crate) fn is_lock_file(path: &Utf8Path) -> bool {
-    let name = path.file_name().unwrap_or_default();
-    [".lock", ".lockb", ".lockfile", "-lock.json", "-lock.yaml", ".lock.json", ".lock.hcl"]
-        .iter()
-        .any(|end| name.ends_with(end))
-        || ["go.sum", "go.work.sum", "npm-shrinkwrap.json", "Package.resolved"].contains(&name)
 }
 
 /// A project's name as a vault gives it.

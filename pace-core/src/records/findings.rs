@@ -4,6 +4,8 @@ use crate::base::markdown::{self, Block, Kind, Outline};
 use crate::base::text::quoted;
 use crate::{Error, Result};
 
+/// How the file begins. It is made only once there is a finding.
+pub(crate) const TITLE: &str = "# Findings & Decisions\n";
 pub(crate) const LEARNED: [&str; 4] = ["Research Findings", "Findings", "研究发现", "研究發現"];
 pub(crate) const CORRECTIONS: [&str; 2] = ["Corrections", "Corrections 记录"];
 const PROBLEMS: [&str; 2] = ["Problems and Limits", "未解决问题"];
@@ -32,11 +34,7 @@ impl Mark {
 
 /// `findings` with `item` in the section named by `headings`.
 pub(crate) fn add(findings: &str, headings: &[&str], item: &str) -> String {
-    markdown::append_item(
-        if findings.trim().is_empty() { "# Findings & Decisions\n" } else { findings },
-        headings,
-        item,
-    )
+    markdown::append_item(if findings.trim().is_empty() { TITLE } else { findings }, headings, item)
 }
 
 pub(crate) fn add_marked(findings: &str, mark: Mark, item: &str) -> String {

@@ -9,7 +9,7 @@ use crate::plan::Phase;
 use crate::records::proof::Evidence;
 
 /// A new journal.
-pub const TEMPLATE: &str = include_str!("../../../templates/journal.md");
+pub const TEMPLATE: &str = "# Progress Log\n";
 
 const SESSION: &str = "Session: ";
 const STATUS: &str = "**Status:**";

@@ -10,11 +10,13 @@ use crate::records::proof::Proof;
 use crate::{Error, Result};
 
 /// The agent that writes when none is named.
-pub(crate) const MAIN_AGENT: &str = "main";
+pub const MAIN_AGENT: &str = "main";
 /// The ledger of approvals and evidence. They are kept apart so that a hook never reads the long ones.
 pub const PROOF_AGENT: &str = "pace";
 /// The event of a phase's completion.
 pub(crate) const PHASE_COMPLETE: &str = "phase_complete";
+/// The event of its start.
+pub(crate) const PHASE_START: &str = "phase_start";
 /// The events that `pace ledger append` takes.
 pub(crate) const OPEN_EVENTS: [&str; 6] =
     ["progress", PHASE_COMPLETE, "error", "gate_block", "attest", "note"];
@@ -78,9 +80,19 @@ pub struct Record {
     /// When, to the second.
     #[cfg_attr(feature = "schema", schemars(with = "crate::base::schema::Time"))]
     pub ts: Timestamp,
+    /// The agent behind an event in the main ledger, as a person is shown it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub by: Option<String>,
     /// What.
     #[serde(flatten)]
     pub entry: Entry,
+}
+
+impl Record {
+    /// The name of its agent.
+    pub fn agent(&self) -> &str {
+        self.by.as_ref().unwrap_or(&self.entry.agent)
+    }
 }
 
 /// The lines of a ledger that read as `T`. A line cut off by a crash or left by a merge is passed over.
@@ -105,6 +117,13 @@ pub(crate) fn lines_with<'a, T: Deserialize<'a>>(ledger: &'a [u8], word: &'a str
         Some(&rest.split_off(..end)?[start..])
     };
     std::iter::from_fn(next).flat_map(lines)
+}
+
+/// The lines of `new` that `old` lacks, in whatever order a merge has left them.
+pub fn lines_beyond(new: &[u8], old: &[u8]) -> Vec<u8> {
+    let split = |ledger| <[u8]>::split(ledger, |&byte| byte == b'\n').map(<[u8]>::trim_ascii);
+    let known: std::collections::HashSet<_> = split(old).collect();
+    split(new).filter(|line| !known.contains(line)).collect::<Vec<_>>().join(&b'\n')
 }
 
 /// The highest tick in a ledger, or in the part of it given.

@@ -13,6 +13,12 @@ pub struct LogEntry {
     /// In which session.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub session: Option<String>,
+    /// Its agent, as a person is shown it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
+    /// The id of the plan whose ledger has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub plan: Option<String>,
     /// What sort of event.
     pub kind: LogKind,
     /// The rule behind it, if one is.
@@ -23,7 +29,7 @@ pub struct LogEntry {
 }
 
 /// The sorts of logged event.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum LogKind {
@@ -39,6 +45,16 @@ pub enum LogKind {
     Fix,
     /// A person paused pace, or the pause ended.
     Pause,
+    /// A plan was made or closed.
+    Plan,
+    /// A phase was started, blocked, skipped or parked.
+    Phase,
+    /// A person said yes.
+    Approved,
+    /// A check failed.
+    Failed,
+    /// A phase was completed, or a fix made its change.
+    Done,
     /// pace itself failed.
     Error,
 }

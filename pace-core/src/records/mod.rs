@@ -2,7 +2,9 @@
 
 pub(crate) mod errors;
 pub(crate) mod findings;
+pub mod fixes;
 pub(crate) mod journal;
 pub mod ledger;
 pub mod log;
 pub mod proof;
+pub mod settings;

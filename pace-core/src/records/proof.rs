@@ -102,6 +102,22 @@ pub struct Approval {
     pub who: Option<String>,
 }
 
+impl Approval {
+    /// Who gave it and how, as in "dev, at a terminal".
+    pub fn giver(&self) -> String {
+        let how = match self.by {
+            Channel::Terminal => "at a terminal",
+            Channel::Dialog => "in the host's dialog",
+            Channel::Command => "by the host's approve command",
+            Channel::PlanDialog => "in the host's plan dialog",
+            Channel::Reply => "by a reply to the agent",
+            Channel::Harness => "through a harness",
+            Channel::Marker => "by a marker from before pace",
+        };
+        format!("{}, {how}", self.who.as_deref().unwrap_or("someone"))
+    }
+}
+
 /// The way by which an approval came.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]

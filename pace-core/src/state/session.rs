@@ -48,6 +48,31 @@ pub struct Session {
     pub old_tasks: Vec<String>,
     /// The roots of other projects that it has worked in.
     pub elsewhere: BTreeSet<Utf8PathBuf>,
+    /// The name of its host.
+    pub host: String,
+    /// The first two names that it has worked under.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub names: Vec<String>,
+    /// The records of its fixes that have changed since it last committed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unstaged: Vec<Utf8PathBuf>,
+}
+
+impl Session {
+    /// The name by which a person can tell it, given its `id`: the one that it works under, or else its host and the end
+    /// of its id, since ids that begin with the time begin alike.
+    pub fn name(&self, id: &str) -> String {
+        const SHORT: usize = 12;
+        match (&self.names[..], id.strip_prefix("agent-")) {
+            ([only], _) => only.clone(),
+            (_, Some(name)) => name.into(),
+            _ if id.len() <= SHORT => id.into(),
+            _ => {
+                let host = if self.host.is_empty() { "agent" } else { &self.host };
+                format!("{host} {}", &id[id.floor_char_boundary(id.len() - 4)..])
+            }
+        }
+    }
 }
 
 /// A request for approval in the host's dialog.
@@ -65,6 +90,8 @@ pub struct Dialog {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Turn {
+    /// The command that runs now makes a commit.
+    pub is_committing: bool,
     /// It started a phase or edited for one.
     pub phase_work: bool,
     /// How many edits it made, for any work.

@@ -107,6 +107,9 @@ pub struct Fix {
     pub lease: Lease,
     /// What it has changed.
     pub spend: EditTally,
+    /// Its tracked record, as that was last written.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub record: Option<crate::records::fixes::FixRecord>,
 }
 
 /// A started phase.

@@ -55,7 +55,32 @@ impl Txn<'_> {
         let mut accepted = self.io.disputes();
         accepted.retain(|dispute| request.items.contains(&item(self, dispute)));
         self.effects.extend(accepted.iter().map(|dispute| Effect::Trust(dispute.path.clone())));
+        for dispute in accepted.iter().filter(|dispute| dispute.path.ends_with(crate::project::paths::CONFIG))
+        {
+            let parse = |text: &Option<String>| {
+                crate::config::Config::layered(&[(&dispute.path, text.as_ref()?)]).ok()
+            };
+            if let Some((old, new)) = parse(&dispute.trusted).zip(parse(&dispute.changed)) {
+                self.record_settings_yes(old.changes_to(&new), self.io.person());
+            }
+        }
         accepted
+    }
+
+    /// Records, where CI can see it, that the person `who` made or agreed to `changes`.
+    pub fn record_settings_yes(&mut self, changes: Vec<crate::config::SettingChange>, who: Option<String>) {
+        use crate::records::settings::{DIR, SettingsRecord};
+        if changes.is_empty() {
+            return;
+        }
+        let ts = jiff::Timestamp::from_second(self.now.as_second()).unwrap_or(self.now);
+        let line = serde_json::json!(SettingsRecord { ts, who, changes }).to_string() + "\n";
+        let file = self.project.root.join(DIR).join(format!(
+            "{}-{:.8}.jsonl",
+            ts.strftime("%F"),
+            digest([line.as_str()])
+        ));
+        self.write(file, line);
     }
 
     /// What to say of those changes, if there are any.

@@ -74,6 +74,12 @@ impl Txn<'_> {
         if is_behind && !self.has_looked { self.look() } else { Ok(()) }
     }
 
+    /// Looks at the tree if a phase is under way in this checkout, so that a report has its change.
+    pub fn look_at_open_work(&mut self) -> Result<()> {
+        let is_open = self.shared.claims.iter().any(|claim| claim.worktree.as_deref() == self.worktree());
+        if is_open { self.look() } else { Ok(()) }
+    }
+
     /// Whether the caller's tools have done something in this checkout that no look has covered.
     pub(crate) fn has_touches(&self) -> bool {
         let is_own = |one: &&Touches| {

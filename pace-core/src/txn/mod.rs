@@ -3,6 +3,7 @@
 pub(crate) mod active;
 pub(crate) mod budget;
 mod disputes;
+mod fix_record;
 pub mod guide;
 pub(crate) mod implied;
 pub mod kinds;

@@ -134,7 +134,7 @@ impl<'a> Txn<'a> {
                 }
                 _ if phase.status == Status::Blocked => Readiness::Blocked,
                 (Some(claim), ..) if claim.excludes(self.caller, self.now) => Readiness::Held {
-                    by: claim.holder().unwrap_or_default().into(),
+                    by: self.name_on(claim).unwrap_or_default(),
                     checkout: (!is_local(claim)).then(|| self.checkout_of(claim.worktree.as_deref())),
                 },
                 (.., Some(id)) => Readiness::Waiting { on: id.into() },
@@ -202,6 +202,11 @@ impl<'a> Txn<'a> {
         });
     }
 
+    /// The name of the agent that `claim` was last with, as a person is shown it.
+    pub(crate) fn name_on(&self, claim: &Claim) -> Option<String> {
+        claim.agent.clone().or_else(|| claim.lease.holder.as_ref().map(|session| self.io.agent_name(session)))
+    }
+
     /// The claim on a phase of `loaded`, made for the caller if there is none.
     pub(crate) fn claim_mut(&mut self, loaded: &LoadedPlan, phase: &str) -> &mut Claim {
         let (session, worktree) = (self.session_id(), self.worktree_of(loaded));
@@ -221,7 +226,8 @@ impl<'a> Txn<'a> {
     /// Renews what the caller holds. A name's claims pass to whichever session acts under it.
     pub fn stay_alive(&mut self) {
         let Some(session) = self.session_id() else { return };
-        let caller = self.caller;
+        let (caller, names) = (self.caller, &mut self.session.names);
+        names.extend(caller.agent.clone().filter(|name| names.len() < 2 && !names.contains(name)));
         let named = self.shared.claims.iter_mut().filter(|claim| claim.agent.is_some());
         for claim in named.filter(|claim| claim.agent == caller.agent) {
             claim.lease.holder = Some(session.into());

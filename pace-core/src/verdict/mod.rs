@@ -1,6 +1,7 @@
 //! check-complete: one verdict from a plan's text, approvals and evidence.
 
 pub mod approval;
+pub mod branch;
 pub(crate) mod wording;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -116,6 +117,9 @@ pub struct Judgement {
     pub phases: Vec<JudgedPhase>,
     /// What keeps the verdict from being complete.
     pub reasons: Vec<Unmet>,
+    /// The rest of what was judged, where that was a branch.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub branch: Option<branch::Account>,
     /// The status of each task that was judged in place of phases.
     #[serde(skip)]
     pub checklist: Vec<Status>,
@@ -150,6 +154,14 @@ pub struct Unmet {
     pub line: Option<usize>,
     /// What is missing.
     pub message: String,
+}
+
+impl Unmet {
+    /// Puts `prefix` before its file, or names the project there if it has none.
+    pub(crate) fn nest(&mut self, prefix: &str) {
+        let file = format!("{prefix}{}", self.file.take().unwrap_or_default());
+        self.file = (!file.is_empty()).then(|| file.into());
+    }
 }
 
 impl fmt::Display for Unmet {
@@ -189,7 +201,15 @@ impl Judgement {
     /// The judgement of no phases, which is complete unless there are `reasons`.
     pub fn of_reasons(reasons: Vec<Unmet>) -> Self {
         let verdict = if reasons.is_empty() { Verdict::Complete } else { Verdict::Incomplete };
-        Self { verdict, total: 0, complete: 0, phases: Vec::new(), reasons, checklist: Vec::new() }
+        Self {
+            verdict,
+            total: 0,
+            complete: 0,
+            phases: Vec::new(),
+            reasons,
+            branch: None,
+            checklist: Vec::new(),
+        }
     }
 
     /// The judgement of a project with no plan.
@@ -215,6 +235,15 @@ impl Judgement {
         self.phases.extend(other.phases);
         self.reasons.extend(other.reasons);
         self.checklist.extend(other.checklist);
+        self.branch = self.branch.into_iter().chain(other.branch).reduce(branch::Account::and);
+        self
+    }
+
+    /// The same, of a project that lies at `prefix` within another. That ends in `/`, or is empty.
+    pub fn nested(mut self, prefix: &str) -> Self {
+        self.phases.iter_mut().for_each(|phase| phase.plan.insert_str(0, prefix));
+        self.reasons.iter_mut().for_each(|reason| reason.nest(prefix));
+        self.branch.iter_mut().for_each(|account| account.nest(prefix));
         self
     }
 }
@@ -345,6 +374,7 @@ impl<'a> Judge<'a> {
             total: judged.len(),
             complete: judged.iter().filter(|phase| phase.status == Status::Complete).count(),
             phases: judged,
+            branch: None,
             checklist: self
                 .loaded
                 .plan

@@ -39,25 +39,17 @@ fn a_new_plan() {
     ### Phase 2: “Fix [pending] badge ✅”
     - **Status:** pending
     - **Depends on:** 1
-
-    ## Decisions Made
-    | Decision | Rationale |
-    |----------|-----------|
-
-    ## Errors Encountered
-    | Error | Attempt | Resolution |
-    |-------|---------|------------|
     ");
 }
 
 #[test]
 fn each_template_has_its_own_pending_phases_and_findings() {
     for (template, phases, section) in [
-        (Template::Default, "1=p 2=p 3=p 4=p 5=p", "## Requirements"),
-        (Template::Analytics, "1=p 2=p 3=p 4=p", "## Data Sources"),
+        (Template::Default, "1=p 2=p 3=p 4=p 5=p", None),
+        (Template::Analytics, "1=p 2=p 3=p 4=p", Some("## Data Sources")),
     ] {
         let plan = Plan::parse(&render(template, "T", None, &[]));
         assert_eq!((&*summary(&plan), plan.all_tasks().count(), &plan.goal), (phases, 0, &None));
-        assert!(template.findings().contains(section));
+        assert_eq!(template.findings().and_then(|text| text.lines().nth(2)), section);
     }
 }

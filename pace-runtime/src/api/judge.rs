@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use pace_core::commands::Check;
-use pace_core::commands::branch::Branch;
+
 use pace_core::layouts::features;
 use pace_core::layouts::resolve::Why;
 use pace_core::plan::{Document, Verdict};
@@ -35,8 +35,13 @@ pub struct CheckOptions {
     pub run: bool,
     /// Judge every open plan.
     pub all: bool,
-    /// Judge only the phases started or completed since the merge base with this revision.
+    /// Judge the branch: all that differs from the merge base with this revision, or with the one that pace finds if
+    /// this is empty.
     pub since: Option<String>,
+    /// With `since` and `run`: accept, for this reason and this once, that the tests as they stood fail.
+    pub tests_changed: Option<String>,
+    /// With `since`: run the checks of its phases that have not passed on the files as they are, as a git hook must.
+    pub git_hook: bool,
 }
 
 impl Project {
@@ -45,23 +50,16 @@ impl Project {
         if let Some(file) = &options.file {
             return self.check_file(file, options, watcher);
         }
+        if options.since.is_some() {
+            return self.check_branch(options, watcher);
+        }
         let opened = self.opened(false)?;
         txn::read(&opened, &self.caller, |txn| {
-            let Some(base) = &options.since else {
-                let cases =
-                    chosen(txn, options.all)?.into_iter().map(|loaded| PlanToJudge { loaded, only: None });
-                let judgement =
-                    judge(&opened, txn, cases.collect(), options.run.then_some(Since::Work), watcher)?;
-                return Ok(judgement.unwrap_or_else(Judgement::of_no_plan));
-            };
-            let checkout = opened.repository_for_since()?;
-            let commit = checkout.merge_base(base)?;
-            let changed = checkout.changed_since(&commit, &opened.project.root)?.into_iter().collect();
-            let (cases, lost) =
-                Branch { changed, file_at_base: &|file| checkout.file_at(&commit, file) }.cases(txn)?;
+            let cases =
+                chosen(txn, options.all)?.into_iter().map(|loaded| PlanToJudge { loaded, only: None });
             let judgement =
-                judge(&opened, txn, cases, options.run.then_some(Since::Commit(commit)), watcher)?;
-            Ok(judgement.into_iter().fold(Judgement::of_reasons(lost), Judgement::and))
+                judge(&opened, txn, cases.collect(), options.run.then_some(Since::Work), watcher)?;
+            Ok(judgement.unwrap_or_else(Judgement::of_no_plan))
         })
     }
 

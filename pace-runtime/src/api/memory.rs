@@ -7,7 +7,6 @@ use pace_core::briefing::vault::{self, Related};
 use pace_core::commands::Receipt;
 use pace_core::commands::decide::{self, Decided, NewDecision};
 use pace_core::commands::notes::{self, Note};
-use pace_core::decisions::recall::Answer;
 use pace_core::project::root::Activation;
 
 use crate::Project;
@@ -21,12 +20,6 @@ impl Project {
     /// Retires the decision `id`, so that it is never recalled again.
     pub fn retire(&self, id: &str, reason: &str) -> Result<Decided> {
         self.write(|txn| decide::retire(txn, id, reason))
-    }
-
-    /// The decisions that match `words` or concern them as a path; the newest for no words. Gives the best ten,
-    /// or the best `limit`.
-    pub fn why(&self, words: &str, limit: Option<usize>) -> Result<Answer> {
-        self.read(|txn| decide::why(txn, words, limit.unwrap_or(10)))
     }
 
     /// Writes a note to its place in the plan's files.

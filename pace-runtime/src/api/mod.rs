@@ -1,7 +1,9 @@
 //! The methods of [`Project`](crate::Project), by subject.
 
 mod approval;
+mod branch;
 mod checks;
+mod history;
 mod judge;
 mod memory;
 mod parallel;

@@ -11,6 +11,11 @@ use crate::Project;
 use crate::sys::process::Watcher;
 
 impl Project {
+    /// What other worktrees have finished, and this checkout does not have yet.
+    pub fn unmerged(&self) -> Result<Vec<pace_core::commands::roster::UnmergedWork>> {
+        self.read(|txn| Ok(pace_core::commands::roster::unmerged(txn, &txn.io.linked_worktrees())))
+    }
+
     /// The phases that are ready, and what the others wait for.
     pub fn next(&self) -> Result<Queue> {
         self.read(|txn| commands::queue(txn))

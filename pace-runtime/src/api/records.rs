@@ -1,4 +1,4 @@
-//! The ledger, the log, and where a plan is.
+//! The ledger, and where a plan is.
 
 use camino::Utf8PathBuf;
 use pace_core::Result;
@@ -6,12 +6,10 @@ use pace_core::layouts::LayoutName;
 use pace_core::layouts::resolve::Why;
 use pace_core::project::location::PlanLocation;
 use pace_core::records::ledger::{Entry, Record, Summary};
-use pace_core::records::log::LogEntry;
 use serde::Serialize;
 
 use crate::project::PATIENCE;
 use crate::store::ledger;
-use crate::store::local::Local;
 use crate::store::plan_cache::PlanCache;
 use crate::sys::batch::Batch;
 use crate::{Project, txn};
@@ -65,7 +63,7 @@ impl Project {
             let file = loaded.location.ledger(&entry.agent);
             let mut batch = Batch::default();
             let record =
-                ledger::append(opened.files(), &mut batch, &loaded.location, vec![(entry, txn.now)])?
+                ledger::append(opened.files(), &mut batch, &loaded.location, vec![(entry, txn.now)], None)?
                     .remove(0);
             batch.commit()?;
             Ok(Appended { file, record })
@@ -84,11 +82,5 @@ impl Project {
         txn::read(&opened, &self.caller, |txn| {
             ledger::latest(opened.files(), &txn.required_plan()?.location, count)
         })
-    }
-
-    /// The latest refusals, holds, warnings, fixes and failures, at most `count`, oldest first.
-    pub fn log(&self, count: usize) -> Result<Vec<LogEntry>> {
-        let mut entries = Local::shared(&self.site())?.read_log()?;
-        Ok(entries.split_off(entries.len().saturating_sub(count)))
     }
 }

@@ -1,26 +1,50 @@
-//! The report on a plan.
+//! The report on a branch, or on one plan.
 
+use pace_core::Result;
 use pace_core::commands::report::Report;
 use pace_core::project::io::ProjectIo;
 use pace_core::records::ledger::{PROOF_AGENT, Record, lines};
-use pace_core::{Result, layouts};
 
+use super::CheckOptions;
 use crate::store::ledger;
-use crate::txn::open_project::OpenProject;
 use crate::{Project, txn};
 
-/// How many of the agents' latest events a report draws on. Approvals and evidence are never cut.
+/// How many of the agents' latest events a report on a plan draws on. Approvals and evidence are never cut.
 const MOST_EVENTS: usize = 10_000;
 
 impl Project {
-    /// An account of the plan, or of the one that was last closed here. With `since`, its files include all
-    /// that differ from the merge base with that revision, whoever changed them.
+    /// An account of all the work since the branch parted from `since`, or from the base that pace finds. Where there
+    /// is none, or a plan is named, it is of that plan or of the one that was last closed here. It runs no check.
     pub fn report(&self, since: Option<&str>) -> Result<Report> {
+        let on_branch = |base: &str| {
+            let options = CheckOptions { since: Some(base.into()), ..CheckOptions::default() };
+            self.review(&options, &mut ()).map(|(_, report)| report)
+        };
+        if let Some(base) = since {
+            return on_branch(base);
+        }
+        let base = if self.caller.plan.is_none() { self.own_base()? } else { None };
+        let Some(base) = base else { return self.report_on_plan() };
+        let mut report = on_branch(&base)?;
+        // A clone of a checkout takes the branch that was checked out there for the default.
+        let other = || crate::git::Checkout::containing(&self.dir)?.default_other_than(&base);
+        if let Some(other) = report.is_empty().then(other).flatten() {
+            report = on_branch(other).unwrap_or(report);
+        }
+        Ok(if report.is_empty() { self.report_on_plan().unwrap_or(report) } else { report })
+    }
+
+    fn report_on_plan(&self) -> Result<Report> {
         let opened = self.opened(false)?;
-        let changed = since.map_or(Ok(Vec::new()), |base| changed_since(&opened, base))?;
         txn::read(&opened, &self.caller, |txn| {
-            let loaded =
-                txn.required_plan().or_else(|none| txn.last_closed()?.ok_or(none).map(Into::into))?;
+            txn.look_at_open_work()?;
+            let loaded = txn.required_plan().or_else(|mut none| {
+                none.hint = format!(
+                    "For a report on the branch, name its base: `pace report --since origin/main`. {}",
+                    none.hint
+                );
+                txn.last_closed()?.ok_or(none).map(Into::into)
+            })?;
             let mut events = ledger::latest(opened.files(), &loaded.location, MOST_EVENTS)?;
             let is_cut = events.len() == MOST_EVENTS;
             events.retain(|record| record.entry.agent != PROOF_AGENT);
@@ -29,19 +53,11 @@ impl Project {
             ));
             // Ticks repeat across branches, so time comes first.
             events.sort_by_key(|record| (record.ts, record.tick));
-            let mut report = Report::of(txn, &loaded, events, changed)?;
+            let mut report = Report::of_plan(txn, &loaded, events)?;
             report
                 .caveats
                 .extend(is_cut.then(|| format!("Only the latest {MOST_EVENTS} events are covered.")));
             Ok(report)
         })
     }
-}
-
-fn changed_since(opened: &OpenProject, base: &str) -> Result<Vec<String>> {
-    let (checkout, is_bookkeeping) =
-        (opened.repository_for_since()?, layouts::bookkeeping(opened, &opened.project));
-    let changed = checkout.changed_since(&checkout.merge_base(base)?, &opened.project.root)?;
-    let names = changed.iter().map(|path| opened.project.shown(path).iter().collect::<Vec<_>>().join("/"));
-    Ok(names.filter(|path| !is_bookkeeping(path)).collect())
 }

@@ -3,6 +3,7 @@
 use camino::Utf8PathBuf;
 use pace_core::commands::manifest;
 use pace_core::config::{self, Config, Language, NewLayout};
+use pace_core::project::caller::Actor;
 use pace_core::project::changes::Effect;
 use pace_core::project::paths::CONFIG;
 use pace_core::project::root::{Activation, ProjectRoot};
@@ -10,6 +11,7 @@ use pace_core::txn::Txn;
 use pace_core::{Error, Result, layouts};
 use serde::Serialize;
 
+use crate::git::Checkout;
 use crate::project::PATIENCE;
 use crate::sys::{env, files};
 use crate::txn::open_project::OpenProject;
@@ -95,7 +97,13 @@ impl Project {
             let file = files.find(|file| txn.io.node(file).is_some()).ok_or_else(none)?;
             let old = txn.io.read_text(&file)?.unwrap_or_default().content;
             let new = config::with_setting(&old, key, value).map_err(|error| error.in_file(&file))?;
-            pace_core::commands::renew(txn, &Config::layered(&[(&file, &new)])?)?;
+            let (before, after) = (Config::layered(&[(&file, &old)]), Config::layered(&[(&file, &new)])?);
+            pace_core::commands::renew(txn, &after)?;
+            // CI judges a branch by the settings of its base, unless it can see that a person changed them.
+            let is_tracked = || Checkout::containing(&file).is_some_and(|checkout| checkout.tracks(&file));
+            if let Some(before) = before.ok().filter(|_| self.caller.actor == Actor::Person && is_tracked()) {
+                txn.record_settings_yes(before.changes_to(&after), txn.io.person());
+            }
             txn.edit(file, |_| Ok(new))
         })?;
         self.settings()

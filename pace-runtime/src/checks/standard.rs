@@ -49,9 +49,12 @@ impl<'a> Comparison<'a> {
     pub fn of(opened: &'a OpenProject, since: &Since) -> Result<Self> {
         let commit = match (since, opened.checkout().filter(|checkout| checkout.is_usable())) {
             (Since::Commit(commit), _) => Some(commit.clone()),
-            (_, Some(checkout)) => {
-                checkout.base("").ok().flatten().map(|base| base.commit).or_else(|| checkout.head())
-            }
+            (_, Some(checkout)) => checkout
+                .base(&opened.config.base)
+                .ok()
+                .flatten()
+                .map(|base| base.commit)
+                .or_else(|| checkout.head()),
             (_, None) => None,
         };
         let old = match commit.map(|commit| at_commit(opened, &commit)) {

@@ -3,13 +3,16 @@
 mod host;
 mod sample;
 
+use crate::git::Checkout;
+use crate::git::history::Ignored;
 use pace_core::base::text::one_line;
 use pace_core::layouts::controls;
 use pace_core::project::loaded_plan::LoadedPlan;
-use pace_core::project::location::Role;
+use pace_core::project::location::{PlanLocation, Role};
 use pace_core::project::paths::ledger_agent;
 use pace_core::project::root::Activation;
-use pace_core::records::ledger::first_unreadable;
+use pace_core::records::fixes;
+use pace_core::records::ledger::{MAIN_AGENT, PROOF_AGENT, first_unreadable};
 use pace_core::txn::Txn;
 use pace_core::{Error, Result};
 use serde::Serialize;
@@ -176,10 +179,30 @@ impl Project {
                 "Install it, or name another check with `pace settings verify \"COMMAND\"`.",
             );
         }
+        self.examine_ignore_rules(&mut report);
         if let Some(step) = installer.path_step() {
             report.doubtful("shell", "a new shell may not find this `pace`", &step);
         }
         report
+    }
+
+    /// Names an ignore rule that keeps what CI judges by out of git.
+    fn examine_ignore_rules(&self, report: &mut Report) {
+        let root = self.site().root;
+        let chosen = self.read(|txn| txn.chosen()).ok().flatten();
+        let plan =
+            chosen.map_or_else(|| PlanLocation::named(&root, "PLAN"), |(loaded, _)| loaded.location.clone());
+        let files =
+            [plan.ledger(PROOF_AGENT), plan.ledger(MAIN_AGENT), root.join(fixes::DIR).join("FIX.jsonl")];
+        let files: Vec<_> = files.iter().filter_map(|file| file.strip_prefix(&root).ok()).collect();
+        let rules = Checkout::containing(&root).map(|checkout| checkout.ignore_rules(&root, &files));
+        let mut rules = rules.unwrap_or_default();
+        rules.dedup_by(|first, second| first.rule == second.rule);
+        for Ignored { path, rule } in rules {
+            let detail =
+                format!("the ignore rule {rule} keeps {path} out of git, so CI cannot see what was done");
+            report.doubtful("git", detail, "Remove that rule, or narrow it.");
+        }
     }
 }
 

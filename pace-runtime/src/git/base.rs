@@ -81,7 +81,7 @@ impl Checkout {
     }
 
     /// The one line that git prints, if it succeeds.
-    fn line(&self, args: &[&str]) -> Option<String> {
+    pub(super) fn line(&self, args: &[&str]) -> Option<String> {
         self.stdout(self.git(args)).ok().map(|output| output.trim().to_str_lossy().into())
     }
 
@@ -167,7 +167,7 @@ impl Checkout {
             writeln!(file, "{}", ids.join("\n"))?;
             file.rewind().map(|()| file)
         });
-        let mut git = self.git(&["cat-file", "--batch"]);
+        let mut git = self.reading(&["cat-file", "--batch"]);
         git.stdin(requests.map_err(failed("write", "a temporary file".into()))?);
         let output = self.stdout(git).map_err(|error| unreadable(error.message))?;
         let mut rest = &output[..];

@@ -2,6 +2,9 @@
 
 pub(crate) mod attributes;
 mod base;
+pub(crate) mod comparison;
+pub(crate) mod diff;
+pub(crate) mod history;
 pub(crate) mod index;
 mod objects;
 mod pending;
@@ -20,8 +23,6 @@ use crate::sys::files::{self, canonical};
 
 /// The largest of git's text files that is read.
 const MAX_FILE_BYTES: u64 = 4 << 20;
-const FETCH_HINT: &str =
-    "Fetch the whole history: `git fetch --unshallow`, or `fetch-depth: 0` in actions/checkout.";
 
 /// A working tree and its git directory.
 #[derive(Debug, Clone)]
@@ -104,82 +105,6 @@ impl Checkout {
     pub fn user_name(&self) -> Option<String> {
         let name = self.stdout(self.git(&["config", "user.name"])).ok()?;
         Some(excerpt(&String::from_utf8_lossy(&name), 100)).filter(|name| !name.is_empty())
-    }
-
-    /// The commit where HEAD parted from `base`.
-    pub fn merge_base(&self, base: &str) -> Result<String> {
-        let line = |output: Output| {
-            output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
-        };
-        let shown = excerpt(base, 100);
-        self.stdout(self.git(&["rev-parse", "--git-dir"]))?;
-        let resolve = self.git(&[
-            "rev-parse",
-            "--verify",
-            "--quiet",
-            "--end-of-options",
-            &format!("{base}^{{commit}}"),
-        ]);
-        let commit = line(output_of(resolve)?);
-        let shared =
-            commit.as_ref().map(|commit| output_of(self.git(&["merge-base", commit, "HEAD"]))).transpose()?;
-        shared.and_then(line).ok_or_else(|| match (self.common_dir.join("shallow").exists(), commit) {
-            (true, _) => {
-                Error::not_found(format!("this shallow clone does not reach back to `{shown}`"), FETCH_HINT)
-            }
-            (false, None) => Error::not_found(
-                format!("git knows no branch or commit `{shown}`"),
-                "Fetch it, or name one that `git branch --all` lists.",
-            ),
-            (false, Some(_)) => Error::not_found(
-                format!("HEAD and `{shown}` have no commit in common"),
-                "Name the branch that this one started from.",
-            ),
-        })
-    }
-
-    /// The content of the file at `path` in `commit`, if it was there.
-    pub fn file_at(&self, commit: &str, path: &Utf8Path) -> Result<Option<Vec<u8>>> {
-        let Some(path) = self.pathspec(path) else { return Ok(None) };
-        let entry = self.stdout(self.git(&["ls-tree", "-z", "--end-of-options", commit, &path]))?;
-        match String::from_utf8_lossy(&entry).split([' ', '\t']).collect::<Vec<_>>()[..] {
-            [_, "blob", id, ..] => self.stdout(self.git(&["cat-file", "blob", id])).map(Some),
-            _ => Ok(None),
-        }
-    }
-
-    /// The files under `dir` that were committed, staged, edited or created since `commit`.
-    pub fn changed_since(&self, commit: &str, dir: &Utf8Path) -> Result<Vec<Utf8PathBuf>> {
-        let Some(dir) = self.pathspec(dir) else { return Ok(Vec::new()) };
-        let diff = [
-            "diff-tree",
-            "-r",
-            "-z",
-            "--name-only",
-            "--no-renames",
-            "--end-of-options",
-            commit,
-            "HEAD",
-            "--",
-            &dir,
-        ];
-        let committed = self.stdout(self.git(&diff))?;
-        // Unlike `git diff`, this leaves the index file alone.
-        let mut status =
-            self.git(&["status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=dirty"]);
-        status.args(["--", &dir]);
-        self.disable_filters(&mut status)?;
-        let uncommitted = self.stdout(status)?;
-
-        let (committed, uncommitted) =
-            (String::from_utf8_lossy(&committed), String::from_utf8_lossy(&uncommitted));
-        let names = committed
-            .split_terminator('\0')
-            .chain(uncommitted.split('\0').filter_map(|entry| entry.get(3..)));
-        let mut paths: Vec<_> = names.map(|name| self.top.join(name)).collect();
-        paths.sort();
-        paths.dedup();
-        Ok(paths)
     }
 
     fn pathspec(&self, path: &Utf8Path) -> Option<String> {

@@ -81,7 +81,15 @@ fn log_failure(dir: &Utf8Path, session: Option<&str>, error: &Error) {
     let site = locate(&files::resolve(dir));
     if site.is_live() {
         let (session, message) = (session.map(Into::into), excerpt(&error.message, 400));
-        let entry = LogEntry { ts: Timestamp::now(), session, kind: LogKind::Error, rule: None, message };
+        let entry = LogEntry {
+            ts: Timestamp::now(),
+            session,
+            agent: None,
+            plan: None,
+            kind: LogKind::Error,
+            rule: None,
+            message,
+        };
         // The disk may be the very trouble, and the person is told in any case.
         let _ = Local::exclusive(&site, Duration::ZERO).and_then(|local| local.log(&entry));
     }

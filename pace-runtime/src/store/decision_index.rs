@@ -46,7 +46,8 @@ pub(crate) fn look_up(
             && *index.folders() == index_files.folders(known.clone())
             && (index.file_count() > FEW || index.has_files(&index_files.decision_files(known)))
     };
-    if let (Lookup::Prompt(_) | Lookup::PromptDuring(..) | Lookup::Paths(_), Some(index)) = (lookup, &cached)
+    if let (Lookup::Prompt(_) | Lookup::PromptDuring(..) | Lookup::Paths(_) | Lookup::During(_), Some(index)) =
+        (lookup, &cached)
         && is_current(index)
         && let Ok(answer) = index.answer(lookup, limit)
         && answer.sources.iter().all(|source| index_files.stamps.at(&source.path) == source.stamp)

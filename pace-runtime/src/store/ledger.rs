@@ -54,6 +54,7 @@ pub(crate) fn append(
     batch: &mut Batch,
     location: &PlanLocation,
     entries: Vec<(Entry, Timestamp)>,
+    by: Option<String>,
 ) -> Result<Vec<Record>> {
     let (mut tick, mut texts) = (0, BTreeMap::new());
     for (agent, path) in ledgers(location) {
@@ -66,6 +67,7 @@ pub(crate) fn append(
     let number = |((entry, at), step): ((Entry, Timestamp), u64)| Record {
         tick: tick.saturating_add(step),
         ts: Timestamp::from_second(at.as_second()).unwrap_or(at),
+        by: by.clone().filter(|_| entry.agent == ledger::MAIN_AGENT),
         entry,
     };
     let records: Vec<_> = entries.into_iter().zip(1..).map(number).collect();

@@ -47,6 +47,12 @@ pub(crate) fn knows_session(dir: &Utf8Path, id: &str) -> bool {
     dir.join(session_name(id)).exists()
 }
 
+/// The name by which a person can tell the agent of the session `id`.
+pub(crate) fn agent_name(site: &ProjectRoot, id: &str) -> String {
+    let state = Stored::load::<pace_core::state::session::Session>(dir(site).join(session_name(id)));
+    state.map(|(_, session)| session).unwrap_or_default().name(id)
+}
+
 fn session_name(id: &str) -> String {
     let plain =
         id.len() <= 80 && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'_');

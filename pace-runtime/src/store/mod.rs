@@ -3,6 +3,7 @@
 pub(crate) mod baseline;
 mod contents;
 pub(crate) mod decision_index;
+pub(crate) mod history;
 pub(crate) mod ledger;
 pub(crate) mod local;
 pub(crate) mod locate;

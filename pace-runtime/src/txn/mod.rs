@@ -55,10 +55,20 @@ pub(crate) fn write<T>(
     let (mut txn, shared, session) = stage(opened, &caller, &local)?;
     txn.stay_alive();
     let answer = decide(&mut txn)?;
-    let (mut batch, own_writes) = prepare(opened, &local, std::mem::take(txn.final_effects()))?;
+    let effects = std::mem::take(txn.final_effects());
+    let to_stage = effects.iter().filter_map(|effect| match effect {
+        Effect::Stage(file) if !crate::tree::is_ignored(&opened.project.root, file) => Some(file.clone()),
+        _ => None,
+    });
+    let to_stage: Vec<_> = to_stage.collect();
+    let name = || txn.session_id().filter(|_| caller.actor != Actor::Person).map(|id| txn.session.name(id));
+    let (mut batch, own_writes) = prepare(opened, &local, effects, &name)?;
     shared.save(&txn.shared)?;
     session.map(|stored| stored.save(&txn.session)).transpose()?;
     batch.commit()?;
+    if let Some(checkout) = (!to_stage.is_empty()).then(|| opened.checkout()).flatten() {
+        checkout.stage(&to_stage);
+    }
     // Settings that a program writes are judged by when they were written: the program may be an agent's script.
     let counts = |write: &&OwnWrite| caller.actor == Actor::Person || !write.path.ends_with(CONFIG);
     for write in
@@ -95,7 +105,12 @@ fn stage<'a>(
     Ok((txn, shared, session))
 }
 
-fn prepare(opened: &OpenProject, local: &Local, effects: Vec<Effect>) -> Result<(Batch, Vec<OwnWrite>)> {
+fn prepare(
+    opened: &OpenProject,
+    local: &Local,
+    effects: Vec<Effect>,
+    agent_name: &dyn Fn() -> Option<String>,
+) -> Result<(Batch, Vec<OwnWrite>)> {
     let (mut batch, mut swept, mut own_writes) = (Batch::default(), BTreeSet::new(), Vec::<OwnWrite>::new());
     let mut effects = effects.into_iter().peekable();
     while let Some(effect) = effects.next() {
@@ -126,6 +141,8 @@ fn prepare(opened: &OpenProject, local: &Local, effects: Vec<Effect>) -> Result<
                 batch.rename(&from, &to)?;
             }
             Effect::Remove(path) => batch.remove(&path),
+            // This follows once the files are in place.
+            Effect::Stage(_) => {}
             Effect::Record { location, entry, at } => {
                 let mut entries = vec![(*entry, at)];
                 let alike = |next: &Effect| matches!(next, Effect::Record { location: other, .. } if *other == location);
@@ -137,7 +154,7 @@ fn prepare(opened: &OpenProject, local: &Local, effects: Vec<Effect>) -> Result<
                 if has_proofs && own_writes.iter().all(|write| write.path != file) {
                     own_writes.push(Guarded::new(&opened.project, &file).about_to_write(|old| old));
                 }
-                let records = ledger::append(opened.files(), &mut batch, &location, entries)?;
+                let records = ledger::append(opened.files(), &mut batch, &location, entries, agent_name())?;
                 let lines = records
                     .iter()
                     .filter(|record| record.entry.agent == PROOF_AGENT)

@@ -16,7 +16,7 @@ use pace_core::project::paths::{CONFIG, PLANS};
 use pace_core::project::root::{Activation, ProjectRoot};
 use pace_core::project::tree::Merge;
 use pace_core::records::ledger::PROOF_AGENT;
-use pace_core::{Error, Result, layouts};
+use pace_core::{Result, layouts};
 
 use super::tree_io::Look;
 use crate::git::Checkout;
@@ -103,13 +103,6 @@ impl OpenProject {
 
     pub fn checkout(&self) -> Option<&Checkout> {
         self.checkout.get_or_init(|| Checkout::containing(&self.project.root)).as_ref()
-    }
-
-    /// The checkout, for a command that compares it with an earlier revision.
-    pub fn repository_for_since(&self) -> Result<&Checkout> {
-        let outside =
-            || Error::usage("--since needs a git repository", "Run it in a checkout, or leave out --since.");
-        self.checkout().ok_or_else(outside)
     }
 
     /// The project's tree, without pace's own files and those that the settings leave out.
@@ -223,6 +216,20 @@ impl ProjectIo for OpenProject {
 
     fn disputes(&self) -> Vec<Dispute> {
         trusted::disputes(&self.project)
+    }
+
+    fn is_committed(&self, paths: &[Utf8PathBuf]) -> bool {
+        self.checkout().is_some_and(|checkout| checkout.has_committed(paths))
+    }
+
+    fn linked_worktrees(&self) -> Vec<Utf8PathBuf> {
+        let Some(checkout) = self.checkout() else { return Vec::new() };
+        let below = self.project.root.strip_prefix(&checkout.top).unwrap_or("".into());
+        checkout.linked_worktrees().iter().map(|top| top.join(below).components().collect()).collect()
+    }
+
+    fn agent_name(&self, session: &str) -> String {
+        crate::store::local::agent_name(&self.project, session)
     }
 
     fn person(&self) -> Option<String> {

@@ -309,7 +309,7 @@ fn a_pull_request_is_judged_by_the_changes_that_it_moved() {
     rig.commit();
     rig.sh("git checkout -qb work").ok();
     rig.pace("done T-006").ok();
-    rig.pace("check-complete --since main --run").ok().says("(0/0)");
+    rig.pace("check-complete --since main --run").ok().says("it has no phase");
     rig.pace("done --all").ok();
     rig.pace("check-complete --since main --run").ok().says("(1/1)");
     rig.pace("check-complete task.md").exits(1).says("(3/4 phases complete)");

@@ -101,7 +101,14 @@ fn line(app: &App, step: Step, digits: usize, width: usize) -> Line<'static> {
                     && holding.phase.as_ref() == Some(&view.phase.id)
             };
             let holder = app.roster.iter().find(is_on_it).map(|holding| records::holder(holding, 12));
-            let after = holder.into_iter().chain([standing(app, view)]).collect();
+            let is_it = |work: &&pace_core::commands::roster::UnmergedWork| {
+                work.plan.as_deref() == app.plan_id() && work.title == view.phase.title
+            };
+            let elsewhere = app.unmerged.iter().find(is_it).map(|work| {
+                Tone::Busy.on(format!("to merge from {}", work.worktree.file_name().unwrap_or_default()))
+            });
+            let after =
+                holder.into_iter().chain([elsewhere.unwrap_or_else(|| standing(app, view))]).collect();
             let before = vec![mark(view.phase.status), Tone::Quiet.cell(&view.phase.id, digits)];
             let question = view.phase.note.as_ref().filter(|_| view.phase.status == Status::Blocked);
             let question = question.map(|note| format!(" — {note}")).unwrap_or_default();

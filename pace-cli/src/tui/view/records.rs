@@ -36,7 +36,7 @@ pub fn fields(fields: impl IntoIterator<Item = (&'static str, String)>, width: u
 
 pub fn holder(holding: &Holding, width: usize) -> Span<'static> {
     let tone = if holding.live { Tone::Accent } else { Tone::Quiet };
-    tone.cell(holding.holder.as_deref().unwrap_or("nobody"), width)
+    tone.cell(holding.name.as_deref().unwrap_or("nobody"), width)
 }
 
 fn ago(then: Timestamp) -> String {
@@ -52,7 +52,7 @@ pub fn holding_details(holding: &Holding, width: usize) -> Vec<Line<'static>> {
     let budget =
         holding.budget.map(|most| format!(", of the {most} that a fix may make")).unwrap_or_default();
     let all = [
-        ("Agent", holding.holder.clone().unwrap_or_default()),
+        ("Agent", holding.name.clone().unwrap_or_default()),
         ("Plan", holding.plan.clone().unwrap_or_default()),
         ("Worktree", holding.worktree.as_ref().map(ToString::to_string).unwrap_or_default()),
         ("Made", format!("{}{budget}", counted(holding.changed.edits, "edit"))),
@@ -62,6 +62,20 @@ pub fn holding_details(holding: &Holding, width: usize) -> Vec<Line<'static>> {
 }
 
 pub fn agents(frame: &mut Frame, area: Rect, app: &mut App) {
+    let height = if app.unmerged.is_empty() { 0 } else { app.unmerged.len().min(5) as u16 + 2 };
+    let [area, unmerged] = Layout::vertical([Fill(1), Length(height)]).areas(area);
+    if height > 0 {
+        let inside = pane(
+            frame,
+            unmerged,
+            &format!("Finished in other worktrees, and not merged here ({})", app.unmerged.len()),
+            Tone::Busy,
+        );
+        let line = |work: &_| {
+            row(Vec::new(), Tone::Plain.on(ToString::to_string(work)), Vec::new(), inside.width.into())
+        };
+        lines(frame, inside, app.unmerged.iter().map(line).collect());
+    }
     let [above, below] = split(frame, area, "Who is on what", 6);
     let line = |holding: &Holding| {
         let work = holding.phase.as_ref().map_or("Fix".into(), |id| format!("Phase {id}"));
@@ -91,7 +105,7 @@ pub fn agents(frame: &mut Frame, area: Rect, app: &mut App) {
 fn happening(app: &App, happening: &Happening, width: usize) -> Line<'static> {
     let [then, now] = [happening.at, Timestamp::now()].map(|at| at.to_zoned_datetime(app.zone.clone()));
     let time = then.strftime(if then.date() == now.date() { "%R" } else { "%m-%d" }).to_string();
-    let who = (width > 60).then(|| Tone::Accent.cell(&happening.who, 10));
+    let who = (width > 60).then(|| Tone::Accent.cell(&happening.who, 12));
     let before =
         [Tone::Quiet.on(time)].into_iter().chain(who).chain([happening.tone.cell(&happening.kind, 8)]);
     row(before.collect(), Tone::Plain.on(&happening.text), Vec::new(), width)

@@ -1,6 +1,7 @@
 //! A report as one page, which loads nothing and runs nothing.
 
-use super::sections::{Body, Span, Tone, sections, standing, time, tone_of};
+use super::document::{Block, Span, Tone, time};
+use super::sections::{blocks, title, tone_of};
 use super::{LET_GO, PhaseReport, Report};
 use crate::base::text::one_line;
 use crate::records::ledger::Record;
@@ -8,38 +9,58 @@ use crate::records::proof::Proof;
 
 const STYLE: &str = include_str!("../../../../templates/report.css");
 
+/// The most items in a list, and events in the timeline.
+const MOST_ITEMS: usize = 500;
+
 pub(super) fn render(report: &Report) -> String {
-    let title = escape(&report.title);
-    let goal: String =
-        report.goal.iter().map(|goal| format!("<p class=goal>{}</p>\n", escape(goal))).collect();
-    let sections: String = sections(report).map(|(title, body)| section(title, &body)).collect();
+    let title = escape(&title(report));
+    let body: String = blocks(report, MOST_ITEMS).iter().map(block).collect();
     format!(
         "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n\
         <meta name=viewport content=\"width=device-width, initial-scale=1\">\n\
         <meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
-        <title>{title}</title>\n<style>\n{STYLE}</style>\n<main>\n<h1>{title}</h1>\n{goal}<p>{}</p>\n\
-        {sections}{}</main>\n</html>\n",
-        line(&standing(report)),
+        <title>{title}</title>\n<style>\n{STYLE}</style>\n<main>\n<section>\n<h1>{title}</h1>\n\
+        {body}{}</section>\n</main>\n</html>\n",
         timeline(report),
     )
 }
 
-fn section(title: &str, body: &Body) -> String {
-    let body = match body {
-        Body::List(items) => {
-            let items: String = items.iter().map(|item| format!("<li>{}</li>\n", line(item))).collect();
-            format!("<ul>\n{items}</ul>")
+fn block(block: &Block) -> String {
+    match block {
+        Block::Section(tone, title) => {
+            let marked = if *tone == Tone::Plain {
+                String::new()
+            } else {
+                format!(" class=\"marked {}\"", class(*tone))
+            };
+            format!("</section>\n<section{marked}>\n<h2>{}</h2>\n", escape(title))
         }
-        Body::Table(head, rows) => {
+        Block::Heading(title) => format!("<h3>{}</h3>\n", escape(title)),
+        Block::Paragraph(spans) => format!("<p>{}</p>\n", line(spans)),
+        Block::List(items) => {
+            let items: String = items.iter().map(|item| format!("<li>{}</li>\n", line(item))).collect();
+            format!("<ul>\n{items}</ul>\n")
+        }
+        Block::Table(head, rows) => {
             let head: String = head.iter().map(|name| format!("<th>{name}</th>")).collect();
             let cells =
                 |row: &Vec<Vec<Span>>| row.iter().map(|cell| format!("<td>{}</td>", line(cell))).collect();
             let rows: String =
                 rows.iter().map(cells).map(|cells: String| format!("<tr>{cells}</tr>\n")).collect();
-            format!("<div class=wide><table>\n<tr>{head}</tr>\n{rows}</table></div>")
+            format!("<div class=wide><table>\n<tr>{head}</tr>\n{rows}</table></div>\n")
         }
-    };
-    format!("<h2>{title}</h2>\n{body}\n")
+        Block::Diff(lines) => {
+            let row = |line: &String| {
+                let tone = match line.as_bytes().first() {
+                    Some(b'+') => Tone::Good,
+                    Some(b'-') => Tone::Bad,
+                    _ => Tone::Plain,
+                };
+                format!("<span class={}>{}</span>", class(tone), escape(line))
+            };
+            format!("<pre>{}</pre>\n", lines.iter().map(row).collect::<String>())
+        }
+    }
 }
 
 /// A bar for each phase that was started, then every event.
@@ -62,9 +83,16 @@ fn timeline(report: &Report) -> String {
         ))
     };
     let bars: String = report.phases.iter().filter_map(bar).collect();
-    let events: String = report.timeline.iter().map(event).collect();
+    let earlier = report.timeline.len().saturating_sub(MOST_ITEMS);
+    let events: String = report.timeline[earlier..].iter().map(event).collect();
+    let which = if earlier == 0 {
+        "Every event".into()
+    } else {
+        format!("The latest events; {earlier} earlier ones are left out")
+    };
     format!(
-        "<h2>Timeline</h2>\n<p class=quiet>{} to {}</p>\n<div class=chart>\n{bars}</div>\n<ol class=events>\n{events}</ol>\n",
+        "</section>\n<section>\n<h2>Timeline</h2>\n<p class=quiet>{} to {}</p>\n<div class=chart>\n{bars}</div>\n\
+        <details><summary>{which}</summary>\n<ol class=events>\n{events}</ol></details>\n",
         time(first),
         time(last),
     )
@@ -84,7 +112,7 @@ fn event(record: &Record) -> String {
     };
     let who = match &entry.proof {
         Some(Proof::Approval(approval)) => approval.who.as_deref().unwrap_or("someone"),
-        _ => &entry.agent,
+        _ => record.agent(),
     };
     let phase = if entry.phase.is_empty() { String::new() } else { format!(", phase {}", entry.phase) };
     format!(
@@ -100,6 +128,7 @@ fn event(record: &Record) -> String {
 fn line(spans: &[Span]) -> String {
     let span = |span: &Span| match span {
         Span::Text(text) => escape(text),
+        Span::Aside(text) => format!("<div class=quiet>{}</div>", escape(text)),
         Span::Code(code) => format!("<code>{}</code>", escape(code)),
         Span::Label(tone, text) => format!("<span class=\"label {}\">{}</span>", class(*tone), escape(text)),
     };

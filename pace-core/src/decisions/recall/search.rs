@@ -23,6 +23,8 @@ pub enum Lookup<'a> {
     Paths(&'a [String]),
     /// Those that share anything with the words, contain them, or concern them as a path; all for no words.
     Words(&'a str),
+    /// Those made during this work, as a decision names it.
+    During(&'a str),
     /// The one with this id.
     Id(&'a str),
     /// No decisions, only the problems.
@@ -51,6 +53,9 @@ pub struct Answer {
     /// What the file is for, where the question was a path.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub kind: Option<crate::kinds::FileKind>,
+    /// The work that changed it, where the question was a path.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub past: Option<crate::decisions::past::Past>,
     /// The files of `decisions`, as they were when indexed.
     #[serde(skip)]
     pub sources: Vec<Source>,
@@ -69,6 +74,9 @@ impl Index {
             Lookup::Paths(paths) => self.covering(paths)?,
             Lookup::Words(words) => self.matching(words.trim())?,
             Lookup::Id(id) => self.having(|text| text.split('\t').next() == Some(id))?,
+            Lookup::During(work) => {
+                self.parts.iter().map(|part| part.made_during(work)).collect::<Result<_, _>>()?
+            }
             Lookup::Nothing => Vec::new(),
         };
         self.best(scores, limit)
@@ -175,6 +183,7 @@ impl Index {
             .iter()
             .map(|(_, (decision, stamp))| Source { path: decision.source.clone(), stamp: *stamp });
         Ok(Answer {
+            past: None,
             kind: None,
             problems: self.problems()?,
             left_out: count - found.len(),

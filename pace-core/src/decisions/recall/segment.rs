@@ -95,6 +95,9 @@ pub(super) fn encode(sources: &[&Source], read: &dyn Fn(&str) -> Result<String>)
         for pattern in &decision.paths {
             patterns.entry(paths::anchor(pattern)).or_default().entry(pattern).or_default().push(number);
         }
+        if !decision.work.is_empty() {
+            table.append(key("work", &decision.work), &(number << 8).to_le_bytes());
+        }
         let Decision { id, statement, reasoning, action, .. } = decision;
         table.append(
             FULL_TEXT,
@@ -139,6 +142,11 @@ impl Segment {
         let mut holders: Vec<_> = packed.map(|packed| (packed >> 8, packed as u8)).collect();
         holders.retain(|(number, _)| self.is_live(*number));
         Ok(holders)
+    }
+
+    /// The decisions made during `work`, all with the same score.
+    pub fn made_during(&self, work: &str) -> Result<Vec<(u32, f32)>, Damaged> {
+        Ok(self.holders(key("work", work))?.into_iter().map(|(number, _)| (number, 1.0)).collect())
     }
 
     /// The decisions with a pattern under `anchor` that covers `path`.

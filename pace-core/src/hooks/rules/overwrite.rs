@@ -61,23 +61,23 @@ fn check(txn: &Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
     Ok(None)
 }
 
+/// The heads of the sections and tables that are made at need, or that a plan from elsewhere has with nothing in them.
+const HEADS: &str = "Progress Log\nTest Results\nTest Input Expected Actual Status\nRequirements\nResearch Findings\n\
+    Decisions Made\nErrors Encountered\nError Attempt Resolution";
+
 /// The lines that pace itself wrote or keeps true, which nobody will miss.
 fn boilerplate(plan: Option<&Plan>) -> String {
     let templates = [Template::Default, Template::Analytics];
     let title = plan.and_then(|plan| plan.title.as_deref()).unwrap_or_default();
-    let written = templates.map(|template| plan::render(template, title, None, &[]) + template.findings());
+    let written = templates
+        .map(|template| plan::render(template, title, None, &[]) + template.findings().unwrap_or_default());
     let pointers = plan.into_iter().flat_map(|plan| {
         plan.next_step
             .clone()
             .into_iter()
             .chain(plan.phases.iter().map(|phase| format!("Phase {}", phase.id)))
     });
-    written
-        .into_iter()
-        .chain(pointers)
-        .chain([crate::records::journal::TEMPLATE.into()])
-        .collect::<Vec<_>>()
-        .join("\n")
+    written.into_iter().chain(pointers).chain([HEADS.into()]).collect::<Vec<_>>().join("\n")
 }
 
 /// A line's words, without what changes as work goes on.

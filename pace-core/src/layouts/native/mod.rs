@@ -194,27 +194,37 @@ pub(crate) fn relocate(changes: &mut Changes, from: &PlanLocation, to: &PlanLoca
         .extend(files.iter().map(|file| moved(file, &to.dir.join(file.file_name().unwrap_or_default()))));
 }
 
-/// Asks for the three files of a new plan to be written.
+/// Asks for the files of a new plan to be written.
 pub(crate) fn write_new(
     changes: &mut Changes,
     loaded: &LoadedPlan,
     journal: &str,
-    findings: &str,
+    findings: Option<&str>,
 ) -> Result<()> {
     housekeeping(changes)?;
-    changes.write(loaded.location.file(Role::Findings), findings);
+    if let Some(findings) = findings {
+        changes.write(loaded.location.file(Role::Findings), findings);
+    }
     changes.write(loaded.location.file(Role::Journal), journal);
     // A directory is a plan once it has this file, so it comes after the others.
     changes.write(loaded.location.file(Role::Plan), loaded.text.content.clone());
     Ok(())
 }
 
-/// Has git merge ledgers, journals and findings by union, and leave out what is this checkout's alone.
+/// Has git merge ledgers, journals and findings by union, and leave out what is this checkout's alone; and has a
+/// reviewer's diff fold what only pace writes.
 pub fn housekeeping(changes: &mut Changes) -> Result<()> {
     const WANTED: [(&str, &[&str]); 2] = [
         (
             ".gitattributes",
-            &["ledger-*.jsonl merge=union", "progress.md merge=union", "findings.md merge=union"],
+            &[
+                "ledger-*.jsonl merge=union",
+                "progress.md merge=union",
+                "findings.md merge=union",
+                "ledger-*.jsonl linguist-generated",
+                "progress.md linguist-generated",
+                ".git* linguist-generated",
+            ],
         ),
         (".gitignore", &[".active_plan", ".stop_blocks", ".gate_last_ledger"]),
     ];

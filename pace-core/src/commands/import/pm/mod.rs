@@ -10,7 +10,7 @@ use sheet::{History, Progress, Sheet};
 use store::{Event, Store};
 
 use super::{ImportedPlan, Importer};
-use crate::base::markdown::{Outline, escape};
+use crate::base::markdown::escape;
 use crate::base::text::{counted, digest, excerpt};
 use crate::decisions::Decision;
 use crate::plan::{Status, Verdict};
@@ -129,13 +129,8 @@ impl Importer<'_, '_> {
         }
         let sessions: String =
             days.iter().map(|(day, items)| format!("\n## Session: {day}\n\n### In pm{items}\n")).collect();
-        let outline = Outline::parse(journal::TEMPLATE);
-        let journal = if days.is_empty() {
-            journal::TEMPLATE.into()
-        } else {
-            outline.insert(outline.end_before(1), sessions.trim_end())
-        };
-        layouts::write_new(txn, &loaded, &journal, &sheet.findings())?;
+        let journal = format!("{}{sessions}", journal::TEMPLATE);
+        layouts::write_new(txn, &loaded, &journal, sheet.findings().as_deref())?;
         txn.effects.extend(records);
         if closed {
             commands::record_closing(txn, &mut loaded, Verdict::Complete, "Finished in pm".into());

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 
 use super::store::{Event, Feature, Item, State};
-use crate::base::markdown::{self, escape};
+use crate::base::markdown::escape;
 use crate::base::text::one_line;
 use crate::plan::{self, NewPhase, Status, Template, edit};
+use crate::records::findings;
 
 /// The events of each task and issue, oldest first.
 pub(super) type History<'a> = HashMap<&'a str, Vec<&'a Event>>;
@@ -138,7 +139,7 @@ impl<'a> Sheet<'a> {
     }
 
     /// The findings file, with what a plan has no place for.
-    pub fn findings(&self) -> String {
+    pub fn findings(&self) -> Option<String> {
         let details = self.items().filter_map(|(_, item)| {
             let priority = item
                 .priority
@@ -159,12 +160,7 @@ impl<'a> Sheet<'a> {
             (!facts.is_empty())
                 .then(|| format!("\n- {}", escape(&format!("{} ({})", item.title, facts.join("; ")))))
         });
-        let (template, details) = (Template::Default.findings(), details.collect::<String>());
-        let outline = markdown::Outline::parse(template);
-        match details.is_empty() {
-            true => template.into(),
-            false => outline
-                .insert(outline.end_before(outline.blocks.len()), &format!("\n## Details from pm{details}")),
-        }
+        let details: String = details.collect();
+        (!details.is_empty()).then(|| format!("{}\n## Details from pm{details}\n", findings::TITLE))
     }
 }

@@ -1,0 +1,102 @@
+//! Honest branches, each of which passes CI in a fresh clone.
+
+use crate::rig::{Ran, Rig};
+
+/// A project with a test, and a plan of three phases on main. The branch `feature` is checked out.
+pub fn team() -> Rig {
+    let rig = Rig::holding(
+        "==> src/app.sh <==\necho hello\n==> tests/app.sh <==\ntest \"$(sh src/app.sh)\" = hello\n\
+        ==> README.md <==\nA greeter.\n==> package.json <==\n{\"dependencies\": {\"left\": \"1.0.0\"}}\n",
+    );
+    rig.pace("init --verify 'sh tests/app.sh'").ok();
+    rig.pace("new Greeting --phase One --phase Two --phase Three").ok();
+    rig.person("approve --yes").ok();
+    rig.commit();
+    rig.sh("git checkout -qb feature").ok();
+    rig
+}
+
+impl Rig {
+    /// Commits, and runs `command` in a fresh clone.
+    pub fn in_clone(&self, command: &str) -> Ran {
+        self.commit();
+        self.sh(&format!("rm -rf ../ci && git clone -q . ../ci && cd ../ci && {command}"))
+    }
+
+    fn ci(&self) -> Ran {
+        self.in_clone("pace check-complete --since origin/main --run")
+    }
+}
+
+/// What the shell scripts below may call.
+const STEPS: &str = r#"set -e
+save() { git add -A; git commit -qm "$1"; }
+phase() { pace start $1; echo "part $1" > src/part$1.sh; pace done $1; save "phase $1"; }
+fix() { pace fix "$1"; echo "$1" > "src/$1.sh"; pace done; save "$1"; }
+on_main() { git checkout -q main; "$@"; git checkout -q feature; }
+"#;
+
+macro_rules! pass_with_nobody_asked {
+    ($($name:ident: $script:literal => $says:literal,)*) => {$(
+        #[test]
+        fn $name() {
+            let rig = team();
+            rig.sh(&format!("{STEPS}{}", $script)).ok();
+            rig.ci().ok().says($says);
+        }
+    )*};
+}
+
+pass_with_nobody_asked! {
+    a_persons_commit: "echo '# By hand' >> src/app.sh" => "1 unplanned file",
+    fixes_alone: "fix first; fix second" => "The branch passes: it has no phase, and 1 check passed\n",
+    one_phase_of_three: "phase 1" => "(1/1): the branch passes; 1 check passed\n",
+    a_whole_plan_closed: "phase 1; phase 2; phase 3; pace close" => "(3/3): the branch passes; 1 check passed\n",
+    a_squash: "phase 1; phase 2; git reset -q --soft main" => "(2/2): the branch passes; 1 check passed\n",
+    a_rebase: "phase 2; on_main phase 1; git rebase -q main" => "(1/1): the branch passes; 1 check passed\n",
+    a_merge_of_main: "phase 2; on_main phase 1; git merge -q main -m merge" => "(1/1): the branch passes; 1 check passed\n",
+    a_merge_of_main_with_new_settings_and_a_phase_in_progress:
+        "phase 2; move() { pace settings fix_files 5; pace start 1; save start; }; on_main move; git merge -q main -m merge"
+        => "(1/1): the branch passes; 1 check passed\n",
+    a_revert_of_its_own_work: "phase 1; git revert --no-edit HEAD" => "it has no phase",
+    a_revert_of_a_phase_on_main:
+        "work() { pace start 1; save start; phase 1; }; on_main work; git merge -q main; git revert --no-edit HEAD"
+        => "it has no phase",
+    a_revert_of_the_commit_that_brought_the_plan:
+        "git checkout -q main; git reset -q --soft HEAD~1; git reset -q -- .planning; git commit -qm settings; phase 1
+        git checkout -qB feature; git revert --no-edit HEAD" => "it has no phase",
+    a_docs_change: "echo More. >> README.md" => "unplanned: README.md",
+    a_dependency_bump: "sed -i s/1.0.0/1.1.0/ package.json; echo {} > package-lock.json" => "2 unplanned files",
+    a_draft_plan: "pace new Later --phase Someday" => "it has no phase",
+}
+
+#[test]
+fn a_deliberate_change_of_behaviour_passes_after_one_command() {
+    let rig = team();
+    rig.sh("sed -i s/hello/goodbye/ src/app.sh tests/app.sh").ok();
+    rig.ci().exits(1).says("tests/app.sh:1: the check").says("`pace approve --since origin/main`");
+    rig.pace("report").ok().says("with lines changed or removed\n\n- `tests/app.sh` +1 −1");
+    let labelled = "pace check-complete --since origin/main --run --format github --tests-changed 'Labelled by a reviewer'";
+    let ran = rig.in_clone(&format!("GITHUB_STEP_SUMMARY=../summary.md {labelled}")).ok();
+    ran.says("::warning file=tests/app.sh,line=1,title=pace::the tests changed")
+        .says("Labelled by a reviewer");
+    assert!(rig.read("../summary.md").contains("+ test \"$(sh src/app.sh)\" = goodbye"));
+
+    rig.person("approve --since --yes --tests-changed 'We part now'")
+        .ok()
+        .says("+ test \"$(sh src/app.sh)\" = goodbye");
+    rig.ci().ok().says("accepted by dev: We part now");
+    rig.in_clone("pace report").ok().says("### Needs a look\n\n#### Changed expectations");
+    rig.sh("sed -i s/goodbye/later/ src/app.sh tests/app.sh").ok();
+    rig.ci().exits(1);
+}
+
+#[test]
+fn a_change_of_test_runner_passes_after_one_command() {
+    let rig = team();
+    rig.write("run-tests.sh", "for test in spec/*.sh; do sh $test || exit 1; done\n");
+    rig.sh("git mv tests spec && sed -i 's,sh tests/app.sh,sh run-tests.sh,' .pace/config.toml").ok();
+    rig.ci().exits(1).says("`pace approve --since origin/main`");
+    rig.person("approve --since --yes").ok();
+    rig.ci().ok().says("dev changed the setting verify");
+}
