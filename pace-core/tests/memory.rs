@@ -146,14 +146,15 @@ impl Memory {
             Effect::Record { location, entry, at } => {
                 let ledger = files.entry(location.ledger(&entry.agent)).or_default();
                 let tick = ledger.len() as u64;
-                serde_json::to_writer(&mut *ledger, &Record { tick, ts: at, entry: *entry }).unwrap();
+                serde_json::to_writer(&mut *ledger, &Record { tick, ts: at, by: None, entry: *entry })
+                    .unwrap();
                 ledger.push(b'\n');
             }
             Effect::KeepLook(book) => {
                 self.book.replace(book);
                 self.saved_look.replace(self.latest_look.take().or(self.saved_look.take()));
             }
-            Effect::Trust(_) | Effect::Log(_) => {}
+            Effect::Trust(_) | Effect::Log(_) | Effect::Stage(_) => {}
         }
     }
 }
@@ -285,6 +286,22 @@ impl ProjectIo for Memory {
 
     fn read_users(&self, _: &Utf8Path) -> Result<Option<Text>> {
         Ok(None)
+    }
+
+    fn is_committed(&self, _: &[Utf8PathBuf]) -> bool {
+        false
+    }
+
+    fn linked_worktrees(&self) -> Vec<Utf8PathBuf> {
+        Vec::new()
+    }
+
+    fn agent_name(&self, session: &str) -> String {
+        session.into()
+    }
+
+    fn branch(&self) -> Option<String> {
+        None
     }
 
     fn user_dir(&self) -> Option<Utf8PathBuf> {

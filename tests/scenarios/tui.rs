@@ -156,3 +156,13 @@ fn broken_files_are_named_and_the_screen_recovers() {
     rig.replace(rig.plan(), "Two", "Zwei");
     terminal.shows("2 Zwei");
 }
+
+#[test]
+fn what_another_worktree_has_finished_is_shown_until_it_is_merged() {
+    let rig = crate::branches::team();
+    rig.sh("git worktree add -q ../side && cd ../side && pace start 2 && pace done").ok();
+    let mut terminal = Terminal::open(&rig, 100, 24);
+    terminal.shows("to merge from side").press("2").shows("Two: complete in side");
+    rig.sh("cd ../side && git add -A && git commit -qm side && cd - && git merge -q side").ok();
+    terminal.press("1").shows("check passed");
+}

@@ -46,7 +46,7 @@ pub fn stop(payload: &Object, cause: StopCause) -> Option<EventKind> {
     let repeated = payload.get("stop_hook_active").is_true();
     let running = payload.get("background_tasks").items().map(|task| task.object());
     let running = running.filter(|task| task.text("status").as_deref() == Some("running"));
-    let tasks = running.filter_map(|task| task.text("id").map(Into::into)).collect();
+    let tasks = running.filter_map(|task| task.text("id")).collect();
     (!payload.has("agent_id")).then_some(EventKind::Stop { cause, repeated, tasks })
 }
 
