@@ -19,6 +19,7 @@ fn a_fix_is_opened_made_and_finished_in_one_call_with_no_stale_hint() {
         format!("pace fix 'Say good' && {MAKE_GOOD} && pace done"),
         "cd src && pace fix \"Say $(echo good)\" | tail -3\ncat > app.txt <<'EOF'\ngood\nEOF\npace done --all".into(),
         format!("grep -q bad src/app.txt && pace fix x && {MAKE_GOOD} && pace done"),
+        format!("git checkout -qb work && pace fix x\n{MAKE_GOOD}\npace done"),
         format!("pace fix x && {script} && pace done"),
     ] {
         let rig = Rig::project();

@@ -6,7 +6,6 @@ use crate::Result;
 use crate::kinds::FileKind;
 use crate::project::loaded_plan::named;
 use crate::txn::Txn;
-use crate::txn::guide::done_command;
 use crate::txn::implied::Implied;
 
 /// Opens the work that changing `paths` implies, if any, and gives what the agent is to be told of it.
@@ -16,13 +15,8 @@ pub(crate) fn for_edit(txn: &mut Txn, paths: &[&Utf8Path]) -> Result<Option<Stri
         Some(_) if paths.is_empty() => return Ok(None),
         Some(Implied::Phase(id)) => {
             super::resume(txn, &id)?;
-            let loaded = txn.required_plan()?;
-            let phase = loaded.phase(&id)?;
-            return Ok(Some(format!(
-                "Started {}. Finish it with `{}`.",
-                named(phase),
-                done_command(txn, phase)
-            )));
+            // How to finish it was said with the approval or the `pace done` that let it start.
+            return Ok(Some(format!("Started {}.", named(txn.required_plan()?.phase(&id)?))));
         }
         Some(Implied::FollowUp) => "a follow-up fix",
         Some(Implied::Fix) => "a fix",

@@ -136,12 +136,14 @@ fn take_up_last_edits(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
     if event.edits_after(|call| Some(call) == last)
         && let Some(opened) = commands::take_up::for_change(txn)?
     {
-        txn.told().pending_text.iter_mut().for_each(|text| {
-            text.truncate(
-                text.find(guide::NEXT_EDIT_STARTS).map_or(text.len(), |at| text[..at].trim_end().len()),
-            )
-        });
-        txn.say(format!("[pace] {opened}"));
+        // The hint that came with the approval is stale before the model has read it.
+        let pending_text = &mut txn.told().pending_text;
+        pending_text
+            .iter_mut()
+            .for_each(|text| *text = text.replace(guide::NEXT_EDIT_STARTS, "This edit started"));
+        if pending_text.is_empty() {
+            txn.say(format!("[pace] {opened}"));
+        }
     }
     Ok(())
 }

@@ -286,6 +286,9 @@ impl Shell<'_> {
 fn may_fail(call: &super::Call) -> bool {
     match super::PaceCall::of(call) {
         Some(call) => !call.command.facts().is_harmless,
+        None if call.program == "git" => {
+            !call.args.first().is_some_and(|verb| verb == "checkout" || verb == "switch")
+        }
         None => !["cd", "pushd", "mkdir", "export", "echo", "printf", "true"].contains(&&*call.program),
     }
 }
