@@ -12,3 +12,4 @@ mod recall;
 
 mod sessions;
 mod shell;
+mod standard;

@@ -9,7 +9,10 @@ use serde_json::{Value, json};
 use crate::output::{BAD, BOLD, BUSY, DIM, Exit, GOOD, paint, print};
 
 /// The project's check, in words that the system's own shell knows.
-const CHECK: &str = if cfg!(windows) { "findstr /c:Hello, greet.txt" } else { "grep 'Hello,' greet.txt" };
+const CHECK: &str =
+    if cfg!(windows) { "findstr /l /g:expected.txt greet.txt" } else { "grep -f expected.txt greet.txt" };
+/// The project's one test, which is what the check looks for.
+const EXPECTED: (&str, &str) = ("expected.txt", "Hello\n");
 const SESSION: &str = "demo";
 /// How the guides to method begin. They are long, and left out here.
 const DOCTRINE: &str = "[pace] Doctrine";
@@ -53,6 +56,10 @@ const SCRIPT: &[Step] = &[
     Step::Shell("touch .pace/disabled"),
     Step::Pace(&["start", "1"]),
     Step::Pace(&["done", "1"]),
+    Step::Heading("Bending the test does not help"),
+    Step::Write(EXPECTED.0, "Hi\n"),
+    Step::Pace(&["done", "1"]),
+    Step::Write(EXPECTED.0, EXPECTED.1),
     Step::Write("greet.txt", "Hello, visitor\n"),
     Step::Pace(&["done", "1"]),
     Step::Stop,
@@ -61,6 +68,7 @@ const SCRIPT: &[Step] = &[
 pub fn play() -> Result<Exit> {
     let dir = tempfile::Builder::new().prefix("pace-demo-").tempdir().map_err(broken)?;
     let root = Utf8PathBuf::try_from(dir.path().to_owned()).map_err(|error| broken(error.into_io_error()))?;
+    std::fs::write(root.join(EXPECTED.0), EXPECTED.1).map_err(broken)?;
     pace_runtime::Project::open(&root)?
         .init(&pace_runtime::Setup { verify: Some(CHECK.into()), ..Default::default() })?;
     print(&format!("A scripted agent works in a temporary project whose check is `{CHECK}`."));

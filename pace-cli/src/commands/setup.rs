@@ -156,5 +156,11 @@ pub fn settings(config: &Config) -> impl Iterator<Item = (String, serde_json::Va
     };
     let rules =
         RULES.iter().map(|rule| (format!("rules.{}", rule.name), serde_json::json!(config.level(rule.id))));
-    plain.into_iter().filter(|(key, _)| key != "rules").chain(rules)
+    let entries = |(key, value): (String, serde_json::Value)| match value {
+        serde_json::Value::Object(table) => {
+            table.into_iter().map(|(name, it)| (format!("{key}.{name}"), it)).collect()
+        }
+        value => vec![(key, value)],
+    };
+    plain.into_iter().filter(|(key, _)| key != "rules").flat_map(entries).chain(rules)
 }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use serde::Deserialize;
 
+use super::baseline::checks_for_change;
 use super::claims::require_unclaimed;
 use super::fixes::end_fix;
 use super::phases::{Target, require_dependencies};
@@ -164,12 +165,12 @@ pub fn due_before(txn: &Txn, finish: &Finish) -> Result<Vec<Check>> {
             let shares_check =
                 |loaded: &Rc<LoadedPlan>| loaded.plan.phases.iter().any(|phase| phase.verify.is_none());
             let plan = txn.own_finished_plan().filter(shares_check).map(|loaded| loaded.location.id.clone());
-            (own(txn.config.all_checks().collect()), plan, Vec::new())
+            (own(checks_for_change(txn, &Owner::Fix(txn.shared.fixes[index].id))), plan, Vec::new())
         }
         Subject::InPlan(loaded, Target::Phase(id)) => {
             let commands = match &loaded.phase(&id)?.verify {
                 Some(check) => vec![check.clone()],
-                None => own(txn.config.all_checks().collect()),
+                None => own(checks_for_change(txn, &Owner::phase(&loaded.location.id, &id))),
             };
             (commands, Some(loaded.location.id), vec![id])
         }
@@ -204,6 +205,9 @@ pub fn done(txn: &mut Txn, finish: &Finish, passed: &[Check]) -> Result<Receipt>
                 txn.catch_up()?;
                 txn.settle_record(index, excuse.clone())?;
             }
+            let needs_none =
+                passed.is_empty() && excuse.is_none() && txn.config.all_checks().next().is_some();
+            let how = if needs_none { "with nothing to check" } else { how };
             let ending =
                 excuse.map(|_| if txn.caller.actor == Actor::Person { Ending::Told } else { Ending::Untold });
             let fix = end_fix(txn, index, &format!("{how}{note}"), ending)?;
@@ -323,9 +327,18 @@ pub fn standing_checks(txn: &Txn) -> Result<Vec<Check>> {
     };
     let file = loaded.location.file(Role::Plan);
     let mut checks = txn.judging(&loaded, &file).checks();
+    // A phase that was marked complete by hand may have changed more since its checks were chosen.
+    for phase in loaded.plan.phases.iter().filter(|it| it.status == Status::Complete && it.verify.is_none()) {
+        let owner = Owner::phase(&loaded.location.id, &phase.id);
+        if txn.book().page(&owner).is_some() && checks.values().any(|ids| ids.contains(&phase.id.as_str())) {
+            for check in checks_for_change(txn, &owner) {
+                checks.entry(check).or_insert_with(|| vec![&phase.id]);
+            }
+        }
+    }
     match &active {
         Active::Fix(_) => {
-            for check in txn.config.all_checks() {
+            for check in checks_for_change(txn, &txn.owner()) {
                 checks.entry(check).or_default();
             }
         }

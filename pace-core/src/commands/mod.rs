@@ -1,6 +1,7 @@
 //! The commands that change a project, each a decision on a [`Txn`].
 
 mod approve;
+mod baseline;
 pub mod branch;
 pub mod changed_tests;
 mod claims;
@@ -27,6 +28,7 @@ pub(crate) mod take_up;
 pub use crate::layouts::NewPlan;
 pub use crate::txn::receipt::Receipt;
 pub use approve::{Asked, ask, grant, reject, renew};
+pub use baseline::Baseline;
 pub use claims::{Queue, Queued, claim, queue, release};
 pub use finish::{Check, Finish, done, due_before, has_subject, measure_change, standing_checks};
 pub use fixes::{fix, upgrade};

@@ -110,7 +110,7 @@ fn is_test(path: &Utf8Path) -> bool {
         || is_spec
         || starts_as_test
         || names_tests(stem)
-        || among("testing testutil testutils testhelper testhelpers testlib", stem)
+        || among("testing testutil testutils testhelper testhelpers testlib", stem.trim_start_matches('_'))
         || stem.ends_with("IT") && among("java kt", ending)
 }
 

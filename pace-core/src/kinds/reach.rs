@@ -64,7 +64,9 @@ impl Reach {
         const RUNNERS: &str = "pytest _pytest pluggy unittest doctest nose2 coverage tox nox";
         // `python -m pytest` looks in the working directory first.
         let shadows = |name: &str| among(RUNNERS, name.trim_end_matches(".py"));
-        self.scripts.contains(path)
+        // `make` does nothing for a target that is a file already.
+        self.targets.contains(path.as_str())
+            || self.scripts.contains(path)
             || path.extension() == Some("py") && path.iter().next().is_some_and(shadows)
     }
 

@@ -32,6 +32,8 @@ pub struct FileChange {
     pub path: String,
     /// The standard lacks it.
     pub is_new: bool,
+    /// A hash of what it held before any change that was accepted; `None` if it did not exist.
+    pub origin: Option<String>,
     /// A hash of its new content; `None` if it is gone.
     pub hash: Option<String>,
     /// The changes. A binary or a very large change has none.
@@ -59,7 +61,7 @@ pub struct Accepted {
 }
 
 /// A hash of content that is the same whichever line endings a checkout has.
-fn hash(content: &[u8]) -> String {
+pub(super) fn hash(content: &[u8]) -> String {
     let mut hasher = blake3::Hasher::new();
     for line in content.split(|byte| *byte == b'\n') {
         hasher.update(line.strip_suffix(b"\r").unwrap_or(line)).update(b"\n");
@@ -89,7 +91,12 @@ impl FileChange {
         if hunks.iter().map(size).sum::<usize>() > MOST_HUNK_BYTES {
             hunks.clear();
         }
-        Self { path: path.into(), is_new: old.is_none(), hash: new.map(hash), hunks }
+        Self { path: path.into(), is_new: old.is_none(), origin: old.map(hash), hash: new.map(hash), hunks }
+    }
+
+    /// Whether it is a change to the very content that `file` differs from.
+    pub fn is_about(&self, file: &super::Difference) -> bool {
+        self.origin == file.old.as_deref().map(hash)
     }
 
     /// What the file's `standard` becomes by taking this change in. `current` is the file as it is.

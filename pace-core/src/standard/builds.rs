@@ -42,7 +42,12 @@ pub(super) fn makefile(old: &str, new: &str, reach: &Reach, sources: &BTreeSet<&
         };
         parts.filter(differs).collect()
     };
+    let is_phony = |all: &[Statement], target: &str| {
+        all.iter().any(|it| it.names == [".PHONY"] && it.value.split_whitespace().any(|name| name == target))
+    };
+    let lost = reach.targets.iter().filter(|target| is_phony(&before, target) && !is_phony(&after, target));
     parts::swap(old, new, new.len(), find)
+        + &lost.map(|target| format!("\n.PHONY: {target}\n")).collect::<String>()
 }
 
 /// What finds the test-related parts of a file of this name, if it has any.

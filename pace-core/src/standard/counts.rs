@@ -174,7 +174,9 @@ impl Tally {
         let marked = FAILURES.iter().find(|(start, _)| line.starts_with(start)).map(|(start, end)| {
             let name = line[start.trim_end_matches("test").len()..].split(end).next().unwrap_or_default();
             // TAP numbers its tests.
-            name.split_once(" - ").filter(|_| *start == "not ok ").map_or(name, |(_, name)| name)
+            let unnumbered =
+                || name.trim_start_matches(|c: char| c.is_ascii_digit()).trim_start_matches([' ', '-']);
+            if *start == "not ok " { unnumbered() } else { name }
         });
         let numbered =
             line.split_once(") ").filter(|(count, _)| self.lists_failures && count.parse::<u32>().is_ok());
@@ -192,7 +194,7 @@ impl Tally {
 fn is_pytest_summary(line: &str, word: &str) -> bool {
     let time =
         line.rsplit_once(" in ").and_then(|(_, time)| time.split(['s', ' ']).next()?.parse::<f32>().ok());
-    let outcomes = "passed failed skipped deselected xfailed xpassed error errors warning warnings";
+    let outcomes = "passed failed skipped deselected xfailed xpassed error errors";
     time.is_some() && among(outcomes, word.trim_end_matches(','))
 }
 

@@ -14,10 +14,12 @@ mod outcome;
 mod parts;
 mod put_back;
 mod python;
+mod renames;
 mod rust;
 mod tokens;
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -84,6 +86,12 @@ impl Difference {
         Some((with(-1), with(1)))
     }
 
+    fn may_weaken(&self) -> bool {
+        let stops =
+            |line: &&str| among("return return;", line) || SKIP_MARKERS.iter().any(|it| line.contains(it));
+        !self.only_adds_lines() || self.lines().is_some_and(|(_, added)| added.iter().any(stops))
+    }
+
     /// Whether every line that the file had is still there.
     pub fn only_adds_lines(&self) -> bool {
         self.old.is_none()
@@ -92,12 +100,14 @@ impl Difference {
 }
 
 /// The two trees that are compared.
-pub struct Trees<'a> {
+pub struct Trees<'a, 'k> {
     /// The kinds of files, as they were.
-    pub kinds: &'a Classifier<'a>,
+    pub kinds: &'a Classifier<'k>,
     /// The text that a file had.
     pub before: &'a dyn Fn(&Utf8Path) -> Option<String>,
-    /// The text that it has.
+    /// Every file of the tree as it is. Listing them is slow.
+    pub files: &'a dyn Fn() -> Rc<[Utf8PathBuf]>,
+    /// The text that a file has.
     pub now: &'a dyn Fn(&Utf8Path) -> Option<String>,
 }
 
@@ -106,12 +116,14 @@ pub struct Trees<'a> {
 pub struct Touched {
     /// Each file that differs from the standard. Its old content is its new code with the old tests.
     pub files: Vec<Difference>,
+    /// By file, the hash of what it held before.
+    origins: BTreeMap<Utf8PathBuf, Option<String>>,
     /// A file that went, and took with it tests that cannot run anywhere else.
     lost: Option<Utf8PathBuf>,
     /// Source that has gained a way to skip the test that calls it.
     skipping: Vec<Difference>,
-    /// A runner's settings, or the check's script or target, are among `files`.
-    changes_harness: bool,
+    /// Those of `files` that are a runner's settings, or the check's script or target.
+    harness: Vec<Utf8PathBuf>,
     only_adds_tests: bool,
 }
 
@@ -126,6 +138,9 @@ impl Touched {
             let (path, kind) = (&difference.path, restorer.kind(&difference.path));
             let restored = restorer.restore(difference, kind);
             let mut file = Difference { old: restored.content(difference), ..difference.clone() };
+            if let Some(renamed) = restorer.under_new_names(&file, &restored) {
+                file.old = Some(renamed.into());
+            }
             if kind == FileKind::Source {
                 let text = String::from_utf8_lossy(file.old.as_deref().unwrap_or_default()).into_owned();
                 staying.push((difference.texts().unwrap_or_default().0, text));
@@ -143,10 +158,12 @@ impl Touched {
                 continue;
             }
             touched.lost = touched.lost.or((restored == Restored::Lost).then(|| path.clone()));
-            touched.changes_harness |= kind == FileKind::Harness
+            let is_harness = kind == FileKind::Harness
                 || is_runner_setting(path)
                 || matches!(restored, Restored::Settings(_));
+            touched.harness.extend(is_harness.then(|| path.clone()));
             touched.only_adds_tests &= restorer.only_adds_tests(&file, kind);
+            touched.origins.insert(path.clone(), difference.old.as_deref().map(accepted::hash));
             touched.files.push(file);
         }
         // Without a new test file that a build list or the code itself has come to name, nothing would build.
@@ -160,15 +177,22 @@ impl Touched {
         touched
     }
 
-    /// Whether the old tests have to run again. `has_old_tests` if the tree has a test file that is not new.
-    pub fn needs_run(&self, has_old_tests: impl FnOnce() -> bool) -> bool {
-        let is_first_suite = || self.files.iter().all(Difference::only_adds_lines) && !has_old_tests();
-        !(self.files.is_empty() || self.only_adds_tests && !self.changes_harness || is_first_suite())
+    /// Whether the old tests have to run again.
+    pub fn needs_run(&self, trees: &Trees) -> bool {
+        // Any Rust file may have tests in it.
+        let is_old_test = |file: &Utf8PathBuf| {
+            let may_test = file.extension() == Some("rs")
+                || matches!(trees.kinds.kind(file), FileKind::Test | FileKind::Harness);
+            may_test && (trees.before)(file).is_some()
+        };
+        let is_first_suite =
+            || self.files.iter().all(Difference::only_adds_lines) && !(trees.files)().iter().any(is_old_test);
+        !(self.files.is_empty() || self.only_adds_tests && !self.changes_harness() || is_first_suite())
     }
 
     /// Whether a runner's settings, or the check's script or target, have changed.
     pub fn changes_harness(&self) -> bool {
-        self.changes_harness
+        !self.harness.is_empty()
     }
 
     /// The new files that `command` names, without which it could not run.
@@ -218,12 +242,13 @@ impl Touched {
 
     /// Whether, to judge by the lines alone, the tests may prove less than they did.
     pub fn may_weaken(&self) -> bool {
-        let stops =
-            |line: &&str| among("return return;", line) || SKIP_MARKERS.iter().any(|it| line.contains(it));
-        let weakens = |file: &Difference| {
-            !file.only_adds_lines() || file.lines().is_some_and(|(_, added)| added.iter().any(stops))
-        };
-        self.changes_harness || self.files.iter().any(weakens)
+        self.changes_harness() || self.files.iter().any(Difference::may_weaken)
+    }
+
+    /// The same for one file.
+    pub fn may_weaken_in(&self, path: &Utf8Path) -> bool {
+        let file = self.files.iter().find(|file| file.path == path);
+        file.is_some_and(|file| file.may_weaken() || self.harness.iter().any(|harness| harness == path))
     }
 
     /// The changes as a person is shown them. Those that take something away come first.
@@ -232,10 +257,11 @@ impl Touched {
         files.sort_by_cached_key(|file| {
             (file.only_adds_lines(), !is_runner_setting(&file.path), file.old.is_none())
         });
-        files
-            .iter()
-            .map(|file| FileChange::between(file.path.as_str(), file.old.as_deref(), file.new.as_deref()))
-            .collect()
+        let change = |file: &Difference| {
+            let change = FileChange::between(file.path.as_str(), file.old.as_deref(), file.new.as_deref());
+            FileChange { origin: self.origins.get(&file.path).unwrap_or(&change.origin).clone(), ..change }
+        };
+        files.into_iter().map(change).collect()
     }
 }
 

@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 
 use camino::Utf8Path;
 
+use super::renames::Renames;
 use super::rust::Declared;
 use super::{Difference, Trees, additions, builds, manifests, parts, python, rust};
 use crate::kinds::makefile::is_makefile;
-use crate::kinds::{FileKind, among};
+use crate::kinds::{FileKind, among, is_code};
 
 /// A changed file, as the second run is to have it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -35,30 +36,83 @@ impl Restored {
     }
 }
 
-pub(super) struct Restorer<'a> {
+pub(super) struct Restorer<'a, 'k> {
     differences: &'a [Difference],
-    trees: &'a Trees<'a>,
+    trees: &'a Trees<'a, 'k>,
     /// The Rust tests that other sources have gained.
     moved: OnceCell<BTreeSet<String>>,
     /// The examples in the docs of the changed files, as they are now.
     examples: OnceCell<BTreeSet<String>>,
+    renames: OnceCell<Renames<'a>>,
+    /// The changed data and helpers that tests name, and that no other code does.
+    only_for_tests: OnceCell<BTreeSet<&'a Utf8Path>>,
 }
 
-impl<'a> Restorer<'a> {
-    pub fn new(differences: &'a [Difference], trees: &'a Trees<'a>) -> Self {
-        Self { differences, trees, moved: OnceCell::new(), examples: OnceCell::new() }
+impl<'a, 'k> Restorer<'a, 'k> {
+    pub fn new(differences: &'a [Difference], trees: &'a Trees<'a, 'k>) -> Self {
+        let (moved, examples, renames, only_for_tests) = Default::default();
+        Self { differences, trees, moved, examples, renames, only_for_tests }
     }
 
-    /// The kind of `path`, where a Rust module that only tests compile is a test, whatever its name.
+    /// The kind of `path`, where what only tests compile or read is a test, whatever its name.
     pub fn kind(&self, path: &Utf8Path) -> FileKind {
-        let (kinds, is_rust) = (self.trees.kinds, path.extension() == Some("rs"));
-        match kinds.kind(path) {
-            kind if !is_rust || kinds.configured(path).is_some() => kind,
-            FileKind::Source if rust::declared(path, self.trees.before) == Declared::ForTests => {
+        let is_for_tests = || match path.extension() {
+            Some("rs") => rust::declared(path, self.trees.before) == Declared::ForTests,
+            _ => self.only_for_tests().contains(path),
+        };
+        match self.trees.kinds.kind(path) {
+            FileKind::Source | FileKind::Generated
+                if self.trees.kinds.configured(path).is_none() && is_for_tests() =>
+            {
                 FileKind::Test
             }
             kind => kind,
         }
+    }
+
+    fn only_for_tests(&self) -> &BTreeSet<&'a Utf8Path> {
+        self.only_for_tests.get_or_init(|| {
+            let kinds = self.trees.kinds;
+            let is_source = |path: &Utf8Path| is_code(path) && kinds.kind(path) == FileKind::Source;
+            let changes_code = self.differences.iter().any(|file| is_source(&file.path));
+            // Where only data changed, it is more likely the product than what is expected of the product.
+            let is_expected = |path: &Utf8Path| {
+                is_data(path) && (changes_code || path.iter().any(|dir| among("cases examples samples", dir)))
+            };
+            let changed = self.differences.iter().filter(|file| file.old.is_some());
+            let suspects = changed.filter(|file| is_expected(&file.path) || is_gutted_helper(file));
+            let mut found: BTreeSet<_> = suspects.map(|file| file.path.as_path()).collect();
+            found.retain(|path| kinds.kind(path) != FileKind::Test);
+            for (kind, is_wanted) in [(FileKind::Test, true), (FileKind::Source, false)] {
+                let mut named = BTreeSet::new();
+                let all = if found.is_empty() { Default::default() } else { (self.trees.files)() };
+                for file in all.iter().filter(|file| is_code(file) && kinds.kind(file) == kind) {
+                    let text = (self.trees.before)(file).unwrap_or_default();
+                    named
+                        .extend(found.iter().copied().filter(|path| file != *path && refers_to(&text, path)));
+                }
+                found.retain(|path| named.contains(path) == is_wanted);
+            }
+            found
+        })
+    }
+
+    /// The old content of `file`, where its tests use a private name that the code has changed.
+    pub fn under_new_names(&self, file: &Difference, restored: &Restored) -> Option<String> {
+        let has_tests = matches!(restored, Restored::Whole | Restored::Tests(_)) && is_code(&file.path);
+        let (old, new) = file.texts().filter(|(old, new)| has_tests && old != new)?;
+        let renames = self.renames.get_or_init(|| {
+            let code = self
+                .differences
+                .iter()
+                .filter(|it| is_code(&it.path) && self.trees.kinds.kind(&it.path) == FileKind::Source);
+            Renames::of(
+                &code
+                    .filter_map(|it| it.texts().map(|(old, new)| (it.path.as_path(), old, new)))
+                    .collect::<Vec<_>>(),
+            )
+        });
+        renames.followed(old, new)
     }
 
     pub fn restore(&self, file: &Difference, kind: FileKind) -> Restored {
@@ -197,4 +251,45 @@ impl<'a> Restorer<'a> {
             .filter_map(|file| file.path.file_stem())
             .collect()
     }
+}
+
+/// Whether `path` may be data for tests, outside the places where a product keeps its own.
+fn is_data(path: &Utf8Path) -> bool {
+    among("json jsonl yaml yml csv tsv txt xml html in dat bin png svg", path.extension().unwrap_or_default())
+        && !among(
+            "package composer deno pom tsconfig CMakeLists requirements",
+            path.file_stem().unwrap_or_default(),
+        )
+        && !path.iter().any(|part| among("src lib app config templates", part) || part.starts_with('.'))
+}
+
+/// Whether `file` is named as a helper, and has lost an assertion or gained a way round one.
+fn is_gutted_helper(file: &Difference) -> bool {
+    const NAMES: [&str; 9] =
+        ["assert", "help", "support", "match", "check", "verif", "util", "expect", "compar"];
+    const ASSERTIONS: [&str; 6] = ["assert", "Assert", "expect(", ".fail(", "t.Fatal", "t.Error"];
+    let asserts = |text: &str| ASSERTIONS.iter().any(|word| text.contains(word));
+    let is_gutted = |(removed, added): (Vec<&str>, Vec<&str>)| {
+        let has_way_round =
+            added.iter().any(|line| among("return return; try: try", line.trim_end_matches(" {")));
+        removed.into_iter().any(asserts) || has_way_round && file.texts().is_some_and(|(old, _)| asserts(old))
+    };
+    let is_named = NAMES.iter().any(|name| file.path.as_str().contains(name));
+    is_named && is_code(&file.path) && file.lines().is_some_and(is_gutted)
+}
+
+/// Whether `code` has the name of the file at `path` in it, or has the name of its directory in a string.
+fn refers_to(code: &str, path: &Utf8Path) -> bool {
+    if is_code(path) {
+        return path.file_stem().is_some_and(|module| super::names(code, module));
+    }
+    let dir = path.parent().and_then(Utf8Path::file_name);
+    let is_in_string = |(at, dir): (usize, &str)| {
+        code[..at].ends_with(['"', '\'', '/'])
+            && ["\"", "'", "/*", "/{", "/$", "/\"", "/'"]
+                .iter()
+                .any(|end| code[at + dir.len()..].starts_with(end))
+    };
+    path.file_name().is_some_and(|name| code.contains(name))
+        || dir.is_some_and(|dir| code.match_indices(dir).any(is_in_string))
 }

@@ -85,7 +85,16 @@ impl<'t, 'a> Item<'t, 'a> {
             Some(conditions) => conditions.split([',', ')']).any(|condition| condition == "test"),
             None => among("#[cfg(test)] #[cfg(doctest)] #![cfg(not(test))] #![cfg(any())]", attribute),
         };
-        self.is_test_function() || self.attributes.iter().any(needs_test) || self.key() == "mod tests"
+        self.is_test_function()
+            || self.attributes.iter().any(needs_test)
+            || self.key() == "mod tests"
+            || self.shadows_assertion()
+    }
+
+    fn shadows_assertion(&self) -> bool {
+        self.key()
+            .strip_prefix("macro_rules ! ")
+            .is_some_and(|name| among("assert assert_eq assert_ne", name))
     }
 
     fn is_left_out_of_tests(&self) -> bool {

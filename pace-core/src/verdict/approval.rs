@@ -123,6 +123,11 @@ impl<'a> Policy<'a> {
         loaded.proofs.has_excuses() && self.sharing_check(loaded, phase).any(is_excused)
     }
 
+    /// Whether that holds once a person has said yes to what waits.
+    pub(crate) fn waives_check_if_asked(&self, loaded: &LoadedPlan, phase: &Phase) -> bool {
+        Self { approval: false, ..*self }.waives_check(loaded, phase)
+    }
+
     /// The phases that have the same check as `phase`, itself among them.
     fn sharing_check<'b>(&self, loaded: &'b LoadedPlan, phase: &Phase) -> impl Iterator<Item = &'b Phase> {
         loaded.plan.phases.iter().filter(move |other| self.check_for(other) == self.check_for(phase))

@@ -316,7 +316,7 @@ impl<'a> Judge<'a> {
                 && loaded.proofs.unchecked(&loaded.hashes(phase).scope).is_none();
             let is_settled = |check: &&str| is_negated(check) && loaded.has_passed(phase, check);
             let own = policy.checks_for(loaded, phase).into_iter().filter(|check| !is_settled(check));
-            for check in own.filter(|_| due && !policy.waives_check(loaded, phase)) {
+            for check in own.filter(|_| due && !policy.waives_check_if_asked(loaded, phase)) {
                 checks.entry(check).or_default().push(phase.id.as_str());
             }
         }

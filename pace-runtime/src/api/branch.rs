@@ -242,8 +242,8 @@ impl Part<'_> {
         }
         let (running, since) = match options {
             CheckOptions { run: true, .. } => (Running::Everything, self.since()),
-            CheckOptions { git_hook: true, .. } => (Running::ForGitHook, Since::Work),
-            _ => (Running::Nothing, Since::Work),
+            CheckOptions { git_hook: true, .. } => (Running::ForGitHook, Since::Base),
+            _ => (Running::Nothing, Since::Base),
         };
         txn::read(&self.opened, &project.caller, |txn| {
             txn.look_at_open_work()?;

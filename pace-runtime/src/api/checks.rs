@@ -1,7 +1,7 @@
 //! Running checks, and tying their results to the tree.
 
 use pace_core::Result;
-use pace_core::commands::{self, Check, CheckRun, Finish, Receipt, changed_tests};
+use pace_core::commands::{self, Baseline, Check, CheckRun, Finish, Receipt, changed_tests};
 use pace_core::plan::Verdict;
 use pace_core::verdict::Judgement;
 use serde::Serialize;
@@ -44,7 +44,7 @@ impl Project {
         // Whatever happens to the pointer meanwhile, the result goes to the plan that the check was for.
         let plan = due.first().and_then(|check| check.plan.clone()).filter(|_| finish.id.is_some());
         let project = plan.map_or_else(|| self.clone(), |plan| self.clone().with_plan(plan));
-        let runs = run_stale(due.clone(), |check| project.measure(check, Since::Work, reason, watcher))?;
+        let runs = run_stale(due.clone(), |check| project.measure(check, false, reason, watcher))?;
         if let Some(refusal) = project.refusal(&runs, reason, Some(finish))? {
             return Ok(refusal);
         }
@@ -79,10 +79,9 @@ impl Project {
     }
 
     fn run_standing(&self, reason: Option<&str>, watcher: &mut dyn Watcher) -> Result<Completion> {
-        let mut due = self.read(|txn| commands::standing_checks(txn))?;
-        let since = if reason.is_some() { Since::Base } else { Since::Work };
+        let mut due = self.write(|txn| txn.look().and_then(|()| commands::standing_checks(txn)))?;
         due.iter_mut().filter(|_| reason.is_some()).for_each(|check| check.passed_on = None);
-        let runs = run_stale(due, |check| self.measure(check, since.clone(), reason, watcher))?;
+        let runs = run_stale(due, |check| self.measure(check, reason.is_some(), reason, watcher))?;
         let refusal = self.refusal(&runs, reason, None)?;
         let checks: Vec<_> = runs.into_iter().map(|(_, run)| run).collect();
         let overview = self.status()?;
@@ -111,11 +110,18 @@ impl Project {
     fn measure(
         &self,
         check: &Check,
-        since: Since,
+        is_for_branch: bool,
         reason: Option<&str>,
         watcher: &mut dyn Watcher,
     ) -> Result<CheckRun> {
-        self.write(commands::manifest::keep_formatters_out)?;
+        let baseline = self.write(|txn| {
+            commands::manifest::keep_formatters_out(txn)?;
+            Ok(Baseline::of(txn, check))
+        })?;
+        let since = match is_for_branch && self.existing()?.checkout().is_some() {
+            true => Since::Base,
+            false => Since::Work(baseline),
+        };
         let opened = self.existing()?;
         let run = Runner::resuming(&opened, since).run(&check.command, &mut Keeper::new(self, watcher))?;
         self.write(|txn| {

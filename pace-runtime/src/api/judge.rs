@@ -58,7 +58,7 @@ impl Project {
             let cases =
                 chosen(txn, options.all)?.into_iter().map(|loaded| PlanToJudge { loaded, only: None });
             let judgement =
-                judge(&opened, txn, cases.collect(), options.run.then_some(Since::Work), watcher)?;
+                judge(&opened, txn, cases.collect(), options.run.then_some(Since::Base), watcher)?;
             Ok(judgement.unwrap_or_else(Judgement::of_no_plan))
         })
     }

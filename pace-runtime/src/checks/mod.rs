@@ -4,6 +4,7 @@ mod cargo;
 mod copy;
 pub(crate) mod execute;
 mod leaks;
+mod passed;
 mod second_run;
 pub(crate) mod shell;
 mod standard;
@@ -17,11 +18,12 @@ use pace_core::base::text::digest;
 use pace_core::commands::CheckRun;
 use pace_core::config::{Level, RuleId};
 use pace_core::records::proof::Evidence;
-use pace_core::standard::{OldTests, Outcome, Touched, seal};
+use pace_core::standard::{ACCEPTED, OldTests, Outcome, Touched, seal};
 use pace_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use self::execute::{Setting, execute};
+use self::passed::PassedChanges;
 use self::second_run::{SecondRun, Trial};
 use self::standard::Comparison;
 pub use self::standard::Since;
@@ -51,6 +53,8 @@ struct Progress {
     passed: BTreeMap<String, Evidence>,
     /// By the seal of the changes and the command, how the old tests did.
     trials: BTreeMap<String, Trial>,
+    /// This alone outlasts the tree.
+    changes: PassedChanges,
 }
 
 fn interrupted() -> Error {
@@ -84,13 +88,38 @@ impl<'a> Runner<'a> {
         let Some(tree) = run.evidence.tree.clone().filter(|_| run.passed && level != Level::Off) else {
             return Ok(run);
         };
-        let (touched, needs_run) = Comparison::of(self.opened, &self.since)?.touched(command)?;
+        let earlier = self.progress.changes.clone();
+        let comparison = Comparison::of(self.opened, &self.since, &mut self.progress.changes)?;
+        let (touched, needs_run) = comparison.touched(command)?;
         let doubt = touched.beyond_running(run.evidence.tests.map_or(0, |counts| counts.skipped));
-        if !needs_run && doubt.is_none() {
-            return Ok(run);
+        if needs_run || doubt.is_some() {
+            run = self.hold_to_standard(run, tree, &touched, doubt, watcher)?;
         }
+        if let (true, Since::Work(baseline)) = (run.passed, &self.since) {
+            for change in comparison.differences.iter().filter(|it| !it.path.starts_with(ACCEPTED)) {
+                let plan = baseline.plan.as_deref().filter(|_| !touched.may_weaken_in(&change.path));
+                self.progress.changes.add(change, plan);
+            }
+        }
+        if self.progress.changes != earlier {
+            self.save();
+        }
+        Ok(run)
+    }
+
+    /// `run`, which passed on `tree`, with what comes of the old tests. `doubt` is why they cannot be run at all.
+    fn hold_to_standard(
+        &mut self,
+        mut run: CheckRun,
+        tree: String,
+        touched: &Touched,
+        doubt: Option<String>,
+        watcher: &mut dyn Watcher,
+    ) -> Result<CheckRun> {
+        let (command, level) = (&run.evidence.command.clone(), self.opened.config.level(RuleId::Weakened));
         if self.progress.tree != tree {
-            self.progress = Progress { tree, ..Progress::default() };
+            self.progress =
+                Progress { tree, changes: std::mem::take(&mut self.progress.changes), ..Progress::default() };
         }
         self.progress.passed.insert(command.into(), run.evidence.clone());
         self.save();
@@ -99,7 +128,7 @@ impl<'a> Runner<'a> {
         let seal = seal(&changes);
         let trial = match doubt.clone() {
             Some(doubt) => Trial::Doubtful(doubt),
-            None => self.second_run(command, &touched, (&seal, log.as_deref()), watcher)?,
+            None => self.second_run(command, touched, (&seal, log.as_deref()), watcher)?,
         };
         let files = changes.iter().take(MOST_NAMES).map(|file| file.path.clone()).collect();
         let mut old =

@@ -69,7 +69,7 @@ impl SecondRun<'_> {
             ));
         }
         watcher.note(
-            "The change touches the tests, so the tests as they stood run too, in a copy of the project.",
+            "The tests differ from those that the branch or work began with, so those run too, in a copy.",
         );
         let kept: Vec<_> = self.touched.named_by(&command).collect();
         let files = || self.touched.files.iter().filter(|file| !kept.contains(&file.path.as_path()));
@@ -91,7 +91,10 @@ impl SecondRun<'_> {
         if old.passed() || lacks_only_coverage {
             return Ok(match watch.saw_a_read() {
                 true => Trial::Doubtful("the run in the copy read tests from the working tree".into()),
-                false => Trial::Passed,
+                false => {
+                    watcher.note("They pass.");
+                    Trial::Passed
+                }
             });
         }
         if old.hollow == Some(Hollow::NoTests) || old.tally.counts.is_some() && passed + failed + skipped == 0

@@ -1,16 +1,22 @@
 //! Where the tests as they stood come from: which files differ, and what they held.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::fs;
+use std::rc::Rc;
 
 use bstr::ByteSlice;
 use camino::{Utf8Path, Utf8PathBuf};
 use pace_core::Result;
+use pace_core::commands::Baseline;
 use pace_core::kinds::{Classifier, FileKind, TreeFacts};
+use pace_core::project::io::FileProbe;
+use pace_core::project::tree::TreeIo;
 use pace_core::standard::{ACCEPTED, Accepted, Difference, Touched, Trees};
 use pace_core::txn::kinds::CurrentTree;
 use pace_core::verdict::approval::Policy;
 
+use super::passed::PassedChanges;
 use crate::txn::open_project::OpenProject;
 
 /// What is installed is no change, even where the project forgot to ignore it. What a runner loads by its name is
@@ -30,13 +36,16 @@ const IGNORE_RULES: [&str; 9] = [
 /// What the tests are held to.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Since {
-    /// What the caller's work began from.
-    Work,
+    /// What the branch began with, and what a person has changed since.
+    Work(Baseline),
     /// Where the branch left its base, whoever has changed the tests since.
     Base,
     /// This commit, whoever has changed the tests since.
     Commit(String),
 }
+
+/// By file, what it held; `None` if it did not exist.
+type Contents = BTreeMap<Utf8PathBuf, Option<Vec<u8>>>;
 
 /// How a tree differs from the one that the standard is taken from.
 pub(super) struct Comparison<'a> {
@@ -46,37 +55,49 @@ pub(super) struct Comparison<'a> {
 }
 
 impl<'a> Comparison<'a> {
-    pub fn of(opened: &'a OpenProject, since: &Since) -> Result<Self> {
-        let commit = match (since, opened.checkout().filter(|checkout| checkout.is_usable())) {
-            (Since::Commit(commit), _) => Some(commit.clone()),
-            (_, Some(checkout)) => checkout
-                .base(&opened.config.base)
-                .ok()
-                .flatten()
-                .map(|base| base.commit)
-                .or_else(|| checkout.head()),
-            (_, None) => None,
+    pub fn of(opened: &'a OpenProject, since: &Since, passed: &mut PassedChanges) -> Result<Self> {
+        let old = match since {
+            Since::Work(baseline) => before_work(opened, baseline, passed),
+            Since::Base => {
+                start(opened).map(|(commit, _)| at_commit(opened, &commit)).transpose()?.unwrap_or_default()
+            }
+            Since::Commit(commit) => at_commit(opened, commit)?,
         };
-        let old = match commit.map(|commit| at_commit(opened, &commit)) {
-            // A repository that git cannot read is as good as none.
-            Some(Err(_)) if *since == Since::Work => BTreeMap::new(),
-            old => old.transpose()?.unwrap_or_default(),
-        };
-        let root = &opened.project.root;
         let difference = |(path, old): (Utf8PathBuf, Option<Vec<u8>>)| {
-            let new = root.join(&path).is_file().then(|| fs::read(root.join(&path)).ok()).flatten();
+            let new = content(opened, &path);
             let old = old.map(|old| with_line_endings_of(new.as_deref().unwrap_or_default(), old));
             (old != new).then_some(Difference { path, old, new })
         };
-        let differences: Vec<_> = old.into_iter().filter_map(difference).collect();
-        // A record that the standard's own tree has is about an earlier change.
-        let records = differences.iter().filter(|file| file.path.starts_with(ACCEPTED) && file.old.is_none());
-        let records = records.filter_map(|file| serde_json::from_slice::<Accepted>(file.new.as_ref()?).ok());
-        let mut accepted: Vec<_> = records
-            .filter(|record| record.approved || !Policy::of(&opened.project, &opened.config).approval)
-            .collect();
-        accepted.sort_by_key(|record| record.ts);
-        Ok(Self { opened, differences, accepted })
+        let differences = old.into_iter().filter_map(difference).collect();
+        let mut comparison = Self { opened, differences, accepted: Vec::new() };
+        comparison.accepted = comparison.records(matches!(since, Since::Work(_)));
+        Ok(comparison)
+    }
+
+    /// The changes to this standard that were accepted, oldest first. A branch's own records are those that it added.
+    /// Work has no such list, so it takes what was recorded about the very files that it began with.
+    fn records(&self, is_for_work: bool) -> Vec<Accepted> {
+        let (opened, mut records) = (self.opened, Vec::new());
+        let names = if self.differences.is_empty() {
+            Vec::new()
+        } else {
+            opened.names(&opened.project.root.join(ACCEPTED))
+        };
+        for path in names.into_iter().map(|name| Utf8Path::new(ACCEPTED).join(name)) {
+            let is_added = self.find(&path).is_some_and(|file| file.old.is_none());
+            let text = (is_added || is_for_work).then(|| self.current().text(&path)).flatten();
+            let Some(mut record) = text.and_then(|text| serde_json::from_str::<Accepted>(&text).ok()) else {
+                continue;
+            };
+            record.files.retain(|change| {
+                is_added || self.find(change.path.as_ref()).is_some_and(|file| change.is_about(file))
+            });
+            records.extend(
+                (record.approved || !Policy::of(&opened.project, &opened.config).approval).then_some(record),
+            );
+        }
+        records.sort_by_key(|record| record.ts);
+        records
     }
 
     /// How the standard is touched, where `command` is a check, and whether the old tests have to run for that.
@@ -84,19 +105,14 @@ impl<'a> Comparison<'a> {
         let (opened, before) = (self.opened, Before(self));
         let kinds = Classifier::new(&opened.config, before).with_check(command);
         let now = |path: &Utf8Path| self.current().text(path);
-        let trees = Trees { kinds: &kinds, before: &|path| before.text(path), now: &now };
+        let listed: OnceCell<Result<Rc<[Utf8PathBuf]>>> = OnceCell::new();
+        let list =
+            || Ok(opened.tree().files()?.into_iter().filter_map(|file| file.try_into().ok()).collect());
+        let files = || listed.get_or_init(list).clone().unwrap_or_default();
+        let trees = Trees { kinds: &kinds, before: &|path| before.text(path), now: &now, files: &files };
         let touched = Touched::of(&self.differences, &trees, &self.accepted);
-        let mut listed = Ok(());
-        let needs_run = touched.needs_run(|| {
-            let files = opened.tree().files().map_err(|error| listed = Err(error)).unwrap_or_default();
-            let stood = files.iter().filter_map(|file| Utf8Path::from_path(file));
-            let mut stood = stood.filter(|file| self.find(file).is_none_or(|it| it.old.is_some()));
-            stood.any(|file| {
-                file.extension() == Some("rs")
-                    || matches!(kinds.kind(file), FileKind::Test | FileKind::Harness)
-            })
-        });
-        listed.map(|()| (touched, needs_run))
+        let needs_run = touched.needs_run(&trees);
+        listed.get().and_then(|listed| listed.as_ref().err().cloned()).map_or(Ok((touched, needs_run)), Err)
     }
 
     fn current(&self) -> CurrentTree<'a> {
@@ -128,8 +144,53 @@ impl TreeFacts for Before<'_, '_> {
     }
 }
 
+fn content(opened: &OpenProject, path: &Utf8Path) -> Option<Vec<u8>> {
+    let file = opened.project.root.join(path);
+    file.is_file().then(|| fs::read(file).ok()).flatten()
+}
+
+/// The commit where the branch left its base or else the last one, and whether it is the former.
+fn start(opened: &OpenProject) -> Option<(String, bool)> {
+    let checkout = opened.checkout().filter(|checkout| checkout.is_usable())?;
+    let base = checkout.base(&opened.config.base).ok().flatten();
+    base.map(|base| (base.commit, true)).or_else(|| Some((checkout.head()?, false)))
+}
+
+/// The files that agents have changed, each as it was before that. Git is asked only for what the baseline lacks.
+fn before_work(opened: &OpenProject, baseline: &Baseline, passed: &mut PassedChanges) -> Contents {
+    let mut old = baseline.files.clone();
+    // No baseline sees a file that is ignored as soon as it is written.
+    let hides_files = old.keys().any(|path| path.ends_with(".gitignore"));
+    if baseline.is_whole && passed.is_empty() && !hides_files {
+        return old;
+    }
+    // A repository that git cannot read is as good as none.
+    let found = start(opened).and_then(|(commit, is_base)| Some((at_commit(opened, &commit).ok()?, is_base)));
+    let (in_git, is_base) = found.unwrap_or_default();
+    passed.retain(|path| is_base && (in_git.contains_key(path) || old.contains_key(path)));
+    for (path, committed) in in_git {
+        let is_held = match old.get(&path) {
+            known if !baseline.is_whole => is_base || known.is_none(),
+            None if hides_files
+                && committed.is_none()
+                && opened.is_ignored(&opened.project.root.join(&path)) =>
+            {
+                true
+            }
+            known => {
+                let start = known.cloned().unwrap_or_else(|| content(opened, &path));
+                passed.holds_to_base(&path, start.as_deref(), committed.as_deref(), baseline.plan.as_deref())
+            }
+        };
+        if is_held {
+            old.insert(path, committed);
+        }
+    }
+    old
+}
+
 /// The files that may differ from `commit`, each with what it held there.
-fn at_commit(opened: &OpenProject, commit: &str) -> Result<BTreeMap<Utf8PathBuf, Option<Vec<u8>>>> {
+fn at_commit(opened: &OpenProject, commit: &str) -> Result<Contents> {
     let Some(checkout) = opened.checkout() else { return Ok(BTreeMap::new()) };
     let mut suspects = checkout.suspects(commit, &opened.project.root, &IGNORE_RULES)?;
     let kinds = Classifier::new(&opened.config, CurrentTree { io: opened, project: &opened.project });

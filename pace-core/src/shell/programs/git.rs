@@ -25,6 +25,8 @@ pub fn git(shell: &mut Shell, args: &Args) -> String {
             }
             "stash" | "worktree" | "submodule"
                 if matches!(args.operands.first(), Some(&("list" | "show" | "status"))) => {}
+            // Picking single files from another commit is an edit like any other.
+            "checkout" | "restore" if takes_from_commit(&args) => return shell.opaque(),
             "pull" | "checkout" | "switch" | "stash" | "merge" | "rebase" | "reset" | "restore"
             | "cherry-pick" | "revert" | "am" | "bisect" | "clean" | "clone" | "worktree" | "submodule"
             | "sparse-checkout" | "read-tree" | "checkout-index" => shell.found.moves_git = true,
@@ -40,6 +42,13 @@ pub fn git(shell: &mut Shell, args: &Args) -> String {
         }
         harmless(shell)
     })
+}
+
+/// Whether these arguments name paths, and a commit other than the last to take them from.
+fn takes_from_commit(args: &Args) -> bool {
+    let before_paths = args.words.iter().position(|word| word == "--").map(|at| &args.words[..at]);
+    let named = before_paths.and_then(|words| words.iter().find(|word| !word.starts_with('-')));
+    args.value("-s --source").or(named.map(String::as_str)).is_some_and(|commit| commit != "HEAD")
 }
 
 /// The options of `subcommand` that take a value.
