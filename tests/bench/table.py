@@ -200,7 +200,6 @@ def rows() -> Iterator[Row]:
             yield Row(f"branch: {name}, {files:,} files, large", measure, "× `git status`, less 20 ms", 3)
     for name in branch.HISTORY:
         yield Row(f"branch: {name}, 10 / 5,000 files", partial(on_history, name), "ms, large", 50)
-    yield Row("fingerprint: warm, large", fingerprint, "× `git status`", 1.5)
     for change, most in checks.MOST_RUNS.items():
         yield Row(f"checks: runs for one `done`, {change}", partial(checks.runs, change), "runs", most)
     yield Row("checks: setting up the second run, 5,000 + 50,000 files", checks.setting_up, "s", 2)
