@@ -120,7 +120,7 @@ fn a_program_in_a_virtual_environment_is_called_by_its_full_path() {
     let command = format!("{} hook", fs::canonicalize(PACE).unwrap().display());
     assert!(rig.read(CLAUDE).contains(&command) && rig.read(".cursor/hooks.json").contains(&command));
     rig.pace("init --host codex --shared").ok();
-    assert!(rig.read(".codex/hooks.json").contains("; pace hook\""));
+    assert!(rig.read(".codex/hooks.json").contains("exec pace hook\""));
 }
 
 #[test]

@@ -10,7 +10,7 @@ pub const BARE_COMMAND: &str = "pace hook";
 /// One committed file serves sh and PowerShell, so this is both. A backslash escapes a quote only in sh: PowerShell
 /// runs the first half and takes the rest for a comment, while sh takes the first half for text to throw away.
 /// `pace hook` comes last because Cursor, which also runs Claude Code's hooks, may append the payload.
-pub const TOLERANT_COMMAND: &str = r#"echo "\" | Out-Null; try { pace hook } catch {}; exit 0 #" >/dev/null; command -v pace >/dev/null || exit 0; pace hook"#;
+pub const TOLERANT_COMMAND: &str = r#"echo "\" | Out-Null; try { pace hook } catch {}; exit 0 #" >/dev/null; command -v pace >/dev/null || exit 0; exec pace hook"#;
 
 /// Put before a line that prints a reply, this ends the command if there is a `pace`. It is both sh and PowerShell
 /// in the same way as [`TOLERANT_COMMAND`].
