@@ -47,6 +47,8 @@ class Agent:
     def stop(self, repeated: bool = False) -> Fields:
         if self.host == "cursor":
             return {"status": "completed", "loop_count": int(repeated)}
+        if self.host == "copilot":
+            return {"stop_hook_active": repeated, "stop_reason": "end_turn"}
         return {"stop_hook_active": repeated, "last_assistant_message": "That is in place. " * 20}
 
     def read(self, path: str) -> Call:
