@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from functools import partial
 
 import pytest
 
@@ -122,8 +123,9 @@ def test_pace_refuses_just_the_commands_that_really_change_the_project(box, pwsh
         box.write(name, text)
     box.output("pace", "init", "--host", "claude")
     box.commit(box.project)
+    copy = partial(shutil.copytree, box.project, ignore=shutil.ignore_patterns(".claude", "hooks"))
     cases = [
-        {"command": command.replace("⏎", "\n"), "dir": str(shutil.copytree(box.project, box.root / f"case{number}"))}
+        {"command": command.replace("⏎", "\n"), "dir": str(copy(box.root / f"case{number}"))}
         for number, command in enumerate(COMMANDS)
     ]
     box.write(box.root / "cases.json", cases)

@@ -42,8 +42,12 @@ def sh(tmp_path):
 @pytest.mark.parametrize(
     "script",
     [
-        pytest.param("pace start 1 && echo 2 >> app && echo 2 > notes && pace done && git add app .planning", id="stashed"),
-        pytest.param("pace done 1 && pace done 2 && pace close && echo 2 > notes && git add -A", id="closed, then edited"),
+        pytest.param(
+            "pace start 1 && echo 2 >> app && echo 2 > notes && pace done && git add app .planning", id="stashed"
+        ),
+        pytest.param(
+            "pace done 1 && pace done 2 && pace close && echo 2 > notes && git add -A", id="closed, then edited"
+        ),
         pytest.param(
             "git checkout -b side && pace done 1 && pace start 2 && git add -A && git commit -nm side"
             " && git checkout main && echo 2 > notes && git commit -am notes && git merge --no-commit side",
