@@ -29,7 +29,8 @@ fn every_screen() {
     snapshot("plans", terminal.shows("check stale"));
     snapshot("plan", terminal.press("\r").shows("Phase 3: 生成缩略图"));
     snapshot("approve", terminal.press("a").shows("Approve?"));
-    snapshot("block", terminal.press("nb等待设计").shows("> 等待设计"));
+    terminal.press("n").shows("What should the agent change?").press(ESCAPE).shows("a approve");
+    snapshot("block", terminal.press("b等待设计").shows("> 等待设计"));
     terminal.press(ESCAPE).shows("a approve");
     snapshot("agents", terminal.press("2j").shows("img/resize.txt"));
     snapshot("activity", terminal.press("3").shows("no-active-work"));
