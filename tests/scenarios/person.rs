@@ -159,3 +159,15 @@ fn help_opens_with_a_first_day_and_leaves_the_predecessors_words_out() {
         assert!(!help.contains(word) && !reference.contains(word), "{word}");
     }
 }
+
+#[test]
+fn a_fix_that_became_a_plan_is_shown_with_what_it_has_changed() {
+    let rig = Rig::project();
+    let agent = rig.agent("a");
+    agent
+        .shell("pace fix Small && python3 -c '[open(f\"src/{n}.c\", \"w\") for n in \"abcd\"]' && pace done")
+        .ran()
+        .exits(1);
+    let dialog = agent.shell("pace upgrade && pace approve").dialog.unwrap();
+    assert!(dialog.contains("changed so far: src/a.c, src/b.c, src/c.c, src/d.c"), "{dialog}");
+}

@@ -56,6 +56,10 @@ pub(super) fn ask(txn: &mut Txn, event: &ProjectEvent) -> Result<Ruling> {
             Some(Dialog { call: call_id(event).map(Into::into), request: Request::default(), ran: false });
         return Ok(Ruling::Pass);
     }
+    // The dialog names what the fix has changed, and a rehearsal takes no look of its own.
+    if event.commands.iter().any(|other| other.command == Subcommand::Upgrade) {
+        txn.catch_up()?;
+    }
     let may_be_passed_over = |other: &PaceCall| {
         other.command.facts().moves_work && (call.stage..call.position).contains(&other.position)
     };

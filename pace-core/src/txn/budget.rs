@@ -181,7 +181,7 @@ pub(crate) fn upgrade_hint(txn: &Txn) -> String {
         // The fix is not open yet, so there is nothing to upgrade.
         true => format!("Make a plan for it: `{pace} new \"title\" --task \"step\" && {pace} approve`."),
         false => {
-            format!("Run `{pace} upgrade` to turn it into a plan, with `{pace} approve` in the same call.")
+            format!("Run `{pace} upgrade` to turn it into a plan, and end that call with `{pace} approve`.")
         }
     }
 }

@@ -4,6 +4,7 @@ use camino::Utf8Path;
 
 use super::Txn;
 use crate::Result;
+use crate::base::frame::first_of;
 use crate::base::pattern::in_patterns;
 use crate::base::text::{escape_for_model, excerpt};
 use crate::decisions::Decision;
@@ -11,7 +12,9 @@ use crate::decisions::recall::Lookup;
 use crate::project::changes::Effect;
 use crate::project::loaded_plan::LoadedPlan;
 use crate::project::location::Role;
+use crate::records::proof::ApprovalKind;
 use crate::state::shared::{Pause, Rejection};
+use crate::state::touches::Owner;
 use crate::verdict::approval::Request;
 
 impl Txn<'_> {
@@ -19,6 +22,17 @@ impl Txn<'_> {
     pub(super) fn request_to_show(&self, loaded: &LoadedPlan) -> Result<Request> {
         let mut request = self.pending_request(loaded)?;
         request.file = self.project.shown(&loaded.location.file(Role::Plan)).to_string();
+        // A phase that began as a fix has no tasks, so what it has done is all that tells of it.
+        for item in request
+            .items
+            .iter_mut()
+            .filter(|item| item.matter == ApprovalKind::Scope && item.tasks.is_empty())
+        {
+            let changed = self.changed_names(&Owner::phase(&loaded.location.id, &item.phase));
+            let names = first_of(changed.into_iter(), 8, "files").join(", ");
+            item.shown
+                .extend((!names.is_empty()).then(|| format!("changed so far: {}", excerpt(&names, 300))));
+        }
         if !request.items.is_empty() {
             let line =
                 |decision: &Decision| excerpt(&format!("{}: {}", decision.id, decision.statement), 200);
