@@ -19,6 +19,7 @@ from .models import (
     Asked,
     Attest,
     Attestation,
+    BranchRequest,
     Completion,
     Config,
     Decided,
@@ -29,6 +30,7 @@ from .models import (
     Judgement,
     Language,
     LogEntry,
+    LogTotals,
     Migrated,
     NewLayout,
     NoteKind,
@@ -120,22 +122,35 @@ class Commands(Connection):
         *,
         all: bool = False,
         note: str | None = None,
+        tests_changed: str | None = None,
         unchecked: str | None = None,
         on_output: Output | None = None,
         cancel: Flag | None = None,
     ) -> Completion:
         """Runs the check, and completes the fix or phase if it passes; or ticks a task. `all`: Tick the
         phase's open tasks too. `id`: A phase such as "2", or a task such as "2.1". By default, the work in
-        hand. `note`: A line for the journal. `unchecked`: Why a check that was already failing is left out.
-        A person has to approve that.
+        hand. `note`: A line for the journal. `tests_changed`: Why the tests as they stood are meant to
+        fail. A person has to approve that. `unchecked`: Why a check that was already failing is left out. A
+        person has to approve that.
         """
         return self._call(
-            Completion, "done", watching(on_output, cancel), all=all, id=id, note=note, unchecked=unchecked
+            Completion,
+            "done",
+            watching(on_output, cancel),
+            all=all,
+            id=id,
+            note=note,
+            tests_changed=tests_changed,
+            unchecked=unchecked,
         )
 
-    def verify(self, *, on_output: Output | None = None, cancel: Flag | None = None) -> Completion:
-        """Runs each check that has not passed on the tree as it is."""
-        return self._call(Completion, "verify", watching(on_output, cancel))
+    def verify(
+        self, *, tests_changed: str | None = None, on_output: Output | None = None, cancel: Flag | None = None
+    ) -> Completion:
+        """Runs each check that has not passed on the tree as it is. `tests_changed`: Why the tests as they
+        stood are meant to fail. A person has to approve that.
+        """
+        return self._call(Completion, "verify", watching(on_output, cancel), tests_changed=tests_changed)
 
     def block(self, question: str, id: str | None = None) -> Receipt:
         """Blocks a phase on a question for the person; with no id, the one in hand."""
@@ -192,6 +207,32 @@ class Commands(Connection):
         """
         return self._call(Receipt, "approve", request=request)
 
+    def reject(self, comment: str = "") -> Receipt:
+        """Records a person's no to what waits for approval. The agent is given `comment`."""
+        return self._call(Receipt, "reject", comment=comment)
+
+    def pause(self, seconds: int | None = None) -> Receipt:
+        """Has the hooks let everything pass in this checkout for `seconds`, or for an hour. Never give an
+        agent a tool that calls this.
+        """
+        return self._call(Receipt, "pause", seconds=seconds)
+
+    def resume(self) -> Receipt:
+        """Ends a pause."""
+        return self._call(Receipt, "resume")
+
+    def pending_on_branch(self, *, since: str = "") -> BranchRequest:
+        """Gives the branch's changes to settings and tests that wait for a person. It runs the project's
+        checks. `since`: The revision that the branch started from. By default, pace finds it.
+        """
+        return self._call(BranchRequest, "pending_on_branch", since=since)
+
+    def approve_branch(self, request: BranchRequest, *, reason: str | None = None) -> Receipt:
+        """Records that a person, having seen `request`, agreed to it. Never give an agent a tool that calls
+        this. `reason`: Why the tests changed.
+        """
+        return self._call(Receipt, "approve_branch", reason=reason, request=request)
+
     def decide(
         self,
         id: str,
@@ -223,7 +264,9 @@ class Commands(Connection):
         return self._call(Decided, "retire", id=id, reason=reason)
 
     def why(self, words: str = "", *, limit: int | None = None) -> Answer:
-        """Searches the decisions by words or by path; with no words, gives the newest."""
+        """Searches the decisions by words or by path; with no words, gives the newest. For a path or
+        `path:line`, also gives the work that changed it.
+        """
         return self._call(Answer, "why", limit=limit, words=words)
 
     def note(self, text: str, kind: NoteKind = NoteKind.PROGRESS, *, resolution: str | None = None) -> Receipt:
@@ -257,8 +300,8 @@ class Commands(Connection):
         return self._call(tuple[PlanLine, ...], "list", all=all)
 
     def report(self, *, since: str | None = None) -> Report:
-        """Gives an account of the plan: phases, checks, approvals, files, decisions and events. `since`: Count
-        every file that differs from the merge base with this revision.
+        """Gives an account of the branch, or of the plan: phases, fixes, checks, approvals, files, decisions
+        and events. `since`: The revision that the branch started from. By default, pace finds it.
         """
         return self._call(Report, "report", since=since)
 
@@ -266,27 +309,45 @@ class Commands(Connection):
         """Gives the report as Markdown for a pull request, or as one HTML page."""
         return self._call(str, "render_report", format=format, since=since)
 
-    def log(self, count: int = 20) -> tuple[LogEntry, ...]:
-        """Gives the latest refusals, holds, warnings, fixes and failures, oldest first."""
-        return self._call(tuple[LogEntry, ...], "log", count=count)
+    def log(self, count: int = 20, *, since: str | None = None) -> tuple[LogEntry, ...]:
+        """Gives the latest events of all plans and fixes, with the refusals, holds, warnings and failures,
+        oldest first. `since`: A date, `today`, `yesterday`, or a time ago such as `3d`.
+        """
+        return self._call(tuple[LogEntry, ...], "log", count=count, since=since)
+
+    def log_totals(self, *, since: str | None = None) -> LogTotals:
+        """Counts the work done, the checks that failed, the cheats stopped and the refusals."""
+        return self._call(LogTotals, "log_totals", since=since)
 
     def check_complete(
         self,
         file: StrPath | None = None,
         *,
         all: bool = False,
+        git_hook: bool = False,
         run: bool = False,
         since: str | None = None,
+        tests_changed: str | None = None,
         on_output: Output | None = None,
         cancel: Flag | None = None,
     ) -> Judgement:
         """Says whether the plan is complete, and what is left. Writes nothing. `all`: Judge every open plan.
-        `file`: Judge this plan file, or the plan in this directory. `run`: Run the checks, and trust no
-        recorded result. `since`: Judge only the phases started or completed since the merge base with this
-        revision.
+        `file`: Judge this plan file, or the plan in this directory. `git_hook`: With `since`: run the
+        checks of its phases that have not passed on the files as they are. `run`: Run the checks, and trust
+        no recorded result. `since`: Judge the branch since the merge base with this revision. If it is
+        empty, pace finds the base. `tests_changed`: With `since` and `run`: accept, for this reason and
+        this once, that the tests as they stood fail.
         """
         return self._call(
-            Judgement, "check_complete", watching(on_output, cancel), all=all, file=file, run=run, since=since
+            Judgement,
+            "check_complete",
+            watching(on_output, cancel),
+            all=all,
+            file=file,
+            git_hook=git_hook,
+            run=run,
+            since=since,
+            tests_changed=tests_changed,
         )
 
     def resolve_plan(self) -> Resolved | None:

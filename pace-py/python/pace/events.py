@@ -333,6 +333,8 @@ class Stop(Event):
     """Why it stops."""
     repeated: bool = field(default=False, kw_only=True)
     """An earlier stop in this turn was held."""
+    tasks: Sequence[str] = field(default=(), kw_only=True)
+    """The host's ids for the background tasks that are running, where it gives them."""
 
 
 @dataclass(frozen=True)

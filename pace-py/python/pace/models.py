@@ -13,6 +13,7 @@ from pathlib import Path
 from ._wire import Word, call
 
 __all__ = [
+    "Account",
     "Activation",
     "Answer",
     "Appended",
@@ -24,12 +25,19 @@ __all__ = [
     "Attestation",
     "Attested",
     "Block",
+    "BranchCheck",
+    "BranchRequest",
+    "ChangedExpectation",
     "ChangedFile",
+    "ChangedSetting",
+    "ChangedTestFile",
+    "ChangedTests",
     "Channel",
     "CheckRun",
     "Closing",
     "Completion",
     "Config",
+    "Consent",
     "Decided",
     "Decision",
     "Doctrine",
@@ -38,7 +46,11 @@ __all__ = [
     "FileKind",
     "Finished",
     "Fix",
+    "FixRecord",
+    "FixReport",
     "Holding",
+    "Hollow",
+    "Hunk",
     "Imported",
     "ImportedPlan",
     "Initialized",
@@ -49,8 +61,11 @@ __all__ = [
     "Layout",
     "Lease",
     "Level",
+    "LineCommit",
+    "LineCounts",
     "LogEntry",
     "LogKind",
+    "LogTotals",
     "Matter",
     "Migrated",
     "Mode",
@@ -58,15 +73,21 @@ __all__ = [
     "NewLayout",
     "NewPhase",
     "NoteKind",
+    "OldTests",
+    "OldTestsOutcome",
     "Open",
     "Overview",
     "Passage",
+    "Past",
+    "PastWork",
     "PathPatterns",
     "Phase",
+    "PhaseChange",
     "PhaseReport",
     "PhaseView",
     "Plan",
     "PlanLine",
+    "PlanReport",
     "PlanView",
     "Planning",
     "Predecessor",
@@ -84,6 +105,7 @@ __all__ = [
     "ReportFormat",
     "Resolved",
     "Rule",
+    "SettingChange",
     "Spend",
     "Stage",
     "Standing",
@@ -94,11 +116,267 @@ __all__ = [
     "Switch",
     "Task",
     "Template",
+    "TestCounts",
     "Tidying",
     "Unchecked",
+    "UnmergedWork",
+    "Unplanned",
     "Verdict",
     "Why",
+    "WorkId",
 ]
+
+
+class FileKind(Word):
+    """What a file is for."""
+
+    SOURCE = "source"
+    """Anything that is none of the others."""
+    HARNESS = "harness"
+    """It decides which tests run and whether they fail: a runner's settings, or a script that the check
+    names.
+    """
+    TEST = "test"
+    """A test, or its helper, fixture, golden file or snapshot."""
+    PROSE = "prose"
+    """A README, a changelog or the text of the docs."""
+    GENERATED = "generated"
+    """A lock file, a binary, or a file marked `linguist-generated`."""
+    PLANNING = "planning"
+    """A plan, a spec or a decision record."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class WorkId:
+    """A phase or a fix."""
+
+    plan: str | None
+    """The id of the phase's plan; `None` for a fix."""
+    id: str
+    """The id of the phase or fix."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class LineCounts:
+    """How many lines a change adds and removes."""
+
+    added: int
+    """Those added."""
+    removed: int
+    """Those removed."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChangedFile:
+    """One file that was changed."""
+
+    path: str
+    """Its path from the project's root."""
+    kind: FileKind
+    """What it is for."""
+    work: tuple[WorkId, ...]
+    """The work that changed it. With none, it is unplanned."""
+    phases: tuple[str, ...]
+    """The ids of the phases among that work."""
+    in_scope: bool | None
+    """Whether their `Files` cover it, as they were approved; `None` where they name no files."""
+    lines: LineCounts | None
+    """The size of the change. Only a report on a branch gives it, and not for a binary or in a very large
+    diff.
+    """
+
+
+@dataclass(frozen=True, kw_only=True)
+class FixReport:
+    """One fix."""
+
+    id: str
+    """The name of its record."""
+    title: str
+    """Its title, or else a name made of its files."""
+    at: datetime.datetime
+    """When it began to change files."""
+    reverted: bool
+    """Nothing that it changed differs any more."""
+    unchecked: str | None
+    """Why it was closed without its check, if that was asked for."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChangedSetting:
+    """One of pace's settings that the branch changed."""
+
+    key: str
+    """Its name, such as `verify` or `rules.weakened`."""
+    old: str | None
+    """Its old value as JSON; `None` if it had none."""
+    new: str | None
+    """Its new value, in the same form."""
+    file: str
+    """The file of settings."""
+    approved: bool
+    """A person's yes is recorded on the branch. Otherwise it is judged by the old value."""
+    who: str | None
+    """The name that git knew that person by."""
+
+
+@dataclass(frozen=True)
+class Hunk:
+    """Lines of the standard, and what has taken their place."""
+
+    line: int
+    """Where it is in the changed file, from 1."""
+    after: str
+    """The line before it, by which it is found again."""
+    removed: Sequence[str]
+    """The old lines."""
+    added: Sequence[str]
+    """The new lines."""
+
+
+@dataclass(frozen=True)
+class ChangedTestFile:
+    """How one file of the standard was changed."""
+
+    path: str
+    """Its path from the project's root."""
+    is_new: bool
+    """The standard lacks it."""
+    hunks: Sequence[Hunk]
+    """The changes. A binary or a very large change has none."""
+    hash: str | None = field(default=None, kw_only=True)
+    """A hash of its new content; `None` if it is gone."""
+
+
+class Consent(Word):
+    """What lets changed tests through."""
+
+    RECORDED = "recorded"
+    """A person's yes is recorded on the branch."""
+    THIS_RUN = "this_run"
+    """`--tests-changed` was given for this run."""
+    NOT_NEEDED = "not_needed"
+    """The settings ask for none."""
+    MISSING = "missing"
+    """Nothing does."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChangedExpectation:
+    """A change to the tests under which old ones fail."""
+
+    reason: str
+    """Why the behaviour changed."""
+    approved: bool
+    """A person agreed. Otherwise approval was off, or it has yet to be asked for."""
+    ts: datetime.datetime
+    """When it was recorded."""
+    failing: tuple[str, ...]
+    """The old tests that fail, where the runner names them."""
+    files: tuple[ChangedTestFile, ...]
+    """The files of the standard that changed."""
+    consent: Consent
+    """What lets it through."""
+    who: str | None = None
+    """The name that git knew that person by."""
+
+
+class Hollow(Word):
+    """Why a check that exited with 0 has not passed."""
+
+    NO_TESTS = "no_tests"
+    """Its runner ran no test."""
+    HIDDEN_FAILURE = "hidden_failure"
+    """Its runner's last word was that tests failed."""
+    CUT_SHORT = "cut_short"
+    """Its runner was ended before it had finished."""
+
+
+class OldTestsOutcome(Word):
+    """Whether the tests as they stood still hold."""
+
+    HELD = "held"
+    """They pass or, where they could not be run, the change takes nothing from them."""
+    WEAKENED = "weakened"
+    """They fail or, where they could not be run, the change may weaken them. The work stays open."""
+    ACCEPTED = "accepted"
+    """The same, but a person agreed to the change, or approval is off and the reason was recorded."""
+    WARNED = "warned"
+    """The same, but the rule `weakened` only warns."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class OldTests:
+    """The second run of a check, on the new code with the standard put back."""
+
+    outcome: OldTestsOutcome
+    """How it came out."""
+    seal: str
+    """A hash of the changes to the standard, which is what a person's yes is given to."""
+    files: tuple[str, ...]
+    """The first of the files that those are in."""
+    doubt: str | None = None
+    """Why the run shows nothing, if it does not."""
+    failing: tuple[str, ...] = ()
+    """The first of the old tests that fail, where the runner names them."""
+    reason: str | None = None
+    """Why the behaviour was meant to change, where that was said."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TestCounts:
+    """How the tests of one run of a check came out."""
+
+    passed: int
+    """Those that passed. Without `-v`, Go tells only of whole packages."""
+    failed: int
+    """Those that failed, or could not be loaded."""
+    skipped: int
+    """Those that were skipped, or expected to fail."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class BranchCheck:
+    """One check that was run."""
+
+    command: str
+    """The command."""
+    exit: int | None
+    """Its exit code; `None` if it timed out or was killed."""
+    millis: int
+    """How long it took."""
+    tree: str | None
+    """The fingerprint of the tree; `None` if the check kept changing it."""
+    passed: bool
+    """Whether it passed, and the tests as they stood did too."""
+    result: str
+    """How it ended, in words."""
+    hollow: Hollow | None = None
+    """Why its exit code of 0 is no pass, if it is none."""
+    old_tests: OldTests | None = None
+    """How the tests as they stood did, if the change touched them."""
+    tests: TestCounts | None = None
+    """How its tests came out, where a well-known runner said."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Account:
+    """An account of what was changed."""
+
+    base: str | None
+    """The revision that the branch is compared with; `None` in a report on one plan."""
+    files: tuple[ChangedFile, ...]
+    """The files that were changed, other than plans and pace's own."""
+    fixes: tuple[FixReport, ...]
+    """The fixes, oldest first."""
+    settings: tuple[ChangedSetting, ...]
+    """The settings that were changed."""
+    changed_tests: tuple[ChangedExpectation, ...]
+    """The changes to the tests under which old ones fail."""
+    checks: tuple[BranchCheck, ...]
+    """The checks that were run for this verdict."""
+    problems: tuple[str, ...]
+    """What could not be read, and was passed over."""
 
 
 class Activation(Word):
@@ -126,6 +404,8 @@ class Decision:
     """Why."""
     action: str
     """What to do because of it."""
+    corrections: tuple[str, ...]
+    """What the user has put right about it since."""
     paths: tuple[str, ...]
     """Patterns of the paths that it concerns."""
     supersedes: tuple[str, ...]
@@ -140,23 +420,54 @@ class Decision:
     """The file that it is in, from the project's root."""
 
 
-class FileKind(Word):
-    """What a file is for."""
+@dataclass(frozen=True, kw_only=True)
+class LineCommit:
+    """The commit that last changed a line."""
 
-    SOURCE = "source"
-    """Anything that is none of the others."""
-    HARNESS = "harness"
-    """It decides which tests run and whether they fail: a runner's settings, or a script that the check
-    names.
-    """
-    TEST = "test"
-    """A test, or its helper, fixture, golden file or snapshot."""
-    PROSE = "prose"
-    """A README, a changelog or the text of the docs."""
-    GENERATED = "generated"
-    """A lock file, a binary, or a file marked `linguist-generated`."""
-    PLANNING = "planning"
-    """A plan, a spec or a decision record."""
+    id: str
+    """Git's name for it."""
+    author: str
+    """Its author."""
+    at: datetime.datetime
+    """When it was written."""
+    subject: str
+    """The first line of its message."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PastWork:
+    """A phase or fix that changed a file."""
+
+    id: str
+    """The id of the phase or fix."""
+    title: str
+    """Its title."""
+    plan: str | None
+    """The id of the phase's plan; `None` for a fix."""
+    plan_title: str | None
+    """That plan's title."""
+    goal: str | None
+    """That plan's goal."""
+    at: datetime.datetime
+    """When its change was recorded."""
+    approval: str | None
+    """Who approved the phase, how and when."""
+    decisions: tuple[Decision, ...]
+    """The decisions made during it that are still in force."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Past:
+    """The past of a file, or of one line."""
+
+    line: int | None
+    """The line, where one was asked about."""
+    commit: LineCommit | None
+    """The commit that last changed that line, unless it is not committed."""
+    work: tuple[PastWork, ...]
+    """The phases and fixes that changed it, the latest first."""
+    left_out: int
+    """How many more there are."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -171,6 +482,8 @@ class Answer:
     """For each file that cannot be read, its name, the cause and the cure."""
     kind: FileKind | None = None
     """What the file is for, where the question was a path."""
+    past: Past | None = None
+    """The work that changed it, where the question was a path."""
 
 
 class Matter(Word):
@@ -184,8 +497,12 @@ class Matter(Word):
     """Completing a phase without its check."""
     REMOVAL = "removal"
     """Taking an approved phase out of the plan."""
+    SETTINGS = "settings"
+    """Letting a command's change to pace's own settings or records count."""
     ABANDON = "abandon"
     """Closing the plan unfinished."""
+    TESTS_CHANGED = "tests_changed"
+    """Changing tests so that the old ones fail."""
 
 
 class Channel(Word):
@@ -223,8 +540,16 @@ class Approval:
     """Its title then."""
     by: Channel
     """How the person agreed."""
+    check: str | None = None
+    """The project's checks then, where the phase had none of its own."""
+    files: tuple[str, ...] = ()
+    """Its files then."""
+    goal: str | None = None
+    """A hash of the words of the plan's goal then. Version 0.1.0 bound neither this nor `check`."""
     revision: int = 0
     """One more than that of the answer about this phase which it replaces."""
+    tasks: tuple[str, ...] = ()
+    """Its tasks then. Later ones need no approval, and the report shows them."""
     verify: str | None = None
     """Its own check then."""
     who: str | None = None
@@ -243,6 +568,12 @@ class Evidence:
     """How long it took."""
     tree: str | None
     """The fingerprint of the tree; `None` if the check kept changing it."""
+    hollow: Hollow | None = None
+    """Why its exit code of 0 is no pass, if it is none."""
+    old_tests: OldTests | None = None
+    """How the tests as they stood did, if the change touched them."""
+    tests: TestCounts | None = None
+    """How its tests came out, where a well-known runner said."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -318,6 +649,8 @@ class Appended:
     """What happened, on one line."""
     files: tuple[str, ...]
     """The files concerned."""
+    by: str | None = None
+    """The agent behind an event in the main ledger, as a person is shown it."""
     proof: Proof | None = None
     """The approval or evidence that it carries."""
 
@@ -340,6 +673,10 @@ class ApprovalItem:
     """The check that applies to it."""
     detail: str | None = field(default=None, kw_only=True)
     """The reason given, or what changed since the last approval."""
+    goal: str | None = field(default=None, kw_only=True)
+    """A hash of the plan's goal, which a yes to a phase binds too."""
+    shown: Sequence[str] = field(default=(), kw_only=True)
+    """For changed tests: the old ones that fail, and the hunks."""
     tasks: Sequence[str] = field(default=(), kw_only=True)
     """The phase's tasks, apart from those that were set aside."""
 
@@ -349,13 +686,19 @@ class ApprovalRequest:
     """All that waits for a person in one plan."""
 
     plan: str
-    """The plan's id."""
+    """The plan's id. Changed tests are asked about by themselves, and then this is empty."""
     title: str
     """Its title."""
     items: Sequence[ApprovalItem]
     """What is asked."""
+    decisions: Sequence[str] = field(default=(), kw_only=True)
+    """The decisions that bear on what is asked, one line each."""
+    file: str = field(default="", kw_only=True)
+    """The plan's file, from the project's root. This and `decisions` are filled in where a person is to
+    read it.
+    """
     goal: str | None = field(default=None, kw_only=True)
-    """Its goal, the first time that anything in it is approved."""
+    """Its goal."""
 
     def __bool__(self) -> bool:
         return bool(self.items)
@@ -369,13 +712,19 @@ class Asked:
     """What came of asking."""
 
     plan: str
-    """The plan's id."""
+    """The plan's id. Changed tests are asked about by themselves, and then this is empty."""
     title: str
     """Its title."""
     goal: str | None
-    """Its goal, the first time that anything in it is approved."""
+    """Its goal."""
     items: tuple[ApprovalItem, ...]
     """What is asked."""
+    file: str
+    """The plan's file, from the project's root. This and `decisions` are filled in where a person is to
+    read it.
+    """
+    decisions: tuple[str, ...]
+    """The decisions that bear on what is asked, one line each."""
     waiting: bool
     """A person has yet to answer."""
     next: str
@@ -422,16 +771,44 @@ class Attestation:
     """How the plan stands with it."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class ChangedFile:
-    """One file that was changed."""
+@dataclass(frozen=True)
+class SettingChange:
+    """One setting that was changed."""
 
-    path: str
-    """Its path from the project's root."""
-    phases: tuple[str, ...]
-    """The ids of the phases that changed it; none if only git knows of the change."""
-    in_scope: bool | None
-    """Whether their `Files` cover it; `None` where they name no files."""
+    key: str
+    """Its name, such as `verify` or `rules.weakened`."""
+    new: str | None = field(default=None, kw_only=True)
+    """Its new value, in the same form."""
+    old: str | None = field(default=None, kw_only=True)
+    """Its old value as JSON; `None` if it had none."""
+
+
+@dataclass(frozen=True)
+class ChangedTests:
+    """A change to the tests that was meant, although old tests fail under it."""
+
+    reason: str
+    """Why the behaviour changed."""
+    approved: bool
+    """A person agreed. Otherwise approval was off, or it has yet to be asked for."""
+    ts: datetime.datetime
+    """When it was recorded."""
+    failing: Sequence[str]
+    """The old tests that fail, where the runner names them."""
+    files: Sequence[ChangedTestFile]
+    """The files of the standard that changed."""
+    who: str | None = field(default=None, kw_only=True)
+    """The name that git knew that person by."""
+
+
+@dataclass(frozen=True)
+class BranchRequest:
+    """What on a branch waits for a person, apart from its plans."""
+
+    settings: Sequence[SettingChange]
+    """The settings that it changed."""
+    tests: Sequence[ChangedTests]
+    """Its changes to the tests, under which old ones fail."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -447,13 +824,21 @@ class CheckRun:
     tree: str | None
     """The fingerprint of the tree; `None` if the check kept changing it."""
     passed: bool
-    """Whether it passed, on a tree that held still."""
+    """Whether it passed, on a tree that held still, and the tests as they stood did too."""
     result: str
     """How it ended, in words."""
     tail: str
-    """The end of its output."""
+    """The end of its output, or that of the old tests where they failed."""
     log: Path | None
-    """The file with its output, in local state."""
+    """The file with that output, in local state."""
+    changes: tuple[ChangedTestFile, ...] = ()
+    """How the tests were changed, where the old ones do not hold."""
+    hollow: Hollow | None = None
+    """Why its exit code of 0 is no pass, if it is none."""
+    old_tests: OldTests | None = None
+    """How the tests as they stood did, if the change touched them."""
+    tests: TestCounts | None = None
+    """How its tests came out, where a well-known runner said."""
 
 
 class Status(Word):
@@ -520,6 +905,8 @@ class Judgement:
     """Each of them."""
     reasons: tuple[str, ...]
     """What keeps the verdict from being complete."""
+    branch: Account | None = None
+    """The rest of what was judged, where that was a branch."""
 
     def __bool__(self) -> bool:
         return self.verdict is Verdict.COMPLETE
@@ -531,6 +918,8 @@ class Completion:
 
     passed: bool
     """Every check that ran passed."""
+    waiting: bool
+    """Only changed tests are in the way, and they wait for a person's approval."""
     plan: str | None
     """The plan concerned; `None` for a fix."""
     id: str | None
@@ -576,7 +965,7 @@ class Strictness(Word):
     STANDARD = "standard"
     """The default."""
     STRICT = "strict"
-    """Scope and untracked changes are refused too, and fixes need their check."""
+    """Edits outside a phase's files are refused too, and no fix may leave out its check."""
 
 
 class Switch(Word):
@@ -586,6 +975,15 @@ class Switch(Word):
     """It applies."""
     OFF = "off"
     """It does not apply."""
+
+
+class Unplanned(Word):
+    """What a branch's verdict makes of a file that no fix or phase changed."""
+
+    LIST = "list"
+    """It is named, and passes."""
+    FAIL = "fail"
+    """The branch fails."""
 
 
 class Planning(Word):
@@ -674,8 +1072,14 @@ class Config:
     """Whether work waits for a person's approval."""
     fix_files: int
     """How many files a fix may change."""
-    fix_edits: int
-    """How many edits a fix may make."""
+    fix_lines: int
+    """How many lines a fix may change."""
+    fix_edits: int | None
+    """How many edits a fix may make, if that is limited too."""
+    base: str
+    """The branch that others start from. Empty for the nearest of the upstream and the default branch."""
+    unplanned: Unplanned
+    """What a branch's verdict makes of a file that no fix or phase changed."""
     planning: Planning
     """Which work is planned first."""
     questions: Inquiry
@@ -757,18 +1161,40 @@ class Spend:
     """The files, from the project's root."""
     edits: int
     """The tool calls that changed them."""
+    lines: int
+    """The lines that they changed, at most. Only a fix counts these."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class FixRecord:
+    """What one fix changed."""
+
+    ts: datetime.datetime
+    """When it began to change files."""
+    files: tuple[str, ...]
+    """The files that it changed, from the project's root."""
+    partial: bool = False
+    """A program may have changed more. Whatever was committed together with this line is the fix's too."""
+    title: str | None = None
+    """What it was for, if it was given a title."""
+    unchecked: str | None = None
+    """Why it was closed without its check, if that was asked for."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Fix:
     """Small work, with no plan files and a budget."""
 
+    id: int
+    """Tells it from other fixes, whatever its title."""
     title: str
     """What it is for."""
     lease: Lease
     """Whose it is."""
     spend: Spend
     """What it has changed."""
+    record: FixRecord | None = None
+    """Its tracked record, as that was last written."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -777,6 +1203,8 @@ class Holding:
 
     holder: str | None
     """The agent's name, or else its session."""
+    name: str | None
+    """The agent, as a person is shown it."""
     plan: str | None
     """The plan's id; `None` for a fix."""
     phase: str | None
@@ -794,7 +1222,9 @@ class Holding:
     changed: Spend
     """What has been changed for it."""
     budget: int | None
-    """How many edits it may make, if it is a fix."""
+    """How many edits it may make, if it is a fix and the settings limit that."""
+    most_files: int | None
+    """How many files of code it may change, if it is a fix."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -891,6 +1321,18 @@ class LogKind(Word):
     """A rule warned."""
     FIX = "fix"
     """A fix was opened or closed."""
+    PAUSE = "pause"
+    """A person paused pace, or the pause ended."""
+    PLAN = "plan"
+    """A plan was made or closed."""
+    PHASE = "phase"
+    """A phase was started, blocked, skipped or parked."""
+    APPROVED = "approved"
+    """A person said yes."""
+    FAILED = "failed"
+    """A check failed."""
+    DONE = "done"
+    """A phase was completed, or a fix made its change."""
     ERROR = "error"
     """pace itself failed."""
 
@@ -905,10 +1347,32 @@ class LogEntry:
     """What sort of event."""
     message: str
     """What happened."""
+    agent: str | None = None
+    """Its agent, as a person is shown it."""
+    plan: str | None = None
+    """The id of the plan whose ledger has it."""
     rule: str | None = None
     """The rule behind it, if one is."""
     session: str | None = None
     """In which session."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class LogTotals:
+    """How much has happened."""
+
+    entries: int
+    """The entries of the log."""
+    phases_done: int
+    """The times that a phase was completed."""
+    fixes_done: int
+    """The fixes that changed something."""
+    checks_failed: int
+    """The runs of a check that failed."""
+    cheats_stopped: int
+    """The times that changed tests hid a failure of the old ones, and nobody went on to accept that."""
+    refusals: int
+    """The tool calls that were refused and the stops that were held."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -1032,7 +1496,7 @@ class PhaseView:
     files: tuple[str, ...]
     """Globs for the files that it may change."""
     verify: str | None
-    """The command that checks it, when `Verify` is exactly one code span."""
+    """The command that checks it, which its `Verify` lines state."""
     depends_on: tuple[str, ...]
     """The ids of the phases that come first."""
     note: str | None
@@ -1043,6 +1507,8 @@ class PhaseView:
     """What stands behind it, once it is complete."""
     holder: str | None
     """The live agent that holds it, by its name or else its session."""
+    holder_name: str | None
+    """That agent, as a person is shown it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -1074,6 +1540,22 @@ class PlanView:
 
 
 @dataclass(frozen=True, kw_only=True)
+class UnmergedWork:
+    """Work that a linked worktree has finished, and that this checkout does not have yet."""
+
+    worktree: Path
+    """The worktree."""
+    plan: str | None
+    """The plan's id; `None` for a fix."""
+    phase: str | None
+    """The phase's id."""
+    title: str
+    """The title of the phase or fix."""
+    status: Status
+    """Its status there."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Overview:
     """Where the caller's work stands."""
 
@@ -1081,14 +1563,22 @@ class Overview:
     """The project's root."""
     activation: Activation
     """How far pace acts there."""
+    paused_until: datetime.datetime | None
+    """When the pause ends, if a person has paused pace here."""
     stage: Stage | None
     """The stage that the work is in; `None` when there is none to do."""
     fix: Fix | None
     """The caller's open fix."""
     plan: PlanView | None
     """The caller's plan."""
+    unmerged: tuple[UnmergedWork, ...]
+    """What other worktrees have finished, and this checkout does not have yet."""
     next: str
     """What to do next."""
+    notices: tuple[str, ...] = ()
+    """What else changes how the rules apply: a merge that is under way, or settings that wait for a
+    person.
+    """
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -1140,11 +1630,24 @@ class Phase:
     files: tuple[str, ...]
     """Globs for the files that it may change."""
     verify: str | None
-    """The command that checks it, when `Verify` is exactly one code span."""
+    """The command that checks it, which its `Verify` lines state."""
     depends_on: tuple[str, ...]
     """The ids of the phases that come first."""
     note: str | None
     """The text after the status, such as why it is blocked."""
+
+
+class PhaseChange(Word):
+    """What became of a phase's change."""
+
+    PRESENT = "present"
+    """The report's files have it."""
+    REVERTED = "reverted"
+    """It changed files, and none of them differs any more."""
+    NOTHING = "nothing"
+    """pace completed it with no file changed."""
+    UNKNOWN = "unknown"
+    """No change is recorded: it is not finished, or was ticked off by hand."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -1164,19 +1667,31 @@ class PhaseReport:
     files: tuple[str, ...]
     """Globs for the files that it may change."""
     verify: str | None
-    """The command that checks it, when `Verify` is exactly one code span."""
+    """The command that checks it, which its `Verify` lines state."""
     depends_on: tuple[str, ...]
     """The ids of the phases that come first."""
     note: str | None
     """The text after the status, such as why it is blocked."""
+    plan: str
+    """The plan's id."""
+    on_branch: bool
+    """It is part of the branch's work. In a report on one plan, every phase is."""
     approved: bool | None
     """Whether a person has agreed to it as it stands; `None` where approval is off."""
     check: str | None
     """The check that applies to it."""
     evidence: Standing | None
-    """What stands behind it, once it is complete. In a closed plan, as at the last check."""
+    """What stands behind it, once it is complete. In a report on a closed plan, as at the last check."""
     last_run: Evidence | None
     """The latest run of its check: for the phase itself, until it is complete."""
+    change: PhaseChange
+    """What became of its change."""
+    added_tasks: tuple[str, ...]
+    """The tasks that it has gained since it was approved."""
+    dropped_tasks: tuple[str, ...]
+    """The tasks that were approved, and are gone."""
+    widened_files: tuple[str, ...]
+    """The patterns that its `Files` have gained since it was approved. `**` if the line is gone."""
     agents: tuple[str, ...]
     """The agents that worked on it."""
     started: datetime.datetime | None
@@ -1236,6 +1751,22 @@ class PlanLine:
 
 
 @dataclass(frozen=True, kw_only=True)
+class PlanReport:
+    """One plan in a report."""
+
+    id: str
+    """Its id."""
+    title: str
+    """Its title."""
+    goal: str | None
+    """Its goal."""
+    closed: bool
+    """It has been closed."""
+    abandoned: bool
+    """It was closed unfinished."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Queued:
     """One phase that is left."""
 
@@ -1280,7 +1811,7 @@ class Recap:
     ahead: tuple[str, ...]
     """Where am I going? Blocked and skipped phases are here too."""
     learned: tuple[str, ...]
-    """What have I learned? Open findings, corrections, findings, errors and the newest decisions."""
+    """What have I learned? Open findings, corrections, findings, errors and the standing decisions."""
     done: tuple[str, ...]
     """What have I done? The latest first."""
     unrecorded: tuple[str, ...]
@@ -1323,6 +1854,8 @@ class Record:
     """What happened, on one line."""
     files: tuple[str, ...]
     """The files concerned."""
+    by: str | None = None
+    """The agent behind an event in the main ledger, as a person is shown it."""
     proof: Proof | None = None
     """The approval or evidence that it carries."""
 
@@ -1353,32 +1886,46 @@ class Related:
 
 @dataclass(frozen=True, kw_only=True)
 class Report:
-    """An account of one plan."""
+    """An account of a branch, or of one plan."""
 
     plan: str
-    """The plan's id."""
+    """The id of its first plan; empty if it has none."""
     title: str
-    """Its title."""
+    """That plan's title."""
     goal: str | None
-    """Its goal."""
+    """That plan's goal."""
     closed: bool
-    """It has been closed."""
+    """That plan has been closed."""
     verdict: Verdict
-    """Its verdict."""
+    """The verdict."""
     reasons: tuple[str, ...]
     """What keeps that from being complete."""
     caveats: tuple[str, ...]
-    """Whatever was skipped, unchecked or let go unfinished."""
+    """Whatever was skipped, unchecked, given up, reverted or let go unfinished."""
+    plans: tuple[PlanReport, ...]
+    """The plans."""
     phases: tuple[PhaseReport, ...]
-    """Its phases."""
+    """Their phases."""
+    base: str | None
+    """The revision that the branch is compared with; `None` in a report on one plan."""
     files: tuple[ChangedFile, ...]
-    """The files that were changed."""
+    """The files that were changed, other than plans and pace's own."""
+    fixes: tuple[FixReport, ...]
+    """The fixes, oldest first."""
+    settings: tuple[ChangedSetting, ...]
+    """The settings that were changed."""
+    changed_tests: tuple[ChangedExpectation, ...]
+    """The changes to the tests under which old ones fail."""
+    checks: tuple[BranchCheck, ...]
+    """The checks that were run for this verdict."""
+    problems: tuple[str, ...]
+    """What could not be read, and was passed over."""
     decisions: tuple[Decision, ...]
-    """The decisions made during it."""
+    """The decisions made during the work."""
     open_findings: tuple[str, ...]
     """The findings that are still open."""
     timeline: tuple[Record, ...]
-    """Its events, approvals among them, oldest first."""
+    """The events, approvals among them, oldest first."""
 
 
 class ReportFormat(Word):
@@ -1388,6 +1935,8 @@ class ReportFormat(Word):
     """For a pull request."""
     HTML = "html"
     """One self-contained page, with a timeline."""
+    GITHUB = "github"
+    """Markdown that is safe to print in the log of a GitHub job."""
 
 
 @dataclass(frozen=True, kw_only=True)
