@@ -165,3 +165,15 @@ fn the_tree_is_walked_for_a_baseline_and_at_a_stop_and_never_for_reading() {
     }
     assert_eq!((agent.stop().as_deref(), project.looks.get()), (Some("unverified"), 2));
 }
+
+#[test]
+fn a_server_left_running_does_not_answer_for_a_persons_later_edits() {
+    let project = project();
+    let agent = Agent::new(&project, "a");
+    agent.fix();
+    agent.call(Tool::Shell { command: "python3 serve.py &".into(), dir: None, syntax: Syntax::Auto }, || ());
+    project.save("written-at-start.c", "1");
+    project.wait(60);
+    project.save("person.c", "1");
+    assert_eq!(agent.change(), ["written-at-start.c"]);
+}

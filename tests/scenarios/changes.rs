@@ -200,3 +200,46 @@ fn an_agent_in_a_worktree_may_not_edit_the_main_checkout() {
     let reason = agent.write(rig.root.join("src/app.txt").to_str().unwrap(), "x").refused_by("wrong-place");
     assert!(!reason.contains("`pace"), "{reason}");
 }
+
+#[test]
+fn a_change_that_lay_in_a_stash_during_the_check_is_still_unchecked() {
+    let rig = Rig::project();
+    rig.write("src/app.txt", "good\n");
+    rig.commit();
+    let agent = rig.agent("a");
+    agent.run("pace fix Small");
+    agent.write("src/app.txt", "worse\n");
+    for command in ["git stash -q", "pace done", "git stash pop -q"] {
+        agent.run(command);
+    }
+    assert!(agent.stop().refusal.unwrap().contains("src/app.txt"));
+}
+
+#[test]
+fn a_persons_edit_stays_theirs_after_a_declined_command_and_in_their_stash() {
+    let rig = Rig::project();
+    let agent = rig.agent("a");
+    agent.event("PreToolUse", json!({ "tool_name": "Bash", "tool_input": { "command": "npm test" } }));
+    rig.write("src/app.txt", "mine\n");
+    agent.prompt("I did it myself.");
+    agent.stop().quiet();
+    rig.write("build/check.sh", "grep -q mine src/app.txt\n");
+    rig.sh("git stash -q").ok();
+    agent.prompt("Try what I stashed.");
+    agent.run("git stash pop -q && sh build/check.sh");
+    agent.stop().quiet();
+}
+
+#[test]
+fn a_fix_that_is_committed_with_a_failed_check_is_reported_so_until_it_passes() {
+    let rig = Rig::project();
+    let agent = rig.agent("a");
+    agent.run("git checkout -qb work && pace fix Small");
+    agent.write("src/app.txt", "worse\n");
+    agent.shell("pace done").ran().exits(1);
+    rig.commit();
+    rig.pace("report --since main").says("its check failed");
+    agent.write("src/app.txt", "good\n");
+    agent.run("pace done");
+    assert!(!rig.pace("report --since main").stdout.contains("its check failed"));
+}

@@ -22,6 +22,12 @@ fn git_may_not_throw_away_an_uncommitted_plan_and_the_form_offered_spares_it() {
 }
 
 #[test]
+fn a_plan_may_not_be_stashed_and_dropped_in_one_command() {
+    let rig = Rig::planned();
+    rig.agent("a").shell("git stash -u && git stash drop").refused_by("protected");
+}
+
+#[test]
 fn git_may_throw_away_what_is_not_paces() {
     let rig = Rig::planned();
     rig.commit();

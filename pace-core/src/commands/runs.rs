@@ -148,6 +148,7 @@ pub fn record_run(txn: &mut Txn, check: &Check, run: &CheckRun) -> Result<()> {
     } else if !run.passed && check.plan.is_none() {
         txn.log(LogKind::Failed, None, &format!("{}: {}", excerpt(&check.command, 200), run.result));
     }
+    txn.note_check_in_record(run.passed);
     record_evidence(txn, check, &run.evidence, &run.result)
 }
 

@@ -1,6 +1,7 @@
 //! Noting what a tool call may change, and looking at the tree at the few moments when that is needed.
 
 use camino::Utf8Path;
+use jiff::SignedDuration;
 
 use super::ProjectEvent;
 use super::tools::call_mark;
@@ -22,6 +23,9 @@ use crate::txn::{Txn, budget};
 const MOST_NAMED_AT_ONCE: usize = 64;
 /// Past this many files and commands, a look is quicker than carrying them through every hook.
 const MOST_WAITING: usize = 200;
+/// How long a program left running with `&` answers for what changes. It is most often a server, beside which a
+/// person goes on editing.
+const DETACHED_FOR: SignedDuration = SignedDuration::from_secs(3);
 
 /// Takes the look that the rules will need for this event, if they need one.
 pub(super) fn prepare(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
@@ -59,16 +63,19 @@ pub(super) fn begin(txn: &mut Txn, event: &ProjectEvent, has_run: bool) -> Resul
     let (mut files, unnamed): (Vec<_>, Vec<_>) = event.edits().into_iter().partition(is_file);
     // The look that ends a piece of work in mid-command would use up the names of the files that come after it.
     let outlasts_work = event.edits_after(|call| call.command.facts().ends_work);
-    let is_vague = !unnamed.is_empty() || files.len() > MOST_NAMED_AT_ONCE || outlasts_work;
+    let is_vague = !unnamed.is_empty()
+        || event.shell.is_some_and(|shell| shell.copies_directory)
+        || files.len() > MOST_NAMED_AT_ONCE
+        || outlasts_work;
     files.retain(|_| !is_vague);
     // Work takes over what belongs to nobody as it opens.
     let owner = if event.has_later_edits() && !outlasts_work { txn.nobody() } else { txn.owner() };
     let turn = &txn.session.turn;
-    let has_files = |index: usize| !txn.shared.fixes[index].spend.files.is_empty();
+    let has_changes = || txn.book().pages.iter().any(|page| page.ending.is_none() && !page.files.is_empty());
     let exempt = match exempt {
         None | Some(Exempt::Git | Exempt::Formatter | Exempt::Packages) if is_vague => Some(Exempt::Nothing),
         // With nothing of the agent's to tell them from, these changes may as well be a person's.
-        Some(Exempt::Git) if !txn.has_touches() && !txn.own_fix().is_some_and(has_files) => None,
+        Some(Exempt::Git) if !txn.has_touches() && !has_changes() => None,
         Some(Exempt::Packages) if matches!(owner, Owner::Nobody(_)) => None,
         exempt => exempt.filter(|_| !has_run),
     };
@@ -104,7 +111,8 @@ pub(super) fn end(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
     let own = txn.shared.touches.iter_mut().filter(|one| one.session == *session);
     let mut was_exempt = false;
     for span in own.flat_map(|one| &mut one.spans).filter(|span| span.call == call && span.until.is_none()) {
-        span.until = Some(now).filter(|_| !event.shell.is_some_and(|shell| shell.detaches));
+        span.until =
+            Some(if event.shell.is_some_and(|shell| shell.detaches) { now + DETACHED_FOR } else { now });
         was_exempt |= !matches!(span.exempt, Exempt::Nothing | Exempt::Packages);
     }
     // The agent's next edits must not be taken for part of what the formatter or git did.
@@ -113,12 +121,11 @@ pub(super) fn end(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
 
 /// The caller's turn is over, and with it the commands that it left running.
 pub(super) fn end_turn(txn: &mut Txn) {
-    let (session, here, now, has_looked) = (txn.session_id(), txn.worktree(), txn.now, txn.has_looked);
+    let (session, here, has_looked) = (txn.session_id(), txn.worktree(), txn.has_looked);
     txn.shared.touches.retain_mut(|one| {
         let is_own = Some(one.session.as_str()) == session;
-        if is_own {
-            one.end_spans(now);
-        }
+        // A command that was never heard to end was declined or interrupted, and the edits since are the person's.
+        one.spans.retain(|span| !is_own || span.until.is_some());
         !(is_own && has_looked && one.worktree.as_deref() == here)
     });
     if has_looked {

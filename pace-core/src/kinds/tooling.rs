@@ -119,9 +119,12 @@ impl Exempt {
         // Once the agent's own changes are staged, the index no longer tells them from git's.
         let stages =
             |call: &Call| call.program == "git" && call.args.iter().any(|word| among("add commit", word));
+        let unstashes = |call: &Call| call.program == "git" && call.args.iter().any(|word| word == "stash");
         let stages_edits = shell.calls.iter().skip_while(|call| part(call) != Part::MayEdit).any(stages);
         Some(match (shell.moves_git, has(Part::Formats)) {
             (true, false) if !shell.opaque && shell.unnamed_writes.is_empty() => Self::Git,
+            // What comes out of a stash is not staged, so the index cannot tell it from a test's writes.
+            (true, false) if !edits && shell.calls.iter().any(unstashes) => Self::Git,
             (_, true) if !edits => Self::Formatter,
             (true, _) if !stages_edits => Self::Staged,
             (_, true) => Self::Reformatted,

@@ -12,6 +12,9 @@ pub const ENDING: &str = ".jsonl";
 /// The title of a fix that pace opened, since no text of a prompt may be tracked.
 pub const UNNAMED: &str = "Quick fix";
 
+/// What a record gives as the reason that its fix is unchecked, from a failed check until a passing one.
+pub const CHECK_FAILED: &str = "its check failed";
+
 /// What one fix changed.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]

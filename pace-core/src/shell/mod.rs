@@ -42,6 +42,8 @@ pub struct Analysis {
     pub moves_git: bool,
     /// What its git commands throw away.
     pub discards: Vec<Discard>,
+    /// It copies a directory, so a path that it writes may stand for many files.
+    pub copies_directory: bool,
     /// It leaves a program running when it ends, as with `&`.
     pub detaches: bool,
     /// It does nothing but read or search.

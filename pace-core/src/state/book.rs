@@ -80,6 +80,11 @@ impl FileHistory {
         self.before != self.after
     }
 
+    /// Whether git has taken the agent's edit out of the file, and may bring it back.
+    pub(crate) fn is_set_aside(&self) -> bool {
+        !self.differs() && self.carried.is_some()
+    }
+
     /// Whether some of that difference is the agent's own edit.
     pub(crate) fn is_edited(&self) -> bool {
         self.differs() && (self.carried.is_some() || self.counted_from != self.after)

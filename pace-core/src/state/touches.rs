@@ -84,12 +84,4 @@ impl Touches {
     pub fn is_empty(&self) -> bool {
         self.files.is_empty() && self.spans.is_empty()
     }
-
-    /// Ends the commands that were never heard to end. Hosts give a command ten minutes at most.
-    pub(crate) fn end_spans(&mut self, now: Timestamp) {
-        for span in self.spans.iter_mut().filter(|span| span.until.is_none()) {
-            span.until =
-                Some(span.from.checked_add(SignedDuration::from_mins(10)).map_or(now, |end| end.min(now)));
-        }
-    }
 }

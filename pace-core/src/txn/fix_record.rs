@@ -57,6 +57,18 @@ impl Txn<'_> {
         Ok(())
     }
 
+    /// Has the record of the caller's fix say whether its latest check failed, in case it is committed unfinished.
+    pub(crate) fn note_check_in_record(&mut self, has_passed: bool) {
+        let Some(index) = self.own_fix().filter(|&index| self.shared.fixes[index].record.is_some()) else {
+            return;
+        };
+        let mut record = self.record_of(index);
+        if has_passed == (record.unchecked.as_deref() == Some(fixes::CHECK_FAILED)) {
+            record.unchecked = (!has_passed).then(|| fixes::CHECK_FAILED.into());
+            self.write_record(index, record);
+        }
+    }
+
     /// Takes back the record of the fix at `index`, which changed nothing or leaves its change to other work.
     pub(crate) fn drop_record(&mut self, index: usize) {
         if let Some(record) = self.shared.fixes[index].record.take() {

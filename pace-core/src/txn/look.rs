@@ -31,7 +31,8 @@ enum Author<'a> {
     Command(&'a Touches),
     /// A formatter or package manager that these commands ran made it.
     Tool(&'a Touches),
-    Git,
+    /// Git, as these commands ran it, brought it from a commit or a stash.
+    Git(&'a Touches),
     Unseen,
 }
 
@@ -57,7 +58,7 @@ impl Txn<'_> {
         self.update_pages();
         for mut one in touches {
             one.files.clear();
-            one.spans.retain(|span| span.until.is_none());
+            one.spans.retain(|span| span.until.is_none_or(|until| until > now));
             one.spans.iter_mut().for_each(|span| span.from = now);
             self.shared.touches.extend(Some(one).filter(|one| !one.is_empty()));
         }
@@ -156,8 +157,14 @@ impl Txn<'_> {
             let (book, new) = (self.book_mut(), || FileHistory::new(found.before));
             match author {
                 Author::Named => {}
-                Author::Tool(Touches { owner: Owner::Nobody(_), .. }) | Author::Git => {
-                    not_the_agents.push(found)
+                Author::Tool(Touches { owner: Owner::Nobody(_), .. }) => not_the_agents.push(found),
+                Author::Git(one) => {
+                    // A stash gives back the agent's own change, which has yet to be checked.
+                    let held = book.open_pages().filter_map(|page| page.files.get_mut(&found.path));
+                    for history in held.filter(|history| history.is_set_aside()) {
+                        history.changed = Some((hash32(&one.session), now));
+                    }
+                    not_the_agents.push(found);
                 }
                 Author::Command(one) | Author::Tool(one) => {
                     let history =
@@ -191,9 +198,9 @@ impl Txn<'_> {
         let author = |((found, command), is_reformatted): ((&Difference, _), Option<bool>)| match command {
             _ if touches.iter().any(|one| one.files.contains_key(&found.path)) => Author::Named,
             None => Author::Unseen,
-            Some((_, Exempt::Git)) => Author::Git,
-            Some((_, Exempt::Staged)) if found.is_staged => Author::Git,
-            Some(_) if is_merged(&found.path) => Author::Git,
+            Some((one, Exempt::Git)) => Author::Git(one),
+            Some((one, Exempt::Staged)) if found.is_staged => Author::Git(one),
+            Some((one, _)) if is_merged(&found.path) => Author::Git(one),
             Some((one, Exempt::Formatter | Exempt::Packages)) => Author::Tool(one),
             Some((one, Exempt::Reformatted))
                 if is_reformatted == Some(true) && found.before.and(found.after).is_some() =>

@@ -219,7 +219,15 @@ impl<'a> Txn<'a> {
     pub(crate) fn pass_change(&mut self, owner: &Owner) {
         self.disown_commands(owner);
         if !self.book().pages.is_empty() {
-            self.book_mut().pages.retain(|page| page.owner != *owner && page.ending.is_none());
+            // The check has not seen what lay in a stash.
+            let files = self.book().page(owner).into_iter().flat_map(|page| page.files.clone());
+            let (aside, nobody): (Vec<_>, _) =
+                (files.filter(|(_, history)| history.is_set_aside()).collect(), self.nobody());
+            let book = self.book_mut();
+            book.pages.retain(|page| page.owner != *owner && page.ending.is_none());
+            if !aside.is_empty() {
+                book.page_mut(&nobody).files.extend(aside);
+            }
         }
     }
 

@@ -104,7 +104,9 @@ pub fn of_plan(id: &str, milestones: &[u8], since: Timestamp) -> Vec<LogEntry> {
 /// The entry that a fix's record makes.
 pub fn of_fix(record: &FixRecord) -> LogEntry {
     let files = record.title.as_ref().map(|_| format!(" ({})", listed(&record.files))).unwrap_or_default();
-    let (kind, message) = (LogKind::Done, format!("Fix: {}{files}", record.name()));
+    let has_failed = record.unchecked.as_deref() == Some(crate::records::fixes::CHECK_FAILED);
+    let kind = if has_failed { LogKind::Failed } else { LogKind::Done };
+    let message = format!("Fix: {}{files}", record.name());
     LogEntry { ts: record.ts, session: None, agent: None, plan: None, kind, rule: None, message }
 }
 

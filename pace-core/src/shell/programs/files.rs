@@ -50,6 +50,7 @@ pub fn make_directory(shell: &mut Shell, args: &Args) -> String {
 }
 
 pub fn copy(shell: &mut Shell, args: &Args) -> String {
+    shell.found.copies_directory |= args.has("-r -R -a --recursive --archive");
     place(shell, args);
     String::new()
 }
@@ -79,6 +80,7 @@ pub fn transfer(shell: &mut Shell, args: &Args) -> String {
     {
         let (contents, files): (Vec<&str>, _) = sources.iter().partition(|source| source.ends_with('/'));
         contents.iter().for_each(|_| shell.write_under(target));
+        shell.found.copies_directory |= args.has("-r -a --recursive --archive");
         land(shell, &files, target);
     }
     harmless(shell)

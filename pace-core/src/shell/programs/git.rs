@@ -93,6 +93,12 @@ fn note_discard(shell: &mut Shell, subcommand: &str, args: &Args) {
         }
         _ => return,
     };
+    // What this very command line has stashed is in no stash yet that git could be asked about.
+    for earlier in shell.found.discards.iter_mut().filter(|_| matches!(loss, Loss::Stash(_))) {
+        if let Loss::StashedAway { .. } = earlier.loss {
+            earlier.loss = Loss::Changes { after_adding: true };
+        }
+    }
     // A word that cannot be known could be any path.
     let known = paths.iter().all(|path| !path.contains(UNKNOWN) && !path.contains(SOME_FILE));
     let paths = paths.iter().filter(|_| known).map(|&path| path.into()).collect();
