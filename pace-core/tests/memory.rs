@@ -309,7 +309,7 @@ impl ProjectIo for Memory {
     }
 
     fn run_summary(&self, _: &LoadedPlan) -> Result<Summary> {
-        unimplemented!("only a gated plan has its ledgers summed up")
+        Err(pace_core::Error::invalid("ledgers are not summed up in memory", "Test this in a scenario."))
     }
 
     fn decisions(&self, _: Lookup, _: usize) -> Result<Answer> {

@@ -23,7 +23,7 @@ q, Ctrl-C  quit";
 /// What a yes carries out. It names its target, since the screen behind may move meanwhile.
 #[derive(Debug, Clone)]
 pub enum Act {
-    Approve(Request),
+    Approve(Box<Request>),
     Reject {
         plan: String,
     },

@@ -77,7 +77,7 @@ impl App {
                 request if request.items.is_empty() => {
                     return Ok(Response::Did("Nothing waits for approval.".into()));
                 }
-                request => Dialog::confirm("Approve?", request.to_string(), Act::Approve(request)),
+                request => Dialog::confirm("Approve?", request.to_string(), Act::Approve(request.into())),
             },
             ('c', ..) if view.closed => return Ok(Response::Did("The plan is already closed.".into())),
             ('c', ..) if view.verdict == Verdict::Complete => Dialog::confirm(

@@ -89,7 +89,7 @@ impl Contents {
 
     fn files(&self) -> Vec<Utf8PathBuf> {
         let names =
-            (RealFs.node(&self.dir) == Some(Node::Dir)).then(|| RealFs.names(&self.dir)).unwrap_or_default();
+            if RealFs.node(&self.dir) == Some(Node::Dir) { RealFs.names(&self.dir) } else { Vec::new() };
         names
             .into_iter()
             .map(|name| self.dir.join(name))

@@ -65,7 +65,7 @@ impl<'a> Guarded<'a> {
         let place = path.iter().filter(|name| *name != ".archive");
         // Each making of the switch is a new act, though the file is always empty.
         let made =
-            path.ends_with(DISABLED).then(|| format!("{:?}", tree::times(path).first())).unwrap_or_default();
+            if path.ends_with(DISABLED) { format!("{:?}", tree::times(path).first()) } else { String::new() };
         Self { project, path, local: local::dir(project), key: digest(place.chain([made.as_str()])) }
     }
 
