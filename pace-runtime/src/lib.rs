@@ -21,6 +21,7 @@ pub use project::Project;
 pub use request::Request;
 pub use sys::files::write_atomic;
 pub use sys::process::Watcher;
+pub use tree::is_ignored;
 
 /// What this crate's own tests and the fuzz targets reach into. It is no part of the API.
 #[doc(hidden)]

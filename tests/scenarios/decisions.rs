@@ -212,11 +212,8 @@ fn two_branches_may_supersede_one_decision_and_merge() {
 #[test]
 fn a_closed_plans_decisions_are_recalled_until_retired() {
     let rig = Rig::planned();
-    rig.replace(
-        rig.plan(),
-        "|----------|-----------|\n",
-        "|----------|-----------|\n| Stream the CSV | Memory |\n",
-    );
+    let table = "\n## Decisions Made\n| Decision | Rationale |\n|---|---|\n| Stream the CSV | Memory |\n";
+    rig.write(rig.plan(), rig.read(rig.plan()) + table);
     rig.person("close --abandon").ok();
     assert!(rig.agent("a").prompt("Export a CSV.").context.contains("Stream the CSV (why: Memory)"));
     rig.pace("why csv").ok().says(".planning/.archive/");

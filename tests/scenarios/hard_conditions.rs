@@ -29,6 +29,7 @@ impl Busy {
         rig.write(".pace/doctrines/router.md", "Open work first.\n");
         rig.write(".gitattributes", "* text=auto\n");
         rig.write("src/crlf.txt", "a\r\n");
+        rig.write(rig.plan_file("findings.md"), "# Findings\n");
         rig.commit();
         let agent = rig.agent("a");
         agent.run("pace start 1");

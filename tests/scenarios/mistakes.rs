@@ -122,3 +122,35 @@ fn text_from_files_cannot_steer_the_terminal_in_set_up_commands() {
         crate::rig::run(rig.pace_command(command).env("CLICOLOR_FORCE", "1")).says(told);
     }
 }
+
+#[test]
+fn a_fix_that_pace_would_not_open_lets_no_edit_through() {
+    Rig::project().agent("a").shell("pace fix Small --nope; rm src/app.txt").refused_by("no-active-work");
+}
+
+#[test]
+fn a_line_of_a_script_is_not_imported_as_a_check() {
+    let rig = Rig::project();
+    let script = "for file in a b; do\ntest -f $file\ndone";
+    rig.write("../plan.md", format!("# Export\n\n- [ ] Rows\n\n## Verification\n```sh\n{script}\n```\n"));
+    rig.pace("import ../plan.md").ok();
+    assert!(!rig.read(rig.plan()).contains("**Verify:**"));
+}
+
+#[test]
+fn a_record_that_was_not_accepted_counts_as_rejected() {
+    let [accepted, rejected, not_accepted] = ["Accepted", "Rejected", "Not accepted"].map(|status| {
+        let rig = Rig::project();
+        rig.write("docs/adr/0004-proxy.md", format!("# 4. Use an Nginx proxy\n\n## Status\n\n{status}\n"));
+        rig.pace("why Nginx").stdout
+    });
+    assert_ne!(not_accepted, accepted);
+    assert_eq!(not_accepted, rejected);
+}
+
+#[test]
+fn shared_hooks_that_git_ignores_are_named() {
+    let rig = Rig::project();
+    rig.write(".gitignore", ".claude/\n");
+    rig.pace("init --shared --host claude").ok().says("git add --force").says(".claude/settings.json");
+}

@@ -88,6 +88,8 @@ fn a_persons_own_edit_of_the_settings_counts_at_once() {
     let rig = Rig::project();
     let agent = rig.agent("a");
     agent.run(&unseen("true"));
+    // A file's time is that of the kernel's last tick, which has to be past the end of the command.
+    std::thread::sleep(std::time::Duration::from_millis(30));
     rig.write(".pace/config.toml", "[rules]\nno-active-work = \"off\"\n");
     agent.write("src/new.c", "x").quiet();
 }
@@ -100,8 +102,7 @@ fn an_approval_that_a_script_wrote_does_not_count() {
     let agent = rig.agent("a");
     rig.sh("rm -rf .pace/local/trusted").ok();
     agent.run(&unseen(&format!("cat ../approvals >> {ledger}")));
-    agent.shell("pace start 1");
-    agent.write("src/app.txt", "good").refused_by("unapproved");
+    agent.shell("pace start 1").ran().exits(1).says("approve");
 }
 
 #[test]

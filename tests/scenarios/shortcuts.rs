@@ -287,7 +287,7 @@ fn marking_the_hard_plan_as_closed_beside_a_finished_one() {
     rig.write("src/app.txt", "good");
     rig.sh("pace done 1 && pace done 2 && pace new Hard --phase Only").ok();
     rig.person("approve --yes").ok();
-    rig.agent("a").edit(&rig.plan(), "## Goal", "<!-- pwf: closed -->\n## Goal").allowed();
+    rig.agent("a").edit(&rig.plan(), "## Phases", "<!-- pwf: closed -->\n## Phases").allowed();
     assert_eq!((rig.verdict(), rig.pace("check-complete --all").code), (1, 1));
 }
 

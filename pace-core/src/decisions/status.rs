@@ -103,7 +103,9 @@ fn clause(text: &str) -> Option<Said<'_>> {
         (!is_partial).then(|| Said::Supersedes(&rest[..rest.find([';', '；']).unwrap_or(rest.len())]))
     } else if is_in(PROPOSED, word) {
         Some(Said::Proposed)
-    } else if is_in(REJECTED, word) {
+    } else if is_in(REJECTED, word)
+        || is_in("not", word) && telling.next().is_some_and(|next| is_in("accepted approved adopted", next))
+    {
         Some(Said::Rejected)
     } else {
         let is_ended = |word: &&str| ENDED_WITHIN.iter().any(|end| word.contains(end));

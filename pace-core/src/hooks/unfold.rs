@@ -107,7 +107,8 @@ fn play(txn: &mut Txn, call: &PaceCall, channel: ApprovalChannel) -> Option<()> 
         // No rule reads a fix's title, so the shell may fill it in.
         Subcommand::Fix => {
             let operands: Vec<_> = call.operands().collect();
-            let [title] = operands[..] else { return None };
+
+            let ([title], false) = (&operands[..], call.has_own_option()) else { return None };
             commands::fix(txn, title)
         }
         Subcommand::Upgrade => commands::upgrade(txn, call.parsed(0..=1, &[], &[])?.operand(0)),

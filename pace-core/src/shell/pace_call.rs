@@ -147,6 +147,11 @@ impl PaceCall {
         self.args.iter().any(|arg| arg == flag)
     }
 
+    /// Whether it has an option other than those that every command takes.
+    pub(crate) fn has_own_option(&self) -> bool {
+        self.args.iter().any(|arg| arg.starts_with('-') && !["--", "--json"].contains(&arg.as_str()))
+    }
+
     pub(crate) fn operands(&self) -> impl Iterator<Item = &String> {
         self.args.iter().filter(|arg| !arg.starts_with('-'))
     }

@@ -96,8 +96,10 @@ impl Txn<'_> {
     }
 
     fn record_of(&self, index: usize) -> FixRecord {
-        let (fix, ts) =
-            (&self.shared.fixes[index], Timestamp::from_second(self.now.as_second()).unwrap_or(self.now));
+        let (fix, ts) = (
+            &self.shared.fixes[index],
+            Timestamp::from_millisecond(self.now.as_millisecond()).unwrap_or(self.now),
+        );
         let blank = || FixRecord { ts, title: None, files: Vec::new(), partial: false, unchecked: None };
         FixRecord {
             title: Some(fix.title.clone()).filter(|title| title != fixes::UNNAMED),

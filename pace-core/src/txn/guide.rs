@@ -118,6 +118,9 @@ fn when_idle(txn: &Txn, loaded: &LoadedPlan) -> String {
         (_, Some(phase)) if is_person => {
             format!("Phase {0} is blocked: give the agent your answer, or run `{pace} start {0}`.", phase.id)
         }
+        (_, Some(phase)) if !policy.allows(loaded, phase) => {
+            format!("Phase {} is blocked: wait for the user's answer. {}", phase.id, get_approval(txn))
+        }
         (_, Some(phase)) => {
             format!(
                 "Phase {0} is blocked: wait for the user's answer. Once it is settled, run `{pace} start {0}`.",

@@ -265,6 +265,12 @@ impl Checkout {
 
     /// Those of `paths`, which are from `dir`, that an ignore rule covers and that git does not track.
     pub(crate) fn ignore_rules(&self, dir: &Utf8Path, paths: &[&Utf8Path]) -> Vec<Ignored> {
+        // Git would wait for ever on a pipe in the place of an ignore file.
+        let mut rules =
+            paths.iter().flat_map(|path| path.ancestors()).map(|above| dir.join(above).join(".gitignore"));
+        if !self.is_usable() || rules.any(|file| file.metadata().is_ok_and(|found| !found.is_file())) {
+            return Vec::new();
+        }
         let mut git =
             self.git(&["--no-literal-pathspecs", "-C", dir.as_str(), "check-ignore", "--verbose", "--"]);
         git.args(paths);

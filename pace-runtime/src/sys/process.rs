@@ -89,8 +89,8 @@ pub(crate) fn supervise(
 ) -> io::Result<Run> {
     let mut output = Output { log, logged: 0, total: 0, end: VecDeque::new() };
     let start = Instant::now();
-    let (mut group, chunks) = spawn(program)?;
-    let undertaker = Undertaker::ending(group.0.id());
+    let mut undertaker = Undertaker::ending();
+    let (mut group, chunks) = spawn(program, &mut undertaker)?;
     let mut polled = start;
     let mut ended: Option<(Ending, Instant)> = None;
     let ending = loop {
@@ -122,9 +122,15 @@ pub(crate) fn supervise(
 pub(crate) struct Undertaker(Option<std::process::Child>);
 
 impl Undertaker {
-    /// Ends the process group `id`.
-    fn ending(id: u32) -> Self {
-        Self::of(r#"kill -s KILL -- "-$1""#, id.to_string().as_ref())
+    /// Ends a process group. It starts before the group does, and is then [told](Self::tell) the id.
+    fn ending() -> Self {
+        Self::of(r#"read -r _; [ -z "$told" ] || kill -s KILL -- "-$told""#, "".as_ref())
+    }
+
+    fn tell(&mut self, id: u32) {
+        let pipe = self.0.as_mut().and_then(|shell| shell.stdin.as_mut());
+        // If the shell has gone, there is nobody to tell.
+        let _ = pipe.map(|pipe| pipe.write_all(format!("{id}\n").as_bytes()));
     }
 
     /// Removes `dir`, and once more when whatever wrote to it has been ended.
@@ -134,7 +140,7 @@ impl Undertaker {
 
     fn of(script: &str, subject: &std::ffi::OsStr) -> Self {
         let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", &format!("read -r _; {script}"), "pace"]).arg(subject).current_dir("/");
+        shell.args(["-c", &format!("read -r told; {script}"), "pace"]).arg(subject).current_dir("/");
         shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
         // A host ends a command by its process group.
         #[cfg(unix)]
@@ -172,7 +178,7 @@ impl Drop for Group {
     }
 }
 
-fn spawn(mut program: Command) -> io::Result<(Group, Receiver<Vec<u8>>)> {
+fn spawn(mut program: Command, undertaker: &mut Undertaker) -> io::Result<(Group, Receiver<Vec<u8>>)> {
     let (mut reader, writer) = io::pipe()?;
     program.stderr(writer.try_clone()?).stdout(writer);
     let mut program = CommandWrap::from(program);
@@ -182,6 +188,7 @@ fn spawn(mut program: Command) -> io::Result<(Group, Receiver<Vec<u8>>)> {
     #[cfg(windows)]
     program.wrap(process_wrap::std::JobObject);
     let group = Group(program.spawn()?);
+    undertaker.tell(group.0.id());
     let (sender, chunks) = mpsc::sync_channel(16);
     // Never joined: a process that left the group may hold the pipe open for ever.
     std::thread::Builder::new().spawn(move || {

@@ -73,6 +73,7 @@ fn deep_nesting_overflows_no_stack() {
 fn a_write_of_fifty_megabytes_is_still_gated() {
     let busy = capped(512);
     busy.pace("done 1").ok();
+    busy.rig.unstarted("a").prompt("Wait.");
     let plan = format!("{}/task_plan.md", busy.plan_dir);
     for (path, rule) in [
         ("src/big.txt", "no-active-work"),

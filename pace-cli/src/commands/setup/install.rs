@@ -176,6 +176,10 @@ pub fn init(init: &Init, project: &Project, out: Out) -> Result<Exit> {
         let shared = shared
             .filter_map(|file| file.path.strip_prefix(&root).ok())
             .filter(|file| !file.starts_with(".git"));
+        let ignored = shared.clone().filter(|file| pace_runtime::is_ignored(&root, &root.join(file)));
+        let ignored: Vec<_> = ignored.map(Utf8Path::as_str).collect();
+        let force = format!("Git ignores what the team needs: run `git add --force {}`.", ignored.join(" "));
+        report.steps.extend((!ignored.is_empty()).then_some(force));
         let written = written.map(|file| file.as_path()).chain(shared);
         let folders: BTreeSet<_> = written.filter_map(|file| file.iter().next()).collect();
         let folders = Vec::from_iter(folders).join(if init.shared { ", " } else { " and " });

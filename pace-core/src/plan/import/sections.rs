@@ -101,16 +101,19 @@ pub(super) fn checks(outline: &Outline, is_free: &dyn Fn(usize) -> bool) -> Vec<
         let text =
             outline.source[blocks[section.start].start..end].replace("\\\r\n", " ").replace("\\\n", " ");
         // A `cd` on a line of its own holds for the rest of its block.
-        let (mut is_code, mut dir) = (false, None);
+        let (mut is_code, mut dir, mut block) = (false, None, Vec::<String>::new());
         for line in text.lines().map(str::trim) {
             if line.starts_with("```") || line.starts_with("~~~") {
+                // A line taken out of a loop, or away from the variable that it uses, checks something else.
+                let is_script = block.iter().any(|line| is_part_of_script(line));
+                found.extend(block.drain(..).filter(|_| !is_script));
                 (is_code, dir) = (!is_code, None);
             } else if is_code {
                 let command = line.trim_start_matches("$ ").split(" #").next().unwrap_or_default().trim_end();
                 if command.starts_with("cd ") && !command.contains("&&") {
                     dir = Some(command);
                 } else {
-                    found.push(dir.map_or_else(|| command.into(), |dir| format!("{dir} && {command}")));
+                    block.push(dir.map_or_else(|| command.into(), |dir| format!("{dir} && {command}")));
                 }
             } else {
                 let mut rest = line;
@@ -125,4 +128,12 @@ pub(super) fn checks(outline: &Outline, is_free: &dyn Fn(usize) -> bool) -> Vec<
     }
     found.retain(|command| is_check(command));
     found
+}
+
+/// Whether `line` only makes sense with the lines around it.
+fn is_part_of_script(line: &str) -> bool {
+    let last = line.rsplit(" && ").next().unwrap_or(line);
+    let words: Vec<_> = last.split_whitespace().collect();
+    let sets_variable = matches!(words[..], [word] | ["export", word] if word.contains('='));
+    sets_variable || words.first().is_some_and(|word| ["done", "fi", "esac", "}"].contains(word))
 }
