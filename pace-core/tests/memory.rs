@@ -18,7 +18,7 @@ use pace_core::project::io::{Dispute, FileProbe, HostFacts, Node, ProjectIo, Rep
 use pace_core::project::loaded_plan::LoadedPlan;
 use pace_core::project::location::PlanLocation;
 use pace_core::project::root::{Activation, ProjectRoot};
-use pace_core::project::tree::{Before, Difference, FileMode, Merge, TreeIo, Version};
+use pace_core::project::tree::{Before, FileMode, Merge, TreeDifference, TreeIo, Version};
 use pace_core::records::ledger::{Record, Summary};
 use pace_core::shell::{self, Discard};
 use pace_core::state::session::Session;
@@ -221,12 +221,12 @@ impl TreeIo for Memory {
         Ok(digest([format!("{:?}", self.tree.borrow()).as_str()]))
     }
 
-    fn look(&self) -> Result<Option<Vec<Difference>>> {
+    fn look(&self) -> Result<Option<Vec<TreeDifference>>> {
         self.looks.set(self.looks.get() + 1);
         let (tree, times) = (self.tree.borrow(), self.times.borrow());
         let earlier = self.latest_look.replace(Some(tree.clone())).or(self.saved_look.borrow().clone());
         let differences = |earlier: Snapshot| {
-            let all = times.iter().map(|(path, time)| Difference {
+            let all = times.iter().map(|(path, time)| TreeDifference {
                 path: path.clone(),
                 before: earlier.get(path).copied(),
                 after: tree.get(path).copied(),
@@ -238,7 +238,7 @@ impl TreeIo for Memory {
         Ok(earlier.map(differences))
     }
 
-    fn uncommitted(&self) -> Result<Vec<Difference>> {
+    fn uncommitted(&self) -> Result<Vec<TreeDifference>> {
         Ok(Vec::new())
     }
 

@@ -13,8 +13,8 @@ class Terminal:
     def __init__(self, box: Box, command: list[str]) -> None:
         self.box = box
         self.tmux = ("tmux", "-u", "-L", uuid.uuid4().hex)
-        # The pane outlives the program, so that its end can be seen.
-        script = f"{shlex.join(command)}; echo Program ended; sleep 60"
+        # The pane outlives the program, and the Ctrl-C that ends it, so that its end can be seen.
+        script = f"trap : INT; {shlex.join(command)}; trap '' INT; echo Program ended; sleep 60"
         box.output(*self.tmux, "new-session", "-d", "-x", "200", "-y", "80", script)
 
     def screen(self) -> str:

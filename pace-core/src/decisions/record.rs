@@ -172,9 +172,11 @@ impl Record {
         let stated: Vec<_> = lines.iter().filter(|line| line.contains("status")).collect();
         let stated: Vec<_> = stated.iter().flat_map(|line| status::said(line)).collect();
         // A history of statuses ends with the one that holds.
+        let affirms =
+            |line: &str, word: &str| line.match_indices(word).any(|(at, _)| !line[..at].ends_with("not "));
         let is_accepted = lines
             .iter()
-            .any(|line| line.contains("status") && (line.contains("accepted") || line.contains("approved")));
+            .any(|line| line.contains("status") && (affirms(line, "accepted") || affirms(line, "approved")));
         let standing = match () {
             _ if stated.contains(&Said::Rejected) && !is_accepted => REJECTED,
             _ if stated.contains(&Said::Proposed) && !is_accepted => PROPOSED,

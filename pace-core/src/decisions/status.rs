@@ -104,7 +104,7 @@ fn clause(text: &str) -> Option<Said<'_>> {
     } else if is_in(PROPOSED, word) {
         Some(Said::Proposed)
     } else if is_in(REJECTED, word)
-        || is_in("not", word) && telling.next().is_some_and(|next| is_in("accepted approved adopted", next))
+        || word == "not" && telling.next().is_some_and(|next| is_in("accepted approved adopted", next))
     {
         Some(Said::Rejected)
     } else {

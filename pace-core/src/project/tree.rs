@@ -73,7 +73,7 @@ impl<'de> Deserialize<'de> for Version {
 
 /// A file that is not as it was.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Difference {
+pub struct TreeDifference {
     /// The file.
     pub path: Utf8PathBuf,
     /// What it was; `None` if it did not exist.
@@ -113,10 +113,10 @@ pub trait TreeIo {
     fn fingerprint(&self) -> Result<String>;
 
     /// Walks the tree, and gives what differs from the last look; `None` if no look is remembered.
-    fn look(&self) -> Result<Option<Vec<Difference>>>;
+    fn look(&self) -> Result<Option<Vec<TreeDifference>>>;
 
     /// What differs between git's last commit and the look just taken. Without git, nothing does.
-    fn uncommitted(&self) -> Result<Vec<Difference>>;
+    fn uncommitted(&self) -> Result<Vec<TreeDifference>>;
 
     /// The file as the look just taken found it.
     fn version(&self, path: &Utf8Path) -> Option<Version>;

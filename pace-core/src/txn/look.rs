@@ -17,7 +17,7 @@ use crate::base::text::hash32;
 use crate::kinds::Exempt;
 use crate::plan::Status;
 use crate::project::root::Activation;
-use crate::project::tree::{Before, Difference};
+use crate::project::tree::{Before, TreeDifference};
 use crate::records::log::LogKind;
 use crate::state::book::{Basis, Ending, FileHistory, Page};
 use crate::state::session::EditTally;
@@ -110,7 +110,7 @@ impl Txn<'_> {
             _ => return Ok(()),
         };
         let changed = self.session_id().filter(|_| is_partial).map(|session| (hash32(session), self.now));
-        let history = |found: Difference| {
+        let history = |found: TreeDifference| {
             (found.path, FileHistory { after: found.after, changed, ..FileHistory::new(found.before) })
         };
         let files: BTreeMap<_, _> = self.io.uncommitted()?.into_iter().map(history).collect();
@@ -127,7 +127,7 @@ impl Txn<'_> {
         Ok(())
     }
 
-    fn enter_named(&mut self, touches: &[Touches], differences: &[Difference]) {
+    fn enter_named(&mut self, touches: &[Touches], differences: &[TreeDifference]) {
         let (io, now) = (self.io, self.now);
         let last_seen: BTreeMap<_, _> = differences.iter().map(|found| (&found.path, found.before)).collect();
         for one in touches {
@@ -148,7 +148,7 @@ impl Txn<'_> {
         }
     }
 
-    fn enter_unnamed(&mut self, touches: &[Touches], differences: &[Difference]) {
+    fn enter_unnamed(&mut self, touches: &[Touches], differences: &[TreeDifference]) {
         let (now, mut not_the_agents) = (self.now, Vec::new());
         for (found, author) in differences.iter().zip(self.authors(touches, differences)) {
             if matches!(author, Author::Command(one) if Some(one.session.as_str()) == self.session_id()) {
@@ -182,20 +182,21 @@ impl Txn<'_> {
         self.leave_uncounted(&not_the_agents);
     }
 
-    fn authors<'t>(&self, touches: &'t [Touches], differences: &[Difference]) -> Vec<Author<'t>> {
+    fn authors<'t>(&self, touches: &'t [Touches], differences: &[TreeDifference]) -> Vec<Author<'t>> {
         let commands: Vec<_> = differences.iter().map(|found| command_behind(found, touches)).collect();
-        let may_be_reformatted = |(found, command): (&Difference, &Option<(&Touches, Exempt)>)| match command
-        {
-            Some((_, Exempt::Reformatted)) if found.before.is_some() && found.after.is_some() => {
-                (found.before, found.after)
-            }
-            _ => (None, None),
-        };
+        let may_be_reformatted =
+            |(found, command): (&TreeDifference, &Option<(&Touches, Exempt)>)| match command {
+                Some((_, Exempt::Reformatted)) if found.before.is_some() && found.after.is_some() => {
+                    (found.before, found.after)
+                }
+                _ => (None, None),
+            };
         let pairs =
             differences.iter().zip(&commands).map(|pair| (pair.0.path.as_path(), may_be_reformatted(pair)));
         let reformatted = self.compare(pairs, is_reformatted);
         let is_merged = |path: &Utf8Path| self.io.merge().is_some_and(|merge| merge.files.contains(path));
-        let author = |((found, command), is_reformatted): ((&Difference, _), Option<bool>)| match command {
+        let author = |((found, command), is_reformatted): ((&TreeDifference, _), Option<bool>)| match command
+        {
             _ if touches.iter().any(|one| one.files.contains_key(&found.path)) => Author::Named,
             None => Author::Unseen,
             Some((one, Exempt::Git)) => Author::Git(one),
@@ -213,10 +214,11 @@ impl Txn<'_> {
     }
 
     /// Keeps these differences out of the count of the agent's lines, in any work that has touched their files.
-    fn leave_uncounted(&mut self, differences: &[&Difference]) {
+    fn leave_uncounted(&mut self, differences: &[&TreeDifference]) {
         for index in (0..self.book().pages.len()).filter(|_| !differences.is_empty()) {
             let page = &self.book().pages[index];
-            let history = |found: &&Difference| page.files.get(&found.path).filter(|_| page.ending.is_none());
+            let history =
+                |found: &&TreeDifference| page.files.get(&found.path).filter(|_| page.ending.is_none());
             let touched: Vec<_> =
                 differences.iter().filter_map(|found| Some((*found, history(found)?.counted_from))).collect();
             let pairs = touched.iter().map(|(found, from)| (found.path.as_path(), (*from, found.before)));
@@ -274,7 +276,7 @@ impl Txn<'_> {
 
 /// The commands during which `found` came about, and which of their changes are exempt. Of several that ran at once,
 /// it is the one that began last.
-fn command_behind<'t>(found: &Difference, touches: &'t [Touches]) -> Option<(&'t Touches, Exempt)> {
+fn command_behind<'t>(found: &TreeDifference, touches: &'t [Touches]) -> Option<(&'t Touches, Exempt)> {
     // A removal has only the time of its directory, which the agent's later edit there has overwritten.
     let is_hidden = |one: &Touches, span: &Span| {
         let is_between =

@@ -20,7 +20,7 @@ pub(crate) const LOST_BASELINE: &str = "There is no record of how the tree stood
 
 /// One file that a piece of work has changed.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct FileChange {
+pub struct NetFileChange {
     /// The file, from the project's root.
     pub path: Utf8PathBuf,
     /// What it is for, by the tree as it was before the work.
@@ -89,10 +89,10 @@ impl<'a> Txn<'a> {
         )
     }
 
-    fn files_of(&self, page: &Page, wanted: impl Fn(&FileHistory) -> bool) -> Vec<FileChange> {
+    fn files_of(&self, page: &Page, wanted: impl Fn(&FileHistory) -> bool) -> Vec<NetFileChange> {
         let kinds = self.kinds_before(page);
         let changed = page.files.iter().filter(|(_, history)| history.differs() && wanted(history));
-        let change = |(path, history): (&Utf8PathBuf, &FileHistory)| FileChange {
+        let change = |(path, history): (&Utf8PathBuf, &FileHistory)| NetFileChange {
             path: path.clone(),
             kind: kinds.kind(path),
             before: history.before,
@@ -102,7 +102,7 @@ impl<'a> Txn<'a> {
     }
 
     /// The net change of `owner`.
-    pub fn change_of(&self, owner: &Owner) -> Vec<FileChange> {
+    pub fn change_of(&self, owner: &Owner) -> Vec<NetFileChange> {
         self.book().page(owner).map(|page| self.files_of(page, |_| true)).unwrap_or_default()
     }
 
@@ -116,8 +116,8 @@ impl<'a> Txn<'a> {
     }
 
     /// Every file changed by work that has not passed its check, as it was before the earliest of that work.
-    pub fn unpassed_change(&self) -> Vec<FileChange> {
-        let mut files = BTreeMap::<Utf8PathBuf, FileChange>::new();
+    pub fn unpassed_change(&self) -> Vec<NetFileChange> {
+        let mut files = BTreeMap::<Utf8PathBuf, NetFileChange>::new();
         for change in self.book().pages.iter().flat_map(|page| self.files_of(page, |_| true)) {
             files
                 .entry(change.path.clone())
@@ -129,7 +129,7 @@ impl<'a> Txn<'a> {
 
     /// Each piece of work whose files the caller has changed in this turn, with those of the files that are more
     /// than prose.
-    pub(crate) fn changed_this_turn(&self) -> Vec<(&Page, Vec<FileChange>)> {
+    pub(crate) fn changed_this_turn(&self) -> Vec<(&Page, Vec<NetFileChange>)> {
         let (turn, session) = (&self.session.turn, self.session_id().map(hash32));
         if !turn.wrote && !turn.is_partial {
             return Vec::new();

@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
 use pace_core::Result;
-use pace_core::project::tree::{Difference, FileMode, Version};
+use pace_core::project::tree::{FileMode, TreeDifference, Version};
 use sha1::Digest;
 
 use super::cache::Stamp;
@@ -82,7 +82,7 @@ impl Tree<'_> {
     }
 
     /// What differs between two snapshots, the later of which is the tree as it is.
-    pub fn differences(&self, old: &Snapshot, new: &Snapshot) -> Vec<Difference> {
+    pub fn differences(&self, old: &Snapshot, new: &Snapshot) -> Vec<TreeDifference> {
         let (mut earlier, mut gone, mut differences) = (old.files.iter().peekable(), Vec::new(), Vec::new());
         for file in &new.files {
             gone.extend(std::iter::from_fn(|| earlier.next_if(|old| old.path < file.path)));
@@ -96,7 +96,7 @@ impl Tree<'_> {
                         dirs.filter_map(|dir| dir.metadata().ok()).flat_map(|dir| Stamp::of(&dir).times()),
                     );
                 }
-                differences.push(Difference {
+                differences.push(TreeDifference {
                     path: shown(&file.path),
                     before,
                     after: Some(file.version),
@@ -113,7 +113,7 @@ impl Tree<'_> {
             // One that is still there has only come to be ignored.
             if let Some((_, found)) = nearest.filter(|(path, found)| *path != on_disk || found.is_dir()) {
                 let (path, times) = (shown(&file.path), Stamp::of(&found).times());
-                differences.push(Difference {
+                differences.push(TreeDifference {
                     path,
                     before: Some(file.version),
                     after: None,

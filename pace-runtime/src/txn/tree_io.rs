@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{MutexGuard, PoisonError};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use pace_core::project::tree::{Before, Difference, Merge, TreeIo, Version};
+use pace_core::project::tree::{Before, Merge, TreeDifference, TreeIo, Version};
 use pace_core::shell::Discard;
 use pace_core::{Result, layouts};
 
@@ -48,7 +48,7 @@ impl TreeIo for OpenProject {
         self.fingerprint.get_or_init(|| self.tree().fingerprint(self.writable)).clone()
     }
 
-    fn look(&self) -> Result<Option<Vec<Difference>>> {
+    fn look(&self) -> Result<Option<Vec<TreeDifference>>> {
         let (tree, mut look) = (self.whole_tree(), self.latest_look());
         let (saved, unsaved) = match look.take() {
             Some(look) => (Some(look.saved), Some(look.latest)),
@@ -62,7 +62,7 @@ impl TreeIo for OpenProject {
         Ok(differences)
     }
 
-    fn uncommitted(&self) -> Result<Vec<Difference>> {
+    fn uncommitted(&self) -> Result<Vec<TreeDifference>> {
         let (tree, look) = (self.whole_tree(), self.latest_look());
         let both = tree.committed().zip(look.as_ref());
         let mut differences =
