@@ -102,7 +102,7 @@ def test_a_write_waits_for_a_plan_and_its_approval(project):
     assert refusal.rule == "no-active-work"
     project.new("Search", [pace.NewPhase("Index", verify="true")], goal="Find things.")
     request = project.pending_approval()
-    assert str(request) == "Plan: Search\nGoal: Find things.\n  Phase 1: Index\n    check: true"
+    assert str(request) == f"Plan: Search ({request.file})\nGoal: Find things.\n  Phase 1: Index\n    check: true"
     project.approve(request)
     assert not project.pending_approval()
     pace.Project(session="one").start()
@@ -197,5 +197,5 @@ def test_a_claim_shows_in_the_roster_and_the_report(project):
     project.approve()
     assert project.claim("ann").claimed.title == "Index"
     assert [(holding.holder, holding.phase, holding.live) for holding in project.roster()] == [("ann", "1", True)]
-    assert "| 1: Index | **in progress** | none |  | ann |" in project.render_report()
+    assert "| 1: Index | **in progress** |  | none | ann |" in project.render_report()
     assert "<h1>Search &lt;b&gt;</h1>" in project.render_report(pace.models.ReportFormat.HTML)

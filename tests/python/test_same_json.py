@@ -201,7 +201,10 @@ def is_error(result):
 def steady(value):
     """`value` without what differs by the clock, or because the CLI's person sits at a terminal."""
     if isinstance(value, dict):
-        return {key: "…" if key in ("millis", "by", "who", "nonce") else steady(item) for key, item in value.items()}
+        unsteady = {"millis", "by", "who", "nonce"}
+        unsteady |= {"id"} if "lease" in value else set()  # That of a fix.
+        unsteady |= {"next"} if str(value.get("message")).startswith("Approved") else set()
+        return {key: "…" if key in unsteady else steady(item) for key, item in value.items()}
     if isinstance(value, list):
         return [steady(item) for item in value]
     return re.sub(r"\d{4}-\d\d-\d\d([T ]\d\d:[\d:.+Z]+)?", "…", value) if isinstance(value, str) else value
