@@ -65,7 +65,7 @@ SCENARIOS = {
         step("report", "report"),
         step("close", "close"),
         step("list --all", "list", all=True),
-        step("log 9", "log", count=9),
+        step("log 99", "log", count=99),
     ],
     "a fix that grows": [
         INIT,
@@ -225,6 +225,9 @@ def play(scenario, front_end, root):
     for move in scenario:
         if isinstance(move, str):
             (root / move).write_text(OUTSIDE_PLAN, encoding="utf-8")
+        elif move[0][0] == "log":
+            # A ledger keeps whole seconds, so the order of the log depends on when one ends.
+            yield move[1], sorted(front_end(*move), key=lambda entry: entry["message"])
         else:
             yield move[1], front_end(*move)
 

@@ -246,6 +246,8 @@ class ChangedTestFile:
     """The changes. A binary or a very large change has none."""
     hash: str | None = field(default=None, kw_only=True)
     """A hash of its new content; `None` if it is gone."""
+    origin: str | None = field(default=None, kw_only=True)
+    """A hash of what it held before any change that was accepted; `None` if it did not exist."""
 
 
 class Consent(Word):
