@@ -6,15 +6,15 @@ use std::fs;
 use std::sync::LazyLock;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use pace_core::{config};
-use pace_core::decisions::{Decision};
+use pace_core::base::pattern::in_patterns;
+use pace_core::decisions::Decision;
 use pace_core::decisions::recall::{Index, Lookup, Source};
 use pace_core::event::{Outcome, Syntax};
 use pace_core::plan::{NewPhase, Plan, Status, Verdict, edit, import};
-use pace_core::records::{ledger};
-use pace_core::records::proof::{Proofs};
-use pace_core::shell::{patch, self};
-use pace_runtime::{host_names};
+use pace_core::records::ledger;
+use pace_core::records::proof::Proofs;
+use pace_core::shell::{self, patch};
+use pace_runtime::host_names;
 use pace_runtime::internals::{Tree, is_ignored, receive};
 
 static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("PARSER").expect("fuzz/run sets PARSER"));
@@ -49,7 +49,7 @@ fn plan(text: &str) {
     let Some(phase) = plan.phases.last() else { return };
     let _ = (edit::tick_open_tasks(text, &phase.id), edit::add_task(text, &phase.id, "New"));
     let _ = phase.tasks.first().map(|task| edit::set_task(text, &task.id, Status::Skipped));
-    config::in_patterns(&phase.files, "src/a/b.rs".into());
+    in_patterns(&phase.files, "src/a/b.rs".into());
     if let Ok(edited) = edit::set_status(text, &phase.id, Status::Blocked, Some("Why")) {
         assert_eq!(Plan::parse(&edited).phase(&phase.id).map(|phase| phase.status), Some(Status::Blocked));
     }
@@ -72,7 +72,8 @@ fn decision(text: &str) {
     const FILE: &str = ".pace/decisions/a.md";
     let _ = Decision::parse(FILE, text).map(|decision| decision.markdown());
     let sources = [FILE, "findings.md", "task_plan.md"].map(|path| Source { path: path.into(), stamp: 1 });
-    let updated = Index::update(None, 1, &sources, &|_| Ok(text.into())).expect("an index is made");
+    let updated =
+        Index::update(None, Default::default(), &sources, &|_| Ok(text.into())).expect("an index is made");
     assert!(updated.index.answer(Lookup::Prompt(text), 3).is_ok());
 }
 
