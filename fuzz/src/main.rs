@@ -14,8 +14,8 @@ use pace_core::plan::{NewPhase, Plan, Status, Verdict, edit, import};
 use pace_core::records::ledger;
 use pace_core::records::proof::Proofs;
 use pace_core::shell::{self, patch};
-use pace_runtime::host_names;
-use pace_runtime::internals::{Tree, is_ignored, receive};
+use pace_runtime::internals::{Tree, receive};
+use pace_runtime::{host_names, is_ignored};
 
 static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("PARSER").expect("fuzz/run sets PARSER"));
 

@@ -32,5 +32,5 @@ pub mod internals {
         Delivery, is_settings_file, receive, sends_prompt, shell_session, switches_hooks_off,
     };
     pub use crate::sys::process::{Ending, Run};
-    pub use crate::tree::{Tree, is_ignored};
+    pub use crate::tree::Tree;
 }

@@ -1,7 +1,8 @@
 use std::time::Duration;
 
 use camino::Utf8Path;
-use pace_runtime::internals::{Tree, is_ignored};
+use pace_runtime::internals::Tree;
+use pace_runtime::is_ignored;
 
 use crate::scratch::Scratch;
 

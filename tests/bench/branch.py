@@ -1,6 +1,5 @@
 """A branch of few and of many files in the large project, and the project's history."""
 
-import shutil
 from dataclasses import replace
 from functools import cache
 
@@ -38,9 +37,8 @@ def timings() -> Timings:
     """Each command beside `git status`, in a project of its own since the branches change it."""
     where = Project(LARGE)
     progress("timing branches")
-    git = [shutil.which("git") or "git", "status", "--porcelain"]
     jobs = [where.shell("git branch start")]
     for files in DIFFS:
         timed = [where.pace(words, f"{files} {name}", expect) for name, (words, expect) in (COMMANDS | HISTORY).items()]
-        jobs += _branch(where, files) + [*timed, replace(where.shell(""), argv=git, name=f"{files} git status")] * 11
+        jobs += _branch(where, files) + [*timed, replace(where.git_status(), name=f"{files} git status")] * 11
     return Timings(jobs)

@@ -201,3 +201,8 @@ pub(crate) fn plain_words(text: &str) -> String {
     let plain = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
     if plain.is_empty() { lower } else { plain }
 }
+
+/// Whether `word` is one of the words in `list`, which has a space between them.
+pub(crate) fn among(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
+}

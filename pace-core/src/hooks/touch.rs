@@ -52,8 +52,11 @@ pub(super) fn nears_budget(txn: &Txn, event: &ProjectEvent) -> bool {
 
 /// Notes what a call is about to change. `has_run` is for a call that pace heard of only afterwards.
 pub(super) fn begin(txn: &mut Txn, event: &ProjectEvent, has_run: bool) -> Result<()> {
+    if txn.project.activation != Activation::Enforced {
+        return Ok(());
+    }
     let exempt = exemption(txn, event);
-    if txn.project.activation != Activation::Enforced || exempt.is_none() && event.edits().is_empty() {
+    if exempt.is_none() && event.edits().is_empty() {
         return Ok(());
     }
     let is_file = |path: &&Utf8Path| match txn.io.node(&txn.project.root.join(path)) {
@@ -154,9 +157,7 @@ fn exemption(txn: &Txn, event: &ProjectEvent) -> Option<Exempt> {
 fn own_touches<'t>(txn: &'t mut Txn, owner: Owner) -> &'t mut Touches {
     let (session, worktree, now) = (txn.session_id().unwrap_or_default(), txn.worktree(), txn.now);
     let all = &mut txn.shared.touches;
-    let found = all
-        .iter()
-        .position(|one| one.session == session && one.owner == owner && one.worktree.as_deref() == worktree);
+    let found = all.iter().position(|one| one.is_of(Some(session), worktree) && one.owner == owner);
     let index = found.unwrap_or_else(|| {
         let (files, spans) = Default::default();
         all.push(Touches {

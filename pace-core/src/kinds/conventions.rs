@@ -2,7 +2,8 @@
 
 use camino::Utf8Path;
 
-use super::{FileKind, among};
+use super::FileKind;
+use crate::base::text::among;
 
 /// The endings of program text.
 const CODE: &str = "rs py pyi pyx js jsx mjs cjs ts tsx mts cts vue svelte coffee go java kt kts scala groovy clj cs \

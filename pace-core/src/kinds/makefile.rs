@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use camino::Utf8Path;
 
-use super::among;
+use crate::base::text::among;
 
 /// A rule with its recipe, or an assignment.
 #[derive(Debug, Clone)]

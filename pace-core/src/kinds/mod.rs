@@ -176,8 +176,3 @@ fn generated_rule(line: &str) -> Option<(String, bool)> {
     });
     Some((pattern.into(), is_set?))
 }
-
-/// Whether `word` is one of the words in `list`, which has a space between them.
-pub(crate) fn among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
-}

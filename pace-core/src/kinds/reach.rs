@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 
 use super::conventions::{is_code, words};
-use super::{among, makefile};
+use super::makefile;
+use crate::base::text::among;
 use crate::shell::{self, Call};
 
 /// Checks are followed as if the project lay here.

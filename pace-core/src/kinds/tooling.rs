@@ -3,8 +3,8 @@
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 
-use super::{Reach, among};
-use crate::base::text::shell_word;
+use super::Reach;
+use crate::base::text::{among, shell_word};
 use crate::shell::{self, Analysis, Call};
 
 /// Programs that only rearrange code, whatever their arguments.

@@ -3,6 +3,7 @@
 use super::field::Field;
 use super::{entry, literal};
 use crate::base::markdown::{Block, Kind};
+use crate::base::text::among;
 
 /// Words that say no more than that a command is to succeed.
 const FILLER: &str = "run runs running then and also both all each the it tests test suite should must still now \
@@ -63,8 +64,8 @@ impl Stated {
         }
         outside += rest;
         let words = || outside.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-        let is_plain = words().all(|word| listed(FILLER, word))
-            || spans.iter().all(|span| is_command(span)) && !words().any(|word| listed(CONDITIONS, word));
+        let is_plain = words().all(|word| among(FILLER, word))
+            || spans.iter().all(|span| is_command(span)) && !words().any(|word| among(CONDITIONS, word));
         if !spans.is_empty() && is_plain && !rest.contains('`') {
             self.commands.extend(spans);
         } else if spans.iter().any(|span| is_command(span)) || is_bare_command(&outside) {
@@ -110,10 +111,6 @@ impl Stated {
     }
 }
 
-fn listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|known| known.eq_ignore_ascii_case(word))
-}
-
 fn is_command(code: &str) -> bool {
     let mut words = code.split_whitespace().skip_while(|word| *word == "!" || word.contains('='));
     let program = words.next().unwrap_or_default();
@@ -126,10 +123,10 @@ fn is_command(code: &str) -> bool {
 /// Whether `text` is a command that lacks its backticks, and not a sentence such as "make sure that it loads".
 fn is_bare_command(text: &str) -> bool {
     let mut words =
-        text.split([' ', '`']).filter(|word| !word.is_empty()).skip_while(|word| listed("run", word));
+        text.split([' ', '`']).filter(|word| !word.is_empty()).skip_while(|word| among("run", word));
     let (first, second) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
-    let is_english = listed("go make just test node diff mix bundle swift true false git docker", first);
+    let is_english = among("go make just test node diff mix bundle swift true false git docker", first);
     let is_argument =
-        second.starts_with('-') || listed("test check build vet exec", second.trim_end_matches('.'));
+        second.starts_with('-') || among("test check build vet exec", second.trim_end_matches('.'));
     is_command(first.trim_end_matches('.')) && (!is_english || is_argument)
 }

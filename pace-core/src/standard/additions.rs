@@ -9,7 +9,7 @@ use camino::Utf8Path;
 
 use super::tokens::{Syntax, Token, spelled, statements, tokens};
 use super::{python, rust};
-use crate::kinds::among;
+use crate::base::text::among;
 
 /// With one of these words, a new test may reach beyond itself: end the run, focus it, or change what others see.
 const FAR_REACHING: &str = "only fit fdescribe exit _exit abort kill execv execl global globals globalThis vars \

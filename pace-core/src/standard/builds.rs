@@ -6,8 +6,9 @@ use camino::Utf8Path;
 
 use super::parts::{self, Part};
 use super::tokens::{Syntax, is_word, lines_of, spelled, statements, tokens, whole_lines};
+use crate::base::text::among;
+use crate::kinds::Reach;
 use crate::kinds::makefile::{self, Statement};
-use crate::kinds::{Reach, among};
 
 /// What changes how every recipe is run.
 const MAKE_SETTINGS: &str = "SHELL .SHELLFLAGS MAKEFLAGS .IGNORE .ONESHELL .DEFAULT_GOAL PATH PYTEST_ADDOPTS";

@@ -1,6 +1,7 @@
 //! What a check's text says about how it is to be judged.
 
-use crate::kinds::{Reach, among};
+use crate::base::text::among;
+use crate::kinds::Reach;
 
 /// Programs that judge how code is written. Old tests need not meet new rules of style.
 const LINTERS: &str = "ruff black flake8 isort pylint mypy pyright eslint prettier biome xo standard gofmt \

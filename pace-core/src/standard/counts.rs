@@ -4,8 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::text::excerpt;
-use crate::kinds::among;
+use crate::base::text::{among, excerpt};
 
 /// How many names of failing tests are kept.
 const MOST_NAMES: usize = 200;

@@ -6,7 +6,8 @@ use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item, TableLike};
 
-use crate::kinds::{Reach, among};
+use crate::base::text::among;
+use crate::kinds::Reach;
 
 /// The keys of `package.json` and `deno.json` that runners read.
 const JSON_KEYS: &str = "jest mocha ava tap vitest jasmine c8 nyc test";

@@ -28,7 +28,8 @@ pub use self::command::{is_negated, without_side_steps};
 pub use self::outcome::{OldTests, Outcome};
 use self::put_back::{Restored, Restorer};
 use self::tokens::is_word;
-use crate::kinds::{Classifier, FileKind, among, is_runner_setting};
+use crate::base::text::among;
+use crate::kinds::{Classifier, FileKind, is_runner_setting};
 
 /// What makes a runner leave tests out, or run only some.
 const SKIP_MARKERS: [&str; 22] = [

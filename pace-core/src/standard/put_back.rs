@@ -8,8 +8,9 @@ use camino::Utf8Path;
 use super::renames::Renames;
 use super::rust::Declared;
 use super::{Difference, Trees, additions, builds, manifests, parts, python, rust};
+use crate::base::text::among;
 use crate::kinds::makefile::is_makefile;
-use crate::kinds::{FileKind, among, is_code};
+use crate::kinds::{FileKind, is_code};
 
 /// A changed file, as the second run is to have it.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use camino::Utf8Path;
 
 use super::tokens::is_word;
-use crate::kinds::among;
+use crate::base::text::among;
 
 /// The private names that went from the changed sources, and those that came.
 #[derive(Default)]

@@ -7,7 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::tokens::{Syntax, Token, spelled, tokens};
 use crate::base::markdown::splice;
-use crate::kinds::among;
+use crate::base::text::among;
 
 /// Modules nested deeper than this are left as they are.
 const MOST_DEPTH: usize = 16;

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -80,6 +80,11 @@ impl Span {
 }
 
 impl Touches {
+    /// Whether they are those of `session` in `worktree`.
+    pub(crate) fn is_of(&self, session: Option<&str>, worktree: Option<&Utf8Path>) -> bool {
+        Some(self.session.as_str()) == session && self.worktree.as_deref() == worktree
+    }
+
     /// Whether a look at the tree would learn nothing from them.
     pub fn is_empty(&self) -> bool {
         self.files.is_empty() && self.spans.is_empty()

@@ -83,10 +83,7 @@ impl Txn<'_> {
 
     /// Whether the caller's tools have done something in this checkout that no look has covered.
     pub(crate) fn has_touches(&self) -> bool {
-        let is_own = |one: &&Touches| {
-            Some(one.session.as_str()) == self.session_id() && one.worktree.as_deref() == self.worktree()
-        };
-        self.shared.touches.iter().filter(is_own).any(|one| !one.is_empty())
+        self.shared.touches.iter().any(|one| one.is_of(self.session_id(), self.worktree()) && !one.is_empty())
     }
 
     /// Whether hooks see what the caller's tools do.

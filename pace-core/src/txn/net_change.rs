@@ -177,10 +177,8 @@ impl<'a> Txn<'a> {
     pub(crate) fn begin_change(&mut self, owner: &Owner) -> Result<()> {
         if self.is_watched() {
             let (nobody, session, here) = (self.nobody(), self.session_id(), self.worktree());
-            let is_running = |one: &Touches| {
-                let is_own = Some(one.session.as_str()) == session && one.worktree.as_deref() == here;
-                is_own && one.spans.iter().any(|span| span.until.is_none())
-            };
+            let is_running =
+                |one: &Touches| one.is_of(session, here) && one.spans.iter().any(|span| span.until.is_none());
             // In `pace fix "title" && ./script`, the rest of the command works for the new owner.
             if self.shared.touches.iter().any(|one| is_running(one) && one.owner != nobody) {
                 self.look()?;

@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use camino::{Utf8Path, Utf8PathBuf};
 use pace_core::{Error, ErrorKind, Result};
 
-use super::{Checkout, read_text};
+use super::{Checkout, objects, read_text};
 use crate::sys::files::failed;
 
 /// The branches that work usually starts from, most likely first.
@@ -52,9 +52,7 @@ impl Checkout {
         let mut names: Vec<_> = upstream.into_iter().chain(defaults).collect();
         names.dedup();
         // Given several, git finds the nearest commit that any of them has. An upstream may have been deleted.
-        let nearest = |names: &[&str]| {
-            self.line(&[&["merge-base", "HEAD"], names].concat()).filter(|_| !names.is_empty())
-        };
+        let nearest = |names: &[&str]| self.line(&[&["merge-base", "HEAD"], names].concat());
         let found = (0..names.len().min(2))
             .find_map(|skipped| Some((nearest(&names[skipped..])?, &names[skipped..])));
         let Some((commit, names)) = found else { return Ok(None) };
@@ -170,17 +168,8 @@ impl Checkout {
         let mut git = self.reading(&["cat-file", "--batch"]);
         git.stdin(requests.map_err(failed("write", "a temporary file".into()))?);
         let output = self.stdout(git).map_err(|error| unreadable(error.message))?;
-        let mut rest = &output[..];
-        let next = |id: &&str| {
-            let (header, body) = rest.split_once_str("\n").unwrap_or_default();
-            let size =
-                header.rsplit_str(" ").next().and_then(|size| size.to_str().ok()?.parse::<usize>().ok());
-            let content = size
-                .and_then(|size| body.get(..size))
-                .ok_or_else(|| unreadable(format!("{id} is missing")))?;
-            rest = body.get(content.len() + 1..).unwrap_or_default();
-            Ok(content.to_vec())
-        };
-        ids.iter().map(next).collect()
+        let required =
+            |(id, content): (_, Option<_>)| content.ok_or_else(|| unreadable(format!("{id} is missing")));
+        ids.iter().zip(objects::answers(&output)).map(required).collect()
     }
 }

@@ -38,13 +38,17 @@ impl Checkout {
         };
         let output =
             (!versions.is_empty()).then(ask).flatten().map(|output| output.stdout).unwrap_or_default();
-        let mut rest = &output[..];
-        let mut next = || {
-            let header;
-            (header, rest) = rest.split_once_str("\n")?;
-            let size = header.rsplit_str(" ").next()?.to_str().ok()?.parse::<usize>().ok()?;
-            Some(rest.split_off(..size + 1)?[..size].to_vec())
-        };
-        versions.iter().map(|_| next()).collect()
+        answers(&output).take(versions.len()).collect()
     }
+}
+
+/// The content of each object in the `output` of `git cat-file --batch`. It is `None` for one that git lacks, and
+/// from the end of the output on.
+pub(super) fn answers(mut output: &[u8]) -> impl Iterator<Item = Option<Vec<u8>>> {
+    std::iter::repeat_with(move || {
+        let header;
+        (header, output) = output.split_once_str("\n")?;
+        let size = header.rsplit_str(" ").next()?.to_str().ok()?.parse::<usize>().ok()?;
+        Some(output.split_off(..size + 1)?[..size].to_vec())
+    })
 }
