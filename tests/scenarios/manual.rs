@@ -38,8 +38,8 @@ fn the_tutorial_runs_as_written() {
 fn the_examples_of_the_other_pages_work() {
     let rig = Rig::planned();
     rig.sh("git update-ref refs/remotes/origin/main HEAD").ok();
-    for name in ["memory.md", "watching.md", "hosts/README.md"] {
-        rig.sh(&format!("set -e\n{}", blocks(name, "sh")[0])).ok();
+    for (name, index) in [("memory.md", 0), ("memory.md", 1), ("ci.md", 1), ("install.md", 1)] {
+        rig.sh(&format!("set -e\n{}", blocks(name, "sh")[index])).ok();
     }
     rig.write(".pace/decisions/by-hand.md", &blocks("memory.md", "markdown")[0]);
     rig.pace("why src/auth/login.ts").ok().says("by-hand: Keep tokens in cookies").says("Do: Set httpOnly");
@@ -63,8 +63,8 @@ fn the_workflow_skill_makes_the_plan_that_it_shows() {
 
 #[test]
 fn every_link_leads_to_a_file_and_a_heading() {
-    let listed = ["", "hosts"].into_iter().flat_map(|dir| Path::new(DOCS).join(dir).read_dir().unwrap());
-    let files = listed.map(|entry| entry.unwrap().path()).chain([Path::new(DOCS).join("../README.md")]);
+    let listed = Path::new(DOCS).read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let files = listed.chain(["../README.md", "../CHANGELOG.md"].map(|name| Path::new(DOCS).join(name)));
     let anchor = |heading: &str| {
         let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
         words.replace(|c: char| !c.is_alphanumeric() && c != '-', "")
