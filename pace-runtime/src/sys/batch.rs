@@ -54,14 +54,21 @@ impl Batch {
         append().map_err(failed("write", path))
     }
 
-    /// Moves a file or directory. What is staged may be inside it, and so is committed first.
+    /// Moves a file or directory, and with it whatever is staged for it.
     pub fn rename(&mut self, from: &Utf8Path, to: &Utf8Path) -> Result<()> {
-        self.make_parent(to).map_err(failed("move", from))?;
-        if !self.staged.is_empty() {
-            self.commit()?;
-        }
-        fs::rename(from, to).map_err(failed("move", from))?;
+        self.make_parent(to).and_then(|()| fs::rename(from, to)).map_err(failed("move", from))?;
         self.done.push(Step::Moved { from: from.into(), to: to.into() });
+        let moved =
+            |path: &Utf8Path| Some(to.iter().chain(path.strip_prefix(from).ok()?).collect::<Utf8PathBuf>());
+        for (path, file) in &mut self.staged {
+            *path = moved(path).unwrap_or_else(|| path.clone());
+            if let Some(file) = file
+                && let Some(new) = Utf8Path::from_path(file).and_then(moved)
+            {
+                file.disable_cleanup(true);
+                *file = TempPath::try_from_path(new).map_err(failed("move", from))?;
+            }
+        }
         Ok(())
     }
 
