@@ -1,5 +1,6 @@
 //! Moving finished work below the archive line of each artifact.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::index::Index;
@@ -14,6 +15,9 @@ use crate::plan::Status;
 use crate::project::changes::Changes;
 use crate::project::loaded_plan::LoadedPlan;
 
+/// A finding's line and its detail belong together if their titles begin with this many of the same characters.
+const OPENING: usize = 8;
+
 /// The changes that are settled, with no open task.
 pub(super) fn settled(loaded: &LoadedPlan) -> Vec<String> {
     let is_over = |phase: &&crate::plan::Phase| match phase.status {
@@ -26,14 +30,18 @@ pub(super) fn settled(loaded: &LoadedPlan) -> Vec<String> {
 /// Archives the changes `ids`. One that is not settled is marked as dropped first.
 pub(super) fn lower(changes: &mut Changes, loaded: &mut LoadedPlan, ids: &[String]) -> Result<String> {
     markers::show(changes, loaded);
-    for id in ids {
-        if !loaded.phase(id)?.status.is_settled() {
-            edit::revise(changes, loaded, Edit::Phase { id, status: Status::Skipped, note: None })?;
-        }
-        let entry = markers::finished(loaded, loaded.phase(id)?);
+    let ids: BTreeSet<_> = ids.iter().collect();
+    let going = |loaded: &LoadedPlan| {
+        loaded.plan.phases.iter().filter(|phase| ids.contains(&phase.id)).cloned().collect::<Vec<_>>()
+    };
+    for phase in going(loaded).iter().filter(|phase| !phase.status.is_settled()) {
+        edit::revise(changes, loaded, Edit::Phase { id: &phase.id, status: Status::Skipped, note: None })?;
+    }
+    for phase in going(loaded) {
+        let entry = markers::finished(loaded, &phase);
         changes.record(loaded, entry);
     }
-    let staying: Vec<_> =
+    let staying: BTreeSet<_> =
         loaded.plan.phases.iter().map(|phase| phase.id.clone()).filter(|id| !ids.contains(id)).collect();
     let dir = loaded.location.dir.clone();
     let (old_index, goes) =
@@ -86,6 +94,12 @@ pub(super) fn lower(changes: &mut Changes, loaded: &mut LoadedPlan, ids: &[Strin
 /// The index lines of the adopted and rejected findings whose change is over, and then their details.
 fn settled_findings(outline: &Outline, is_over: impl Fn(&str) -> bool) -> Vec<Range<usize>> {
     let (mut lines, mut details) = (Vec::new(), Vec::new());
+    let headings = outline.blocks.iter().enumerate().rev().filter(|(_, block)| is_heading(block));
+    let titles = headings.filter_map(|(at, block)| Some((block.text.split_once("] ")?.1, at)));
+    // By each start of its title, the first heading that has it.
+    let by_opening: BTreeMap<String, usize> = titles
+        .flat_map(|(title, at)| (0..=OPENING).map(move |length| (title.chars().take(length).collect(), at)))
+        .collect();
     for block in
         outline.blocks.iter().filter(|block| block.kind == Kind::Item && block.text.contains("#finding"))
     {
@@ -93,10 +107,8 @@ fn settled_findings(outline: &Outline, is_over: impl Fn(&str) -> bool) -> Vec<Ra
             .filter(|(_, status, text)| status.is_settled() && is_over(text));
         let Some((.., text)) = read else { continue };
         lines.push(block.start..outline.end_of(block));
-        let opening: String = text.split(" — ").next().unwrap_or(text).chars().take(8).collect();
-        let is_its =
-            |title: &str| title.split_once("] ").is_some_and(|(_, title)| title.starts_with(&opening));
-        let detail = outline.blocks.iter().position(|block| is_heading(block) && is_its(block.text));
+        let opening: String = text.split(" — ").next().unwrap_or(text).chars().take(OPENING).collect();
+        let detail = by_opening.get(&opening).copied();
         // An unsolved problem stays in sight.
         details.extend(
             detail
@@ -116,11 +128,15 @@ fn section(outline: &Outline, heading: usize) -> Range<usize> {
 /// The text with `parts`, each of whole lines, at the top of its archive.
 fn moved(outline: &Outline, mut parts: Vec<Range<usize>>) -> String {
     let (text, newline) = (outline.source, newline_of(outline.source));
-    let all = parts.clone();
-    parts.retain(|part| {
-        !all.iter().any(|other| other != part && other.start <= part.start && part.end <= other.end)
+    let (mut sorted, mut reach) = (parts.clone(), 0);
+    sorted.sort_by_key(|part| (part.start, std::cmp::Reverse(part.end)));
+    sorted.retain(|part| {
+        let is_outermost = part.end > reach;
+        reach = reach.max(part.end);
+        is_outermost
     });
-    parts.dedup();
+    let mut outermost: BTreeSet<_> = sorted.into_iter().map(|part| (part.start, part.end)).collect();
+    parts.retain(|part| outermost.remove(&(part.start, part.end)));
     if parts.is_empty() {
         return text.into();
     }

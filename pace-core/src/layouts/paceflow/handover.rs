@@ -21,19 +21,9 @@ pub(super) fn claim_vault(changes: &mut Changes) {
 
 /// PACEflow has git ignore all of `.pace`. When a file is written there, lets git see what a team shares.
 pub(super) fn keep_visible(changes: &mut Changes) {
-    const SHARED: [&str; 11] = [
-        "!/.gitignore",
-        "!/config.toml",
-        "!/spec.md",
-        "!/imported",
-        "!/synced-plans",
-        "!/decisions/",
-        "!/decisions/**",
-        "!/doctrines/",
-        "!/doctrines/**",
-        "!/sources/",
-        "!/sources/**",
-    ];
+    const FILES: [&str; 5] = [".gitignore", "config.toml", "spec.md", "imported", "synced-plans"];
+    const DIRS: [&str; 6] =
+        ["decisions", "doctrines", "sources", "fixes", "changed-settings", "changed-tests"];
     let dir = changes.project.root.join(PACE);
     if !changes
         .effects
@@ -44,7 +34,9 @@ pub(super) fn keep_visible(changes: &mut Changes) {
     }
     let ignore = dir.join(".gitignore");
     let Ok(Some(old)) = changes.read_text(&ignore) else { return };
-    let new = with_lines(&old.content, &SHARED);
+    let dirs = DIRS.iter().flat_map(|dir| [format!("!/{dir}/"), format!("!/{dir}/**")]);
+    let shared: Vec<_> = FILES.iter().map(|file| format!("!/{file}")).chain(dirs).collect();
+    let new = with_lines(&old.content, &shared);
     if old.content.lines().any(|line| line.trim() == "*") && new != old.content {
         changes.write(ignore, old.encode(&new));
     }
