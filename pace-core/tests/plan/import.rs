@@ -145,3 +145,12 @@ fn the_criteria_of_an_issue_are_its_tasks() {
     check("Slow.\n\n**Acceptance criteria:**\n1. Fast\n\nThanks\n- Sam\n", "Fallback /  / Fallback [Fast]");
     check("## Steps\n1. A\n## Acceptance Criteria\n- B\n", "Fallback /  / A [] / Acceptance Criteria [B]");
 }
+
+#[test]
+fn boxes_that_are_out_of_scope_are_kept_and_not_owed() {
+    let draft =
+        from_markdown("# Export\n\n- [ ] Rows\n\n## Out of scope\n\n- [ ] Excel\n- [x] Tabs\n", "").unwrap();
+    let statuses: Vec<_> =
+        draft.progress.iter().flat_map(|phase| &phase.tasks).map(|task| task.as_str()).collect();
+    assert_eq!(statuses, ["pending", "skipped", "complete"]);
+}

@@ -308,16 +308,19 @@ impl Drafter<'_, '_> {
         }
         let (mut heading, mut open) = (None, is_whole.then(|| Part::titled(title.into())));
         for (at, block) in blocks.iter().enumerate() {
-            if block.is_heading() && !is_whole {
-                self.parts.extend(open.take());
+            if block.is_heading() {
+                self.parts.extend(open.take_if(|_| !is_whole));
                 heading = Some(block).filter(|block| block.kind != Kind::Heading(1));
             }
             if tasks.contains(&at) && !self.taken[at] {
+                let put_off = heading.filter(|heading| LATER.within(heading.text)).map(|_| Status::Skipped);
+                let is_ticked =
+                    entry::mark(block.text).is_some_and(|(mark, _)| mark.status == Status::Complete);
                 let mut part = open.take().unwrap_or_else(|| Part {
-                    status: heading.filter(|heading| LATER.within(heading.text)).map(|_| Status::Skipped),
+                    status: put_off,
                     ..Part::titled(heading.map_or_else(|| "Other tasks".into(), steps::text_of))
                 });
-                self.add_block(&mut part, at, None);
+                self.add_block(&mut part, at, put_off.filter(|_| is_whole && !is_ticked));
                 open = Some(part);
             }
         }
