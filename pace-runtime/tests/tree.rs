@@ -190,9 +190,9 @@ fn snapshots_differ_by_content_and_not_by_what_git_was_told() {
     ] {
         let scratch = Scratch::new(setup);
         let tree = tree(&scratch.root, &scratch);
-        let before = tree.snapshot(&Default::default()).unwrap();
+        let before = tree.snapshot(&tree.list().unwrap(), &Default::default());
         scratch.sh(script);
-        let differences = tree.differences(&before, &tree.snapshot(&before).unwrap());
+        let differences = tree.differences(&before, &tree.snapshot(&tree.list().unwrap(), &before));
         let paths: Vec<_> = differences.iter().map(|found| found.path.as_str()).collect();
         assert_eq!(paths.join(" "), expected, "{script}");
     }

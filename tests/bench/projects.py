@@ -91,6 +91,7 @@ class Project:
                 self.shell("git add -A && git commit -qm start && sync && sleep 2 && git status"),
                 self.pace(f"verify --plan {self.finished}"),
                 self.pace(f"use {self.plan}"),
+                self.pace(f"start {self.phase}"),
                 self.shell("git commit -qam verified"),
             ]
         )
@@ -129,7 +130,6 @@ class Project:
             shutil.copytree(self.root / ".planning" / self.unstarted, self.root / other)
             self._write(f"{other}/task_plan.md", plan_text(f"Other {number}", 5))
         self.plan = self._new_plan("Billing", self.size.phases, done=self.phase - 1)
-        Timings([self.pace(f"start {self.phase}")])
         self.ledger = self.root / ".planning" / self.plan / "ledger-worker.jsonl"
         with self.ledger.open("w") as ledger:
             ledger.writelines(

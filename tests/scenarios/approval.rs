@@ -178,8 +178,38 @@ fn the_person_is_not_asked_by_a_call_that_needs_their_yes_before_it_ends() {
     let rig = Rig::planned();
     rig.pace("add Three").ok();
     assert!(
-        rig.agent("a").shell("pace approve && pace done 3").refused_by("unapproved").contains("of its own")
+        rig.agent("a").shell("pace approve && pace close").refused_by("unapproved").contains("of its own")
     );
+    rig.pace("skip 2 Needless").ok();
+    rig.agent("b").shell("pace approve && pace done 3").refused_by("unapproved");
+}
+
+#[test]
+fn a_plan_is_made_approved_carried_out_and_finished_in_one_call() {
+    for work in ["echo good > src/app.txt".into(), crate::changes::unseen("echo good > src/app.txt")] {
+        let rig = Rig::project();
+        let agent = rig.agent("a");
+        let answer =
+            agent.shell(&format!("pace new Good --phase One && pace approve && {work} && pace done"));
+        assert!(answer.dialog.is_some(), "{answer:?}");
+        answer.ran().ok().says("Completed phase 1").says("ALL PHASES COMPLETE");
+        agent.stop().quiet();
+        assert_eq!(rig.verdict(), 0);
+        rig.pace("report").ok().says("src/app.txt");
+    }
+}
+
+#[test]
+fn work_that_went_by_a_dialog_is_unapproved_until_the_host_reports_the_call() {
+    let rig = Rig::project();
+    rig.pace("new Good --phase One").ok();
+    let agent = rig.agent("a");
+    let call = serde_json::json!({ "tool_name": "Bash", "tool_input": { "command": "pace approve" } });
+    agent.event("PreToolUse", call);
+    rig.sh("export CLAUDECODE=1 CLAUDE_CODE_SESSION_ID=a; pace approve && pace start 1").ok();
+    agent.write("src/app.txt", "good\n").refused_by("unapproved");
+    rig.sh("echo good > src/app.txt; CLAUDECODE=1 CLAUDE_CODE_SESSION_ID=a pace done").ok();
+    assert_eq!(rig.verdict(), 1);
 }
 
 #[test]

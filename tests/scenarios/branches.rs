@@ -100,3 +100,18 @@ fn a_change_of_test_runner_passes_after_one_command() {
     rig.person("approve --since --yes").ok();
     rig.ci().ok().says("dev changed the setting verify");
 }
+
+#[test]
+fn work_keeps_a_file_that_was_renamed_afterwards() {
+    let rig = team();
+    rig.sh(&format!("{STEPS}phase 1; fix small; git mv src/part1.sh src/one.sh; save moved; git mv src/small.sh src/tiny.sh")).ok();
+    let report = rig.pace("report --since main").ok().says("src/one.sh").says("src/tiny.sh").stdout;
+    assert!(!report.contains("reverted") && !report.contains("Unplanned"), "{report}");
+}
+
+#[test]
+fn a_skip_that_is_only_added_leads_the_report() {
+    let rig = team();
+    rig.sh("sed -i '1i exit 0' tests/app.sh").ok();
+    rig.in_clone("pace report --since origin/main").ok().says("tests/app.sh has a new marker");
+}

@@ -243,3 +243,32 @@ fn a_fix_that_is_committed_with_a_failed_check_is_reported_so_until_it_passes() 
     agent.run("pace done");
     assert!(!rig.pace("report --since main").stdout.contains("its check failed"));
 }
+
+#[test]
+fn a_change_that_git_put_away_unchecked_is_named_at_the_stop() {
+    for put_away in ["git stash -q", "git checkout -qb side && git commit -qam worse && git checkout -q main"]
+    {
+        let rig = Rig::project();
+        let agent = rig.agent("a");
+        agent.run("pace fix Small");
+        agent.write("src/app.txt", "worse\n");
+        agent.run(put_away);
+        let stop = agent.stop().allowed();
+        assert!(
+            stop.notice.contains("src/app.txt") && stop.notice.contains("not checked"),
+            "{put_away}: {stop:?}"
+        );
+        agent.prompt("Thanks.");
+        agent.stop().quiet();
+    }
+}
+
+#[test]
+fn a_file_that_a_script_made_stays_the_agents_when_the_person_saves_it() {
+    let rig = Rig::project();
+    let agent = rig.agent("a");
+    agent.run(&unseen("sleep 0.02; echo x > src/new.c"));
+    rig.sh("sleep 0.03; echo y >> src/new.c").ok();
+    let has_birth_times = rig.root.join("src/new.c").metadata().unwrap().created().is_ok();
+    assert_eq!(agent.stop().refusal.is_some(), has_birth_times);
+}

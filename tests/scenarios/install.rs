@@ -229,7 +229,7 @@ fn a_project_can_name_the_least_version_that_it_needs() {
     rig.agent("a").write("src/app.txt", "x").refused_by("no-active-work");
 
     rig.write(".pace/config.toml", "from_the_future = true\nmin_version = \"0.10.1\"\n");
-    rig.pace("status").exits(2).says("needs pace 0.10.1 or later").says("uv tool upgrade");
+    rig.pace("status").exits(2).says("needs pace 0.10.1 or later").says("Upgrade pace");
     let answer = rig.unstarted("b").write("src/app.txt", "x");
     assert!(answer.refusal.is_none() && answer.notice.contains("needs pace 0.10.1"), "{answer:?}");
 }

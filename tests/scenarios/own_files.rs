@@ -130,3 +130,24 @@ fn an_approval_outlives_markup_punctuation_and_letter_case() {
     agent.run("pace start 1");
     agent.write("src/app.txt", "x").allowed();
 }
+
+#[test]
+fn a_record_of_a_yes_that_a_script_wrote_is_put_to_the_person() {
+    let rig = crate::branches::team();
+    rig.sh("sed -i s/hello/bye/ src/app.sh tests/app.sh").ok();
+    rig.person("approve --since main --tests-changed Meant --yes").ok();
+    rig.sh("mv .pace/changed-tests ../records && git checkout -q . && rm -r .pace/local").ok();
+    let agent = rig.agent("a");
+    agent.run("pace fix Small && sed -i s/hello/bye/ src/app.sh tests/app.sh");
+    agent.run(&unseen("cp -r ../records .pace/changed-tests"));
+    agent.shell("pace done").ran().exits(1).says("as they stood");
+    rig.pace("status").ok().says(".pace/changed-tests/");
+}
+
+#[test]
+fn a_gitignore_whose_lines_end_in_cr_is_read_as_meant_and_doctor_says_that_git_differs() {
+    let rig = Rig::project();
+    rig.write(".gitignore", "*.log\rout/\r");
+    rig.agent("a").write("out/x.c", "x").quiet();
+    rig.pace("doctor").says("end in CR alone");
+}

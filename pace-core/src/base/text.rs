@@ -196,7 +196,8 @@ pub(crate) fn required_line(text: &str, what: &str) -> Result<String> {
 
 /// The words of `text` in lower case, without the markup and punctuation that a formatter may rewrite.
 pub(crate) fn plain_words(text: &str) -> String {
-    let lower: String = text.to_lowercase().nfc().collect();
+    let lower: String =
+        if text.is_ascii() { text.to_ascii_lowercase() } else { text.to_lowercase().nfc().collect() };
     let words = lower.split(|c: char| !c.is_alphanumeric() && !is_combining_mark(c));
     let plain = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
     if plain.is_empty() { lower } else { plain }
@@ -204,5 +205,5 @@ pub(crate) fn plain_words(text: &str) -> String {
 
 /// Whether `word` is one of the words in `list`, which has a space between them.
 pub(crate) fn among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
+    list.as_bytes().split(|byte| *byte == b' ').any(|listed| listed.eq_ignore_ascii_case(word.as_bytes()))
 }

@@ -33,10 +33,14 @@ pub struct Asked {
 pub fn ask(txn: &mut Txn) -> Result<Asked> {
     let mut request = txn.request_to_approve(None)?;
     request.items.retain(|item| txn.policy().approval || item.matter == ApprovalKind::Settings);
+    let session = txn.caller.session.clone();
     if let Some(dialog) = &mut txn.session.asked {
         if !dialog.request.items.is_empty() && dialog.request.plan == request.plan {
             // What came of it is said once, by the hook that records it.
             dialog.ran = true;
+            if dialog.request.is_only_scope() {
+                txn.shared.approved_for.clone_from(&session);
+            }
             let next =
                 "The host's dialog put this to the user, and pace records their answer as this command ends.";
             return Ok(Asked { request: dialog.request.clone(), waiting: false, next: next.into() });
@@ -57,8 +61,8 @@ pub fn ask(txn: &mut Txn) -> Result<Asked> {
     if txn.caller.actor != Actor::Script {
         txn.settle_rejection(&request.plan);
     }
-    let (plan, session) = (request.plan.clone(), txn.caller.session.clone());
-    txn.shared.pending = Some(Pending { plan, seal: request.seal(), session, overtaken: false });
+    txn.shared.pending =
+        Some(Pending { plan: request.plan.clone(), seal: request.seal(), session, overtaken: false });
     let next = match txn.caller.actor {
         Actor::Agent(ApprovalChannel::Reply) => {
             "Show this to the user, ask them to reply \"approve\", and stop."

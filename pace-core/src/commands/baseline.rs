@@ -60,9 +60,9 @@ pub(super) fn checks_for_change<'a>(txn: &Txn<'a>, owner: &Owner) -> Vec<&'a str
     };
     let mut changes = txn.unpassed_change();
     changes.retain(|file| answers_for(&file.path));
-    let is_prose = |kind: FileKind| matches!(kind, FileKind::Prose | FileKind::Planning);
-    let checked =
-        changes.iter().filter(|it| !is_prose(it.kind) || config.checks_by_pattern(&it.path).next().is_some());
+    let checked = changes
+        .iter()
+        .filter(|it| it.kind.needs_check() || config.checks_by_pattern(&it.path).next().is_some());
     let checks = config.checks_for(checked.map(|file| file.path.as_path()));
     match config.check() {
         _ if !checks.is_empty() || matches!(owner, Owner::Fix(_)) && !changes.is_empty() => checks,

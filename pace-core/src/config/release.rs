@@ -15,7 +15,7 @@ pub(super) fn require(least: &str) -> Result<()> {
         )),
         Some(wanted) if Some(wanted) > numbers(THIS) => Err(Error::invalid(
             format!("this project needs pace {} or later, and this is {THIS}", least.trim()),
-            "Upgrade pace in the way that you installed it, such as `uv tool upgrade pace-py`.",
+            "Upgrade pace in the way that you installed it.",
         )),
         Some(_) => Ok(()),
     }

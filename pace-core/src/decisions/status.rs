@@ -1,5 +1,7 @@
 //! What a line of a decision record says of its standing, in the many ways that people write it.
 
+use crate::base::text::among;
+
 /// What a line says.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Said<'a> {
@@ -32,10 +34,6 @@ const FILLER: &str = "this it adr decision record document proposal is was has b
 const LINKS: &str = "by in on as since see with adr and because due durch par por";
 const NOTHING: &str = "none n na no false null nothing tbd";
 
-fn is_in(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
-}
-
 /// What each clause of `line` says. The line is in lower case.
 pub(super) fn said(line: &str) -> impl Iterator<Item = Said<'_>> {
     let line = &line[..line.floor_char_boundary(MOST_BYTES)];
@@ -49,7 +47,7 @@ pub(super) fn said(line: &str) -> impl Iterator<Item = Said<'_>> {
         let is_plain = words
             .clone()
             .take(6)
-            .any(|word| word.starts_with("super") && is_in(ENDED, word) || is_in(SUPERSEDES, word));
+            .any(|word| word.starts_with("super") && among(ENDED, word) || among(SUPERSEDES, word));
         !is_in_link(&line[..at])
             && (is_plain || line.contains("status") && words.nth(1).is_none_or(|next| next == "by"))
     };
@@ -79,32 +77,32 @@ fn clause(text: &str) -> Option<Said<'_>> {
         part.split_once(']').map_or(part, |(_, rest)| rest.split_once(')').map_or(rest, |(_, rest)| rest))
     });
     let is_partial = own.contains("部分")
-        || unlinked.flat_map(|part| part.split(|c: char| !c.is_alphabetic())).any(|word| is_in(PARTLY, word));
+        || unlinked.flat_map(|part| part.split(|c: char| !c.is_alphabetic())).any(|word| among(PARTLY, word));
     let ended = if is_partial { Said::PartlyEnded } else { Said::Ended };
     let mut telling = words().skip_while(|word| {
-        (is_in(FILLER, word) || is_in(PARTLY, word)) && !is_in(PROPOSED, word) || *word == "proposal"
+        (among(FILLER, word) || among(PARTLY, word)) && !among(PROPOSED, word) || *word == "proposal"
     });
     let word = telling.next()?;
     let rest = crate::base::markdown::after(text, word);
-    if is_in(ENDED, word) {
+    if among(ENDED, word) {
         let next = words().skip_while(|other| other.as_ptr() <= word.as_ptr()).find(|next| *next != "by");
         let is_label =
             rest.trim_start_matches(" by").trim_start_matches(['*', '_', ' ']).starts_with([':', '|'])
                 && (rest.starts_with(" by") || !rest.trim_start().starts_with('|'));
-        let is_blank = is_label && next.map_or(!rest.contains(char::is_numeric), |next| is_in(NOTHING, next));
+        let is_blank = is_label && next.map_or(!rest.contains(char::is_numeric), |next| among(NOTHING, next));
         let goes_on = rest
             .strip_prefix(' ')
             .and_then(|rest| rest.split(|c: char| !c.is_alphanumeric()).next())
             .filter(|next| next.starts_with(char::is_alphabetic));
         let is_of_another = rest.starts_with(" by this");
-        (!is_blank && !is_of_another && goes_on.is_none_or(|next| is_in(LINKS, next) || is_in(PARTLY, next)))
+        (!is_blank && !is_of_another && goes_on.is_none_or(|next| among(LINKS, next) || among(PARTLY, next)))
             .then_some(ended)
-    } else if is_in(SUPERSEDES, word) {
+    } else if among(SUPERSEDES, word) {
         (!is_partial).then(|| Said::Supersedes(&rest[..rest.find([';', '；']).unwrap_or(rest.len())]))
-    } else if is_in(PROPOSED, word) {
+    } else if among(PROPOSED, word) {
         Some(Said::Proposed)
-    } else if is_in(REJECTED, word)
-        || word == "not" && telling.next().is_some_and(|next| is_in("accepted approved adopted", next))
+    } else if among(REJECTED, word)
+        || word == "not" && telling.next().is_some_and(|next| among("accepted approved adopted", next))
     {
         Some(Said::Rejected)
     } else {

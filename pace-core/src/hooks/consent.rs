@@ -38,13 +38,12 @@ pub(super) fn ask(txn: &mut Txn, event: &ProjectEvent) -> Result<Ruling> {
     if let Some(said) = txn.unheard_rejection() {
         return refuse(&said);
     }
-    // These would run before the approval is recorded, and be refused for the lack of it.
-    let mut later = event.commands.iter().filter(|later| later.position > call.position);
-    if later.any(|later| later.command.facts().rests_on_approval || later.command == Subcommand::Approve) {
-        return refuse(
-            "The user's yes counts only once this command has ended. End it at `pace approve`, and run the rest \
-            as a command of its own.",
-        );
+    let later = || event.commands.iter().filter(|later| later.position > call.position);
+    let too_soon = "The user's yes counts only once this command has ended. End it at `pace approve`, and run the rest \
+        as a command of its own.";
+    // Closing moves the ledger in which the yes has yet to be recorded.
+    if later().any(|later| matches!(later.command, Subcommand::Approve | Subcommand::Close)) {
+        return refuse(too_soon);
     }
     // What these have to show is known only once the check has run, and refusing would cost that run.
     if event
@@ -52,6 +51,9 @@ pub(super) fn ask(txn: &mut Txn, event: &ProjectEvent) -> Result<Ruling> {
         .iter()
         .any(|other| other.position < call.position && other.has_option("--tests-changed"))
     {
+        if later().any(|later| later.command.facts().rests_on_approval) {
+            return refuse(too_soon);
+        }
         txn.session.asked =
             Some(Dialog { call: call_id(event).map(Into::into), request: Request::default(), ran: false });
         return Ok(Ruling::Pass);
@@ -75,6 +77,9 @@ pub(super) fn ask(txn: &mut Txn, event: &ProjectEvent) -> Result<Ruling> {
     let request = ahead.request_to_approve(named);
     // Where there is nothing to show, the command itself says why.
     let Ok(mut request) = request else { return Ok(Ruling::Pass) };
+    if !request.is_only_scope() && later().any(|later| later.command.facts().rests_on_approval) {
+        return refuse(too_soon);
+    }
     let mut ruling = Ruling::Pass;
     if !request.items.is_empty() {
         ruling = Ruling::Ask { reason: super::dialog::fitted(&mut request) };

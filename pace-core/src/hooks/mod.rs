@@ -38,7 +38,7 @@ use crate::{Result, commands};
 pub fn decide(txn: &mut Txn, mut event: ProjectEvent) -> Result<Outcome> {
     let sent = event.sent;
     txn.subagent = sent.subagent.clone().unwrap_or_default();
-    txn.is_remote = event.remote;
+    (txn.is_remote, txn.is_for_event) = (event.remote, true);
     event.redelivered = is_redelivery(txn, &event);
     // A refusal has to be given each time. Anything else was answered by the first delivery.
     if event.redelivered && !matches!(sent.kind, EventKind::BeforeTool { .. }) {
@@ -86,6 +86,7 @@ pub fn decide(txn: &mut Txn, mut event: ProjectEvent) -> Result<Outcome> {
                 outcome.notice = outcome
                     .notice
                     .into_iter()
+                    .chain(stop::set_aside(txn, &event))
                     .chain(consent::reminder(txn, &event))
                     .reduce(|first, next| first + "\n" + &next);
                 txn.session.tasks.clone_from(tasks);

@@ -2,6 +2,7 @@
 
 use super::rules::Hold;
 use super::{ProjectEvent, touch};
+use crate::base::frame::listed;
 use crate::briefing::brief;
 use crate::config::Strictness;
 use crate::event::Outcome;
@@ -45,6 +46,15 @@ pub(super) fn let_go(txn: &mut Txn, rule: &Rule, cause: &str, outcome: &mut Outc
     txn.record_let_go(cause);
     txn.say(format!("[pace] The last turn ended unfinished. {cause}"));
     outcome.notice = Some(format!("pace: the agent stopped with work unfinished. {cause}"));
+}
+
+/// What the person is told if git has taken this turn's unchecked edits out of the tree.
+pub(super) fn set_aside(txn: &Txn, event: &ProjectEvent) -> Option<String> {
+    let files = event.is_stop(txn).then(|| txn.set_aside_this_turn()).filter(|files| !files.is_empty())?;
+    Some(format!(
+        "pace: the agent's change to {} is in a stash or on another branch, and was not checked. Run `pace verify` where it is.",
+        listed(&files)
+    ))
 }
 
 /// The agent may stop.

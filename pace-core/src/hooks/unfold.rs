@@ -13,7 +13,7 @@ use crate::plan::{NewPhase, Template};
 use crate::project::loaded_plan::LoadedPlan;
 use crate::project::location::Role;
 use crate::project::paths::PathKind;
-use crate::records::proof::{ApprovalKind, Channel};
+use crate::records::proof::Channel;
 use crate::shell::{PaceCall, Subcommand};
 use crate::txn::Txn;
 
@@ -152,7 +152,7 @@ fn play(txn: &mut Txn, call: &PaceCall, channel: ApprovalChannel) -> Option<()> 
         Subcommand::Approve if channel == ApprovalChannel::Dialog && txn.policy().approval => {
             let mut request = txn.request_to_approve(None).ok()?;
             dialog::fitted(&mut request);
-            if request.items.iter().any(|item| item.matter != ApprovalKind::Scope) {
+            if !request.is_only_scope() {
                 return None;
             }
             let mut loaded = txn.plan_for_edit().ok()?;

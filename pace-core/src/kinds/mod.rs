@@ -43,6 +43,11 @@ impl FileKind {
         self != Self::Planning
     }
 
+    /// Whether a change to such a file has to pass a check.
+    pub fn needs_check(self) -> bool {
+        !matches!(self, Self::Prose | Self::Planning)
+    }
+
     /// Whether changing such a file spends a fix's budget.
     pub fn spends_budget(self) -> bool {
         matches!(self, Self::Source | Self::Harness)

@@ -71,7 +71,9 @@ pub struct Changes<'a> {
 impl<'a> Changes<'a> {
     /// Why the text of `loaded` cannot be trusted, if it cannot.
     pub fn damage(&self, loaded: &LoadedPlan) -> Option<Error> {
-        let error = Error::invalid(loaded.plan.damage.first()?.to_string(), "Repair the plan at that line.");
+        let damage = loaded.plan.damage.first()?;
+        let hint = if damage.line.is_some() { "Repair the plan at that line." } else { "Then try again." };
+        let error = Error::invalid(damage.to_string(), hint);
         Some(error.in_file(self.project.shown(&loaded.location.file(Role::Plan))))
     }
 

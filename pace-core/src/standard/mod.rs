@@ -93,6 +93,20 @@ impl Difference {
         !self.only_adds_lines() || self.lines().is_some_and(|(_, added)| added.iter().any(stops))
     }
 
+    /// Whether a test file has more markers that skip or focus tests than it had.
+    pub(crate) fn gains_marker(&self) -> bool {
+        let gains = |(old, new): (&str, &str)| {
+            let count = |text: &str, marker: &str| {
+                let is_inside_word = |at: usize| {
+                    marker.starts_with(is_word) && marker.ends_with('(') && text[..at].ends_with(is_word)
+                };
+                text.match_indices(marker).filter(|(at, _)| !is_inside_word(*at)).count()
+            };
+            SKIP_MARKERS.iter().any(|marker| count(new, marker) > count(old, marker))
+        };
+        self.old.is_some() && self.texts().is_some_and(gains)
+    }
+
     /// Whether every line that the file had is still there.
     pub fn only_adds_lines(&self) -> bool {
         self.old.is_none()

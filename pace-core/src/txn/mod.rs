@@ -31,6 +31,7 @@ use crate::project::changes::{Changes, Effect};
 use crate::project::io::ProjectIo;
 use crate::project::loaded_plan::LoadedPlan;
 use crate::project::root::{Activation, ProjectRoot};
+use crate::records::proof::Channel;
 use crate::state::book::ChangeBook;
 use crate::state::session::Session;
 use crate::state::shared::SharedState;
@@ -52,6 +53,8 @@ pub struct Txn<'a> {
     pub subagent: String,
     /// The caller's shell is in another project, so commands for this one need `-C`.
     pub(crate) is_remote: bool,
+    /// It answers a host's event, and not a command.
+    pub(crate) is_for_event: bool,
     /// The tree has been looked at in this decision.
     pub(crate) has_looked: bool,
     /// It only tries commands out, so it goes by the last look at the tree and takes none of its own.
@@ -94,6 +97,7 @@ impl<'a> Txn<'a> {
             subagent,
             is_remote,
             has_looked,
+            is_for_event: false,
             is_rehearsal: false,
             book,
             is_book_changed,
@@ -108,7 +112,7 @@ impl<'a> Txn<'a> {
             (self.session.clone(), self.shared.clone(), self.chosen.clone());
         (copy.subagent, copy.is_remote, copy.effects) =
             (self.subagent.clone(), self.is_remote, self.effects.clone());
-        (copy.book, copy.is_rehearsal) = (self.book.clone(), true);
+        (copy.book, copy.is_for_event, copy.is_rehearsal) = (self.book.clone(), self.is_for_event, true);
         copy
     }
 
@@ -162,9 +166,25 @@ impl<'a> Txn<'a> {
             .filter(|_| !self.subagent.is_empty() && selector.is_none());
         let choose = || match leads.and_then(|(home, id)| plans.open_in(home, id)) {
             Some(location) => Ok(Some((Rc::new(layouts::load(plans.io, location)?), Why::Session))),
-            None => Ok(plans.choose(selector, bound)?.map(|(loaded, why)| (Rc::new(loaded), why))),
+            None => Ok(plans
+                .choose(selector, bound)?
+                .map(|(loaded, why)| (Rc::new(self.with_coming_yes(loaded)), why))),
         };
         self.chosen.get_or_init(choose).clone()
+    }
+
+    /// `loaded`, as approved by the dialog behind the command that is running, so that `pace approve && … && pace done`
+    /// works. Only the hook after that command records the yes, so if none comes, the work is still unapproved.
+    fn with_coming_yes(&self, mut loaded: LoadedPlan) -> LoadedPlan {
+        let dialog = self.session.asked.as_ref().filter(|dialog| dialog.ran && !self.is_for_event);
+        let request = dialog
+            .map(|dialog| &dialog.request)
+            .filter(|it| it.plan == loaded.location.id && it.is_only_scope());
+        for item in request.iter().flat_map(|request| &request.items) {
+            let entry = item.granted(&loaded, Channel::Dialog, None);
+            loaded.proofs.extend(entry.proof.map(|proof| (entry.phase, proof)));
+        }
+        loaded
     }
 
     /// The caller's plan, if it has one that is open and can be read.

@@ -130,20 +130,35 @@ impl<'a> Txn<'a> {
     /// Each piece of work whose files the caller has changed in this turn, with those of the files that are more
     /// than prose.
     pub(crate) fn changed_this_turn(&self) -> Vec<(&Page, Vec<NetFileChange>)> {
-        let (turn, session) = (&self.session.turn, self.session_id().map(hash32));
+        let turn = &self.session.turn;
         if !turn.wrote && !turn.is_partial {
             return Vec::new();
         }
-        let is_new = |history: &FileHistory| {
-            history.changed.is_some_and(|(by, at)| Some(by) == session && Some(at) >= turn.began)
-        };
+        let is_new = |history: &FileHistory| self.is_of_this_turn(history);
         let mut pages: Vec<_> =
             self.book().pages.iter().map(|page| (page, self.files_of(page, is_new))).collect();
-        pages.iter_mut().for_each(|(_, files)| {
-            files.retain(|file| !matches!(file.kind, FileKind::Prose | FileKind::Planning))
-        });
+        pages.iter_mut().for_each(|(_, files)| files.retain(|file| file.kind.needs_check()));
         pages.retain(|(_, files)| !files.is_empty());
         pages
+    }
+
+    /// The files, more than prose, whose edits by the caller in this turn now lie in a stash or on another branch.
+    pub(crate) fn set_aside_this_turn(&self) -> Vec<&Utf8Path> {
+        let mut files = Vec::new();
+        for page in self.session.turn.wrote.then(|| &self.book().pages).into_iter().flatten() {
+            let kinds = self.kinds_before(page);
+            let aside = page
+                .files
+                .iter()
+                .filter(|(_, history)| history.is_set_aside() && self.is_of_this_turn(history));
+            files.extend(aside.map(|(path, _)| path.as_path()).filter(|path| kinds.kind(path).needs_check()));
+        }
+        files
+    }
+
+    fn is_of_this_turn(&self, history: &FileHistory) -> bool {
+        let session = self.session_id().map(hash32);
+        history.changed.is_some_and(|(by, at)| Some(by) == session && Some(at) >= self.session.turn.began)
     }
 
     /// What `measure` says of each pair of versions of a file, in which a missing file is empty. `None` where a

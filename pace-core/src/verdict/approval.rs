@@ -342,6 +342,11 @@ pub struct Request {
 }
 
 impl Request {
+    /// Whether it asks only for leave to work on phases.
+    pub(crate) fn is_only_scope(&self) -> bool {
+        self.items.iter().all(|item| item.matter == ApprovalKind::Scope)
+    }
+
     /// What waits in `loaded`. `abandon` is the reason, if the agent has asked to give the plan up.
     pub fn of(loaded: &LoadedPlan, policy: Policy, abandon: Option<&str>) -> Self {
         let items = match abandon {

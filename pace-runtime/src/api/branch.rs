@@ -267,7 +267,7 @@ impl Part<'_> {
         watcher: &mut dyn Watcher,
     ) -> Result<Vec<pace_core::commands::CheckRun>> {
         let mut runner = Runner::afresh(&self.opened, since);
-        Ok(run_stale(due, |check| runner.run(&check.command, watcher))?
+        Ok(run_stale(due, None, |check, tree| runner.run(&check.command, tree, watcher))?
             .into_iter()
             .map(|(_, run)| run)
             .collect())

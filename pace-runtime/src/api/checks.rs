@@ -38,13 +38,18 @@ impl Project {
         {
             return self.verify_changed_tests(reason, watcher);
         }
-        let due = self.write(|txn| {
-            commands::measure_change(txn, finish).and_then(|()| commands::due_before(txn, finish))
+        let (due, tree) = self.write(|txn| {
+            commands::measure_change(txn, finish)?;
+            let due = commands::due_before(txn, finish)?;
+            // The walk that has just measured the change gives this for next to nothing.
+            let tree = (!due.is_empty()).then(|| txn.io.fingerprint()).transpose()?;
+            Ok((due, tree))
         })?;
         // Whatever happens to the pointer meanwhile, the result goes to the plan that the check was for.
         let plan = due.first().and_then(|check| check.plan.clone()).filter(|_| finish.id.is_some());
         let project = plan.map_or_else(|| self.clone(), |plan| self.clone().with_plan(plan));
-        let runs = run_stale(due.clone(), |check| project.measure(check, false, reason, watcher))?;
+        let runs =
+            run_stale(due.clone(), tree, |check, tree| project.measure(check, tree, false, reason, watcher))?;
         if let Some(refusal) = project.refusal(&runs, reason, Some(finish))? {
             return Ok(refusal);
         }
@@ -81,7 +86,8 @@ impl Project {
     fn run_standing(&self, reason: Option<&str>, watcher: &mut dyn Watcher) -> Result<Completion> {
         let mut due = self.write(|txn| txn.look().and_then(|()| commands::standing_checks(txn)))?;
         due.iter_mut().filter(|_| reason.is_some()).for_each(|check| check.passed_on = None);
-        let runs = run_stale(due, |check| self.measure(check, reason.is_some(), reason, watcher))?;
+        let runs =
+            run_stale(due, None, |check, tree| self.measure(check, tree, reason.is_some(), reason, watcher))?;
         let refusal = self.refusal(&runs, reason, None)?;
         let checks: Vec<_> = runs.into_iter().map(|(_, run)| run).collect();
         let overview = self.status()?;
@@ -110,6 +116,7 @@ impl Project {
     fn measure(
         &self,
         check: &Check,
+        tree: Option<String>,
         is_for_branch: bool,
         reason: Option<&str>,
         watcher: &mut dyn Watcher,
@@ -123,7 +130,8 @@ impl Project {
             false => Since::Work(baseline),
         };
         let opened = self.existing()?;
-        let run = Runner::resuming(&opened, since).run(&check.command, &mut Keeper::new(self, watcher))?;
+        let run =
+            Runner::resuming(&opened, since).run(&check.command, tree, &mut Keeper::new(self, watcher))?;
         self.write(|txn| {
             let run = match reason {
                 Some(reason) => changed_tests::declare(txn, run, reason)?,
@@ -156,17 +164,20 @@ impl Project {
 }
 
 /// Has `run` run each of `checks` that has not passed on the tree as it is. One that changes the tree, as a formatter
-/// does, voids the passes before it, so those get a second round.
+/// does, voids the passes before it, so those get a second round. `run` is given the tree's fingerprint where that is
+/// known, which for the first is `known`.
 pub(super) fn run_stale(
     mut checks: Vec<Check>,
-    mut run: impl FnMut(&Check) -> Result<CheckRun>,
+    mut known: Option<String>,
+    mut run: impl FnMut(&Check, Option<String>) -> Result<CheckRun>,
 ) -> Result<Vec<(Check, CheckRun)>> {
     let (mut tree, mut runs) = (checks.iter().find_map(|check| check.passed_on.clone()), Vec::new());
     for is_first_round in [true, false] {
         for check in &mut checks {
             let is_due = if check.passed_on.is_some() { check.passed_on != tree } else { is_first_round };
             if is_due {
-                let ran = run(check)?;
+                let ran = run(check, known.take())?;
+                known = ran.evidence.tree.clone().filter(|_| ran.evidence.old_tests.is_none());
                 check.passed_on = ran.evidence.tree.clone().filter(|_| ran.passed);
                 tree = ran.evidence.tree.clone().or(tree);
                 runs.push((check.clone(), ran));

@@ -147,7 +147,7 @@ fn judge(
         let due = cases.iter().flat_map(|case| case.judging(None, policy).checks().into_keys());
         let checks = due.collect::<BTreeSet<_>>().into_iter().map(Check::of).collect();
         let mut runner = Runner::afresh(opened, since);
-        let runs = run_stale(checks, |check| runner.run(&check.command, watcher))?;
+        let runs = run_stale(checks, None, |check, tree| runner.run(&check.command, tree, watcher))?;
         for case in &mut cases {
             case.loaded.proofs.replace_runs(runs.iter().map(|(_, run)| run.evidence.clone()));
         }

@@ -78,8 +78,15 @@ impl<'a> Runner<'a> {
     }
 
     /// Runs `command` and, if it passes on a tree whose tests were touched, the tests as they stood.
-    pub fn run(&mut self, command: &str, watcher: &mut dyn Watcher) -> Result<CheckRun> {
-        let tree = self.opened.tree().fingerprint(self.opened.writable)?;
+    /// `known` is the tree's fingerprint, if that was taken a moment ago.
+    pub fn run(
+        &mut self,
+        command: &str,
+        known: Option<String>,
+        watcher: &mut dyn Watcher,
+    ) -> Result<CheckRun> {
+        self.opened.forget_walk();
+        let tree = known.map_or_else(|| self.opened.tree().fingerprint(self.opened.writable), Ok)?;
         let mut run = match self.progress.passed.remove(command).filter(|_| self.progress.tree == tree) {
             Some(evidence) => CheckRun::of(evidence, "passed".into(), String::new(), None),
             None => self.run_steady(command, tree, watcher)?,
@@ -208,11 +215,11 @@ impl<'a> Runner<'a> {
             let result = match (executed.hollow, exit, steady) {
                 (Some(hollow), ..) => hollow.to_string(),
                 (_, Some(0), false) if !std::mem::replace(&mut retried, true) => {
-                    (before, settled) = (after, tree.snapshot(&settled)?);
+                    (before, settled) = (after, tree.snapshot(&tree.list()?, &settled));
                     continue;
                 }
                 (_, Some(0), false) => {
-                    let changed = tree.differences(&settled, &tree.snapshot(&settled)?);
+                    let changed = tree.differences(&settled, &tree.snapshot(&tree.list()?, &settled));
                     format!(
                         "kept changing {}",
                         listed(&changed.iter().map(|one| &one.path).collect::<Vec<_>>())

@@ -179,6 +179,14 @@ impl Project {
                 "Install it, or name another check with `pace settings verify \"COMMAND\"`.",
             );
         }
+        if let Ok(Some(until)) = self.paused_until() {
+            let until = until.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%R");
+            report.doubtful("rules", format!("paused until {until}"), "Run `pace resume`.");
+        }
+        if crate::tree::has_bare_returns(&crate::git::read_bytes(root.join(".gitignore"))) {
+            let detail = "the lines of .gitignore end in CR alone, so git ignores nothing by it";
+            report.doubtful("git", detail, "Save it with LF or CRLF line endings.");
+        }
         self.examine_ignore_rules(&mut report);
         if let Some(step) = installer.path_step() {
             report.doubtful("shell", "a new shell may not find this `pace`", &step);

@@ -198,6 +198,15 @@ impl Earlier for OldFiles<'_> {
         Ok(name.as_ref().and_then(|name| self.read.borrow().get(name.as_str()).cloned()))
     }
 
+    fn files(&self, paths: &[Utf8PathBuf]) -> Result<Vec<Option<Vec<u8>>>> {
+        self.load(paths.iter())?;
+        paths.iter().map(|path| self.file(path)).collect()
+    }
+
+    fn renames(&self) -> Vec<(Utf8PathBuf, Utf8PathBuf)> {
+        self.comparison.checkout.renames_since(self.commit())
+    }
+
     fn appended(&self, now: &Utf8Path, then: &Utf8Path) -> Result<Vec<u8>> {
         if now.metadata().is_ok_and(|file| file.len() > LONG_LEDGER) {
             let name = self.diff.get(then).and_then(Option::as_ref);

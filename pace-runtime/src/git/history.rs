@@ -143,6 +143,21 @@ impl Checkout {
         Ok(names.to_str_lossy().split_terminator('\0').map(|name| self.top.join(name)).collect())
     }
 
+    /// Each renaming of a file in the commits since `base`, oldest first, and then those that are staged.
+    pub(crate) fn renames_since(&self, base: Option<&str>) -> Vec<(Utf8PathBuf, Utf8PathBuf)> {
+        const RENAMES: [&str; 5] =
+            ["-z", "--name-status", "--find-renames", "--diff-filter=R", "--no-ext-diff"];
+        let range = base.map_or("HEAD".into(), |base| format!("{base}..HEAD"));
+        let mut renames = Vec::new();
+        for words in [&["log", "--reverse", "--format=", &range][..], &["diff-index", "--cached", "HEAD"]] {
+            let listed = self.stdout(self.reading(&[words, &RENAMES].concat())).unwrap_or_default();
+            let fields: Vec<_> =
+                listed.split_str("\0").map(|field| self.top.join(&*field.to_str_lossy())).collect();
+            renames.extend(fields.as_chunks().0.iter().map(|[_, old, new]| (old.clone(), new.clone())));
+        }
+        renames
+    }
+
     /// The commit that last changed `line` of `file`.
     pub(crate) fn blame(&self, file: &Utf8Path, line: usize) -> Result<Blame> {
         let uncommitted = Blame {

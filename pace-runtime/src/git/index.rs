@@ -16,7 +16,7 @@ const SKIP_WORKTREE: u16 = 0x4000;
 /// The files that a checkout tracks, sorted by path.
 #[derive(Default)]
 pub struct Index {
-    /// Each entry's times and mode, then its id, then its path.
+    /// The index's files, each followed by the paths that it does not spell out.
     bytes: Vec<u8>,
     entries: Vec<Entry>,
     id_bytes: usize,
@@ -25,7 +25,9 @@ pub struct Index {
 }
 
 struct Entry {
-    path: Range<usize>,
+    /// Where its times, mode and id begin.
+    start: u32,
+    path: Range<u32>,
     /// A sparse checkout leaves it out on purpose.
     absent: bool,
 }
@@ -83,50 +85,69 @@ impl Index {
         }
         let written = git_dir.join("index").metadata().and_then(|found| found.modified()).ok()?;
         index.written = jiff::Timestamp::try_from(written).ok()?.as_nanosecond();
-        let file = read("index")?;
+        let extensions = index.add(read("index")?)?;
         // A split index keeps most entries in a second file. Those dropped since then are taken as tracked still.
-        if let Some(link) = index.add(&file)?.strip_prefix(b"link") {
+        if let Some(link) = index.bytes[extensions].strip_prefix(b"link") {
             let id = link.get(4..4 + id_bytes)?;
             if id.iter().any(|byte| *byte != 0) {
                 let hex: String = id.iter().map(|byte| format!("{byte:02x}")).collect();
-                index.add(&read(&format!("sharedindex.{hex}"))?)?;
+                index.add(read(&format!("sharedindex.{hex}"))?)?;
             }
-            index.entries.retain(|entry| !entry.path.is_empty());
-            index.entries.sort_by_key(|entry| &index.bytes[entry.path.clone()]);
+            let mut entries = std::mem::take(&mut index.entries);
+            entries.retain(|entry| !entry.path.is_empty());
+            entries.sort_by_key(|entry| index.path(entry));
+            index.entries = entries;
         }
         Some(index)
     }
 
-    /// Adds the entries of an index file, and gives the extensions that follow them.
-    fn add<'a>(&mut self, file: &'a [u8]) -> Option<&'a [u8]> {
+    /// Adds the entries of an index file, and gives the place of the extensions that follow them.
+    fn add(&mut self, mut file: Vec<u8>) -> Option<Range<usize>> {
         let (version, rest) = file.strip_prefix(b"DIRC")?.split_first_chunk()?;
         let (count, mut rest) = rest.split_first_chunk()?;
         let version = Some(u32::from_be_bytes(*version)).filter(|version| (2..=4).contains(version))?;
-        let mut previous = 0..0;
+        let (file_end, mut spelled, mut previous) = (self.bytes.len() + file.len(), Vec::new(), 0..0);
+        let narrow = |offset: usize| u32::try_from(offset).ok();
         for _ in 0..u32::from_be_bytes(*count) {
             let entry = rest;
-            let (id, after) = entry.get(STAT_BYTES..)?.split_at_checked(self.id_bytes)?;
-            rest = after;
+            rest = entry.get(STAT_BYTES + self.id_bytes..)?;
             let absent = flags(&mut rest)? & EXTENDED != 0 && flags(&mut rest)? & SKIP_WORKTREE != 0;
-            self.bytes.extend_from_slice(&entry[..STAT_BYTES + id.len()]);
-            let start = self.bytes.len();
-            if version == 4 {
-                let kept = previous.len().checked_sub(varint(&mut rest)?).filter(|kept| *kept <= 4096)?;
-                self.bytes.extend_from_within(previous.start..previous.start + kept);
-            }
-            let end = memchr::memchr(0, rest)?;
-            self.bytes.extend_from_slice(&rest[..end]);
-            let length = entry.len() - rest.len() + end + 1;
-            rest = entry.get(if version == 4 { length } else { length.next_multiple_of(8) }..)?;
-            previous = start..self.bytes.len();
-            self.entries.push(Entry { path: previous.clone(), absent });
+            let dropped = if version == 4 { varint(&mut rest)? } else { 0 };
+            let (end, head) = (memchr::memchr(0, rest)?, entry.len() - rest.len());
+            let (path, length) = if version == 4 {
+                // Each path is given as a change to the end of the one before it.
+                let (kept, start) =
+                    (previous.len().checked_sub(dropped).filter(|kept| *kept <= 4096)?, spelled.len());
+                spelled.extend_from_within(previous.start..previous.start + kept);
+                spelled.extend_from_slice(&rest[..end]);
+                previous = start..spelled.len();
+                (file_end + start..file_end + spelled.len(), head + end + 1)
+            } else {
+                let start = file_end - rest.len();
+                (start..start + end, (head + end + 1).next_multiple_of(8))
+            };
+            let (start, path) = (narrow(file_end - entry.len())?, narrow(path.start)?..narrow(path.end)?);
+            self.entries.push(Entry { start, path, absent });
+            rest = entry.get(length..)?;
         }
-        Some(rest)
+        let extensions = file_end - rest.len()..file_end;
+        file.splice(..0, self.bytes.drain(..));
+        file.extend(spelled);
+        self.bytes = file;
+        Some(extensions)
     }
 
-    /// The file or submodule at `path`.
-    pub fn get(&self, path: &[u8]) -> Option<Tracked<'_>> {
-        self.from(path).first().filter(|entry| self.path(entry) == path).map(|entry| self.tracked(entry))
+    /// The place among the entries of the file or submodule at `path`.
+    pub fn position(&self, path: &[u8]) -> Option<u32> {
+        let rest = self.from(path);
+        rest.first()
+            .filter(|entry| self.path(entry) == path)
+            .map(|_| (self.entries.len() - rest.len()) as u32)
+    }
+
+    /// The entry at a [`position`](Self::position).
+    pub fn at(&self, position: u32) -> Tracked<'_> {
+        self.tracked(&self.entries[position as usize])
     }
 
     /// Every entry whose path starts with `prefix`.
@@ -139,7 +160,7 @@ impl Index {
 
     fn tracked(&self, entry: &Entry) -> Tracked<'_> {
         let (stat, id) =
-            self.bytes[entry.path.start - self.id_bytes - STAT_BYTES..entry.path.start].split_at(STAT_BYTES);
+            self.bytes[entry.start as usize..][..STAT_BYTES + self.id_bytes].split_at(STAT_BYTES);
         Tracked { path: self.path(entry), id, is_absent: entry.absent, stat, index_written: self.written }
     }
 
@@ -148,7 +169,7 @@ impl Index {
     }
 
     fn path(&self, entry: &Entry) -> &[u8] {
-        &self.bytes[entry.path.clone()]
+        &self.bytes[entry.path.start as usize..entry.path.end as usize]
     }
 }
 

@@ -10,9 +10,9 @@ use std::time::Duration;
 use camino::Utf8Path;
 use jiff::Timestamp;
 use pace_core::base::text::{excerpt, hash32};
-use pace_core::event::{Delivery, Event, HostTraits, Outcome};
+use pace_core::event::{Delivery, Event, EventKind, HostTraits, Outcome};
 use pace_core::records::log::{LogEntry, LogKind};
-use pace_core::{Error, Result};
+use pace_core::{Error, ErrorKind, Result};
 
 use crate::Project;
 use crate::hook::dispatch::Dispatch;
@@ -58,15 +58,19 @@ fn answer_payload(payload: &[u8], host: Option<&str>, project: Option<&Project>)
     match guarded(|| dispatch.answer()) {
         Ok(outcome) => delivery.reply(&outcome),
         Err(error) => {
-            log_failure(&event.cwd, Some(&event.session), &error);
-            delivery.reply(&Undelivered::from(error).outcome())
+            let is_news = log_failure(&event.cwd, Some(&event.session), &error);
+            // A broken file stays broken, so the person hears of it once, and again when a turn ends unchecked.
+            let is_due =
+                is_news || matches!(event.kind, EventKind::Stop { .. } | EventKind::SessionStarted { .. });
+            delivery.reply(&if is_due { Undelivered::from(error).outcome() } else { Outcome::default() })
         }
     }
 }
 
 /// Turns a panic in `loaded` into an error.
 fn guarded<T, E: From<Error>>(loaded: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
-    let crashed = || Error::invalid("pace crashed", "Please report this, with the output of `pace log`.");
+    let crashed =
+        || Error::new(ErrorKind::Io, "pace crashed", "Please report this, with the output of `pace log`.");
     catch_unwind(AssertUnwindSafe(loaded)).unwrap_or_else(|_| Err(crashed().into()))
 }
 
@@ -77,22 +81,21 @@ fn give_up(error: Error) -> String {
     Undelivered::from(error).reply()
 }
 
-fn log_failure(dir: &Utf8Path, session: Option<&str>, error: &Error) {
+/// Logs `error`, unless it is about a broken file and `session` has met it before. Says whether it was new.
+fn log_failure(dir: &Utf8Path, session: Option<&str>, error: &Error) -> bool {
     let site = locate(&files::resolve(dir));
-    if site.is_live() {
-        let (session, message) = (session.map(Into::into), excerpt(&error.message, 400));
-        let entry = LogEntry {
-            ts: Timestamp::now(),
-            session,
-            agent: None,
-            plan: None,
-            kind: LogKind::Error,
-            rule: None,
-            message,
-        };
-        // The disk may be the very trouble, and the person is told in any case.
-        let _ = Local::exclusive(&site, Duration::ZERO).and_then(|local| local.log(&entry));
+    // The disk may be the very trouble, and the person is then told in any case.
+    let Some(local) = site.is_live().then(|| Local::exclusive(&site, Duration::ZERO).ok()).flatten() else {
+        return true;
+    };
+    let (session, message) = (session.map(String::from), excerpt(&error.message, 400));
+    let is_same = |earlier: &LogEntry| earlier.session == session && earlier.message == message;
+    if error.kind == ErrorKind::Invalid && local.read_log().is_ok_and(|log| log.iter().any(is_same)) {
+        return false;
     }
+    let (ts, kind) = (Timestamp::now(), LogKind::Error);
+    let _ = local.log(&LogEntry { ts, session, agent: None, plan: None, kind, rule: None, message });
+    true
 }
 
 impl Project {

@@ -15,7 +15,7 @@ use pace_core::state::book::ChangeBook;
 use super::contents::Contents;
 use super::local;
 use crate::sys::files::{self, Durability, failed};
-use crate::tree::{MAX_TEXT_BYTES, Snapshot, has_id, read_version};
+use crate::tree::{MAX_TEXT_BYTES, OnePath, Snapshot, has_id};
 
 /// How the name of each checkout's directory in local state begins.
 pub(crate) const PREFIX: &str = "baseline-";
@@ -45,7 +45,7 @@ impl<'a> Baseline<'a> {
     }
 
     pub fn contents(&self) -> Contents {
-        Contents { dir: self.dir.join("contents") }
+        Contents { file: self.dir.join("copies") }
     }
 
     /// When the last look began, which is the time that its file is given.
@@ -54,7 +54,7 @@ impl<'a> Baseline<'a> {
     }
 
     pub fn snapshot(&self) -> Option<Snapshot> {
-        Snapshot::from_bytes(&self.read("snapshot")?, self.taken()?)
+        Snapshot::from_bytes(self.read("snapshot")?, self.taken()?)
     }
 
     pub fn book(&self) -> Vec<u8> {
@@ -71,8 +71,8 @@ impl<'a> Baseline<'a> {
 
     /// Keeps copies of these versions of files.
     pub fn keep(&self, files: impl Iterator<Item = (Version, Vec<u8>)>) -> Result<()> {
-        local::require_directories(&[&self.dir, &self.contents().dir])?;
-        self.contents().add(files.map(|(version, bytes)| (version.id, bytes))).map(drop)
+        local::require_directories(&[&self.dir])?;
+        self.contents().add(files.map(|(version, bytes)| (version.id, bytes)))
     }
 
     /// Saves `book`, and the snapshot if there is a new one, with the one that it follows. The snapshot goes last:
@@ -88,10 +88,10 @@ impl<'a> Baseline<'a> {
         if book != self.book() {
             files::replace(&self.dir.join("book.json"), book, Durability::Atomic)?;
         }
-        let Some((_, latest)) = look else { return Ok(()) };
-        let (file, bytes) = (self.dir.join("snapshot"), latest.to_bytes());
-        if self.read("snapshot").as_ref() != Some(&bytes) {
-            files::replace(&file, &bytes, Durability::Atomic)?;
+        let Some((earlier, latest)) = look else { return Ok(()) };
+        let file = self.dir.join("snapshot");
+        if earlier.as_bytes() != latest.as_bytes() {
+            files::replace(&file, latest.as_bytes(), Durability::Atomic)?;
         }
         let taken = UNIX_EPOCH + latest.taken.as_duration().unsigned_abs();
         let dated = File::options().write(true).open(&file).and_then(|file| file.set_modified(taken));
@@ -119,5 +119,5 @@ pub(crate) fn content_at(root: &Utf8Path, path: &Utf8Path, version: Version) -> 
     let is_small =
         fs::symlink_metadata(&file).is_ok_and(|found| found.is_file() && found.len() <= MAX_TEXT_BYTES);
     let exact = is_small.then(|| fs::read(&file).ok()).flatten().filter(|bytes| has_id(bytes, version));
-    exact.or_else(|| read_version(root, path).filter(|(found, _)| found.id == version.id)?.1)
+    exact.or_else(|| OnePath::of(root, &file).read_version().filter(|(found, _)| found.id == version.id)?.1)
 }

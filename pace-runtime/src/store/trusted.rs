@@ -1,4 +1,4 @@
-//! The settings, the off switch and the ledgers of approvals as a person or pace itself last left them.
+//! The settings, the off switch and the ledgers and records of approvals as a person or pace itself last left them.
 //!
 //! Gates refuse the writes to these files that they can see, and a script's they cannot. So pace keeps a copy of each,
 //! named by its hash, and when a file no longer matches, asks whether it changed while an agent's command ran. If it
@@ -15,6 +15,8 @@ use pace_core::project::io::{Dispute, FileProbe};
 use pace_core::project::paths::{CONFIG, DISABLED, LOCAL, PACE, ledger_agent};
 use pace_core::project::root::{Activation, ProjectRoot};
 use pace_core::records::ledger::{self, Entry, PROOF_AGENT};
+use pace_core::records::settings;
+use pace_core::standard::ACCEPTED;
 use pace_core::state::shared::SharedState;
 
 use super::local::{self, Stored};
@@ -23,6 +25,8 @@ use crate::git::Checkout;
 use crate::sys::files::{self, Durability};
 use crate::tree;
 
+/// The directories of the records of a person's yes to changed tests and settings.
+pub(crate) const RECORDS: [&str; 2] = [ACCEPTED, settings::DIR];
 /// The name of the copy of a file that does not exist.
 const ABSENT: &str = "absent";
 
@@ -71,7 +75,9 @@ impl<'a> Guarded<'a> {
 
     /// Whether pace guards the file at `path`.
     pub fn covers(path: &Utf8Path) -> bool {
-        path.file_name().and_then(ledger_agent) == Some(PROOF_AGENT) || path.ends_with(CONFIG)
+        path.file_name().and_then(ledger_agent) == Some(PROOF_AGENT)
+            || path.ends_with(CONFIG)
+            || is_record(path)
     }
 
     fn copies(&self) -> Utf8PathBuf {
@@ -128,8 +134,10 @@ impl<'a> Guarded<'a> {
     fn means_the_same(&self, old: Option<&[u8]>, new: Option<&[u8]>) -> bool {
         let Some((old, new)) = old.zip(new) else { return old == new };
         let settings = |bytes| Config::layered(&[(self.path, &Text::decode(bytes).ok()?.content)]).ok();
+        let json = |bytes| serde_json::from_str::<serde_json::Value>(&Text::decode(bytes).ok()?.content).ok();
         match self.path.extension() {
             Some("toml") => settings(old).is_some_and(|old| Some(old) == settings(new)),
+            _ if is_record(self.path) => json(old).is_some_and(|old| Some(old) == json(new)),
             _ => ledger::lines::<Entry>(old).eq(ledger::lines::<Entry>(new)),
         }
     }
@@ -185,6 +193,10 @@ impl<'a> Guarded<'a> {
         )?;
         files::replace(file, bytes, Durability::Atomic)
     }
+}
+
+fn is_record(path: &Utf8Path) -> bool {
+    path.parent().is_some_and(|dir| RECORDS.iter().any(|records| dir.ends_with(records)))
 }
 
 fn read(path: &Utf8Path) -> Option<Vec<u8>> {

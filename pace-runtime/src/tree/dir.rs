@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use bstr::ByteSlice;
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use gix_glob::Pattern;
 use gix_glob::pattern::Case;
 use gix_glob::wildmatch::Mode;
@@ -56,19 +56,42 @@ pub struct Dir {
 
 /// Whether the fingerprint leaves out `path`, which need not exist. A directory must hold no tracked file.
 pub fn is_ignored(root: &Utf8Path, path: &Utf8Path) -> bool {
-    let Ok(relative) = path.strip_prefix(root) else { return false };
-    let Some(name) = relative.file_name() else { return false };
-    let parent = Dir::holding(root, path);
-    let Some(parent) = parent.filter(|_| !is_litter(name.as_bytes())) else { return true };
-    let child = [&parent.path, name.as_bytes()].concat();
-    let ignored = match path.symlink_metadata().map(|file| file.is_dir()) {
-        Ok(false) => parent.ignores(&child, false),
-        Ok(true) => parent.enter_unlisted(name).is_none_or(|dir| dir.ignored),
-        Err(_) => parent.ignores(&child, false) || parent.ignores(&child, true),
-    };
-    ignored
-        && (parent.repository.surely_lacks(&child)
-            || parent.tracks(&child, true).is_ok_and(|tracked| !tracked))
+    OnePath::of(root, path).is_ignored()
+}
+
+/// One path of a project, with the rules that bear on it. They take long to read, and can answer several questions.
+pub struct OnePath {
+    /// The absolute path.
+    pub path: Utf8PathBuf,
+    /// Its name, if it lies below the project's root.
+    pub(super) name: Option<String>,
+    /// Its directory; `None` if that is no part of the project.
+    pub(super) parent: Option<Arc<Dir>>,
+}
+
+impl OnePath {
+    pub fn of(root: &Utf8Path, path: &Utf8Path) -> Self {
+        let relative = path.strip_prefix(root).ok();
+        let parent = relative.and_then(Utf8Path::parent).and_then(|dir| {
+            dir.iter().try_fold(Dir::root(root, Some(path)), |dir, name| dir.enter_unlisted(name))
+        });
+        Self { path: path.into(), name: relative.and_then(Utf8Path::file_name).map(Into::into), parent }
+    }
+
+    /// See [`is_ignored`].
+    pub fn is_ignored(&self) -> bool {
+        let Some(name) = &self.name else { return false };
+        let Some(parent) = self.parent.as_ref().filter(|_| !is_litter(name.as_bytes())) else { return true };
+        let child = [&parent.path, name.as_bytes()].concat();
+        let ignored = match self.path.symlink_metadata().map(|file| file.is_dir()) {
+            Ok(false) => parent.ignores(&child, false),
+            Ok(true) => parent.enter_unlisted(name).is_none_or(|dir| dir.ignored),
+            Err(_) => parent.ignores(&child, false) || parent.ignores(&child, true),
+        };
+        ignored
+            && (parent.repository.surely_lacks(&child)
+                || parent.tracks(&child, true).is_ok_and(|tracked| !tracked))
+    }
 }
 
 /// Whether a file or directory of this name never counts.
@@ -138,10 +161,15 @@ impl Dir {
             || self.lineage().filter(|dir| !dir.rules.is_empty()).find_map(last_match).unwrap_or(false)
     }
 
+    /// The place in git's index of the file at `path`.
+    pub fn in_index(&self, path: &[u8]) -> Result<Option<u32>> {
+        Ok(self.repository.index()?.position(&path[self.repository.prefix..]))
+    }
+
     /// Whether git tracks `path`, or anything under it if it may be a directory.
     pub fn tracks(&self, path: &[u8], may_be_dir: bool) -> Result<bool> {
         let (index, path) = (self.repository.index()?, &path[self.repository.prefix..]);
-        Ok(index.get(path).is_some()
+        Ok(index.position(path).is_some()
             || may_be_dir && index.starting_with(&[path, b"/"].concat()).any(|one| !one.is_absent))
     }
 
@@ -164,13 +192,6 @@ impl Dir {
         matching
             .fold(Conversion::default(), |stronger, (_, conversion)| stronger.or(*conversion))
             .converts(autocrlf)
-    }
-
-    /// The directory that holds the absolute `path`, with only the rules that bear on that one path. `None` if it is no
-    /// part of the project.
-    pub fn holding(root: &Utf8Path, path: &Utf8Path) -> Option<Arc<Self>> {
-        let mut names = path.strip_prefix(root).ok()?.parent().into_iter().flatten();
-        names.try_fold(Dir::root(root, Some(path)), |dir, name| dir.enter_unlisted(name))
     }
 
     fn case(&self) -> Case {
@@ -244,7 +265,15 @@ fn matcher(path: &[u8], is_dir: bool, case: Case) -> impl Fn(&Pattern) -> bool {
     }
 }
 
+/// Whether the lines of `file` end in CR alone. Git takes all of it for one rule, which matches nothing.
+pub fn has_bare_returns(file: &[u8]) -> bool {
+    !file.trim_ascii_end().contains(&b'\n') && file.trim_ascii_end().contains(&b'\r')
+}
+
 fn rules(file: &[u8], sought: Option<&str>) -> Vec<Pattern> {
+    if has_bare_returns(file) {
+        return rules(&file.replace("\r", "\n"), sought);
+    }
     let parse = |text: &[u8]| gix_ignore::parse(text, false).map(|(pattern, ..)| pattern).collect();
     let Some(path) = sought else { return parse(file) };
     let mut in_path = [false; 256];

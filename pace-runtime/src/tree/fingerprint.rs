@@ -3,12 +3,11 @@
 use std::collections::HashMap;
 use std::{fs, io};
 
-use jiff::Timestamp;
 use pace_core::Result;
 use pace_core::project::tree::FileMode;
 
 use super::cache::{self, Digests, Record, Stamp};
-use super::walk::{self, Absent, Entry};
+use super::walk::{Absent, Entry, Listing};
 use super::{MAX_TEXT_BYTES, Tree, content};
 use crate::sys::threads::in_parallel;
 
@@ -24,8 +23,11 @@ impl Tree<'_> {
     /// A hash of every file's path and content, a full stop, and a hash of which files are executable. Nothing is
     /// written unless `save_cache` is set.
     pub fn fingerprint(&self, save_cache: bool) -> Result<String> {
-        let started = Timestamp::now();
-        let listing = walk::walk(&self.root, &self.skip)?;
+        Ok(self.fingerprint_of(&self.list()?, save_cache))
+    }
+
+    /// The fingerprint of the files that a walk of this tree found.
+    pub fn fingerprint_of(&self, listing: &Listing, save_cache: bool) -> String {
         let (entries, saved) = (&listing.entries, cache::load(&self.cache));
         let known = cache::records(&saved);
         let mut earlier = known.iter().peekable();
@@ -53,7 +55,8 @@ impl Tree<'_> {
                     digests.exact
                 };
             counted.push(Counted { path: entry.path(), mode: entry.mode(), digest });
-            let stamp = Some(entry.stamp).filter(|stamp| read.is_some() && stamp.changed_before(started));
+            let stamp =
+                Some(entry.stamp).filter(|stamp| read.is_some() && stamp.changed_before(listing.started));
             records.push(Record { path: entry.path(), stamp, digests });
         }
         spell_as_git(entries, &mut counted);
@@ -67,7 +70,7 @@ impl Tree<'_> {
             // Without its cache the next fingerprint is only slower.
             let _ = cache::save(&self.cache, &records);
         }
-        Ok(hash(&counted))
+        hash(&counted)
     }
 
     fn digests(&self, entry: &Entry) -> io::Result<Digests> {

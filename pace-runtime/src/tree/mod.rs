@@ -4,6 +4,7 @@ mod cache;
 mod dir;
 mod fingerprint;
 mod snapshot;
+mod versions;
 mod walk;
 
 use std::fs;
@@ -15,9 +16,11 @@ use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
 use pace_core::Result;
 
-pub use self::dir::is_ignored;
-pub use self::snapshot::{Snapshot, has_id, read_version};
+pub use self::dir::{OnePath, has_bare_returns, is_ignored};
+pub use self::snapshot::Snapshot;
+pub use self::versions::has_id;
 use self::walk::Entry;
+pub use self::walk::Listing;
 use pace_core::project::tree::FileMode;
 
 /// A larger file is hashed as it is read, and its line endings are taken as they are.
@@ -37,9 +40,14 @@ impl<'a> Tree<'a> {
         Self { root: root.to_owned(), skip: Box::new(skip), cache }
     }
 
+    /// Walks the tree.
+    pub fn list(&self) -> Result<Listing> {
+        walk::walk(&self.root, &self.skip)
+    }
+
     /// The path of each file, from the root.
     pub fn files(&self) -> Result<Vec<PathBuf>> {
-        let entries = walk::walk(&self.root, &self.skip)?.entries;
+        let entries = self.list()?.entries;
         Ok(entries.iter().map(|entry| entry.path().to_path_lossy().into_owned()).collect())
     }
 

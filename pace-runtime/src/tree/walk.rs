@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use bstr::ByteSlice;
 use camino::Utf8Path;
+use jiff::Timestamp;
 use pace_core::project::tree::{FileMode, Version};
 use pace_core::{Error, ErrorKind, Result};
 
@@ -20,10 +21,12 @@ pub type Skip<'a> = &'a (dyn Fn(&str) -> bool + Sync);
 pub struct Entry {
     pub dir: Arc<Dir>,
     /// As [`Dir`] spells paths.
-    pub full_path: Vec<u8>,
+    pub full_path: Box<[u8]>,
     pub stamp: Stamp,
     /// The sort of file that it is on disk.
     pub on_disk: FileMode,
+    /// Its place in git's index.
+    in_index: Option<u32>,
 }
 
 impl Entry {
@@ -37,13 +40,14 @@ impl Entry {
             Some(found) if found.is_file() && is_executable(found) => FileMode::Executable,
             _ => FileMode::Plain,
         };
-        Self { dir, full_path, stamp: found.map(Stamp::of).unwrap_or_default(), on_disk }
+        let (stamp, in_index) = (found.map(Stamp::of).unwrap_or_default(), None);
+        Self { dir, full_path: full_path.into(), stamp, on_disk, in_index }
     }
 
     /// What git's index says of it.
     pub fn tracked(&self) -> Option<Tracked<'_>> {
-        let repository = &self.dir.repository;
-        repository.index().ok()?.get(&self.full_path[repository.prefix..])
+        let position = self.in_index.or_else(|| self.dir.in_index(&self.full_path).ok()?)?;
+        Some(self.dir.repository.index().ok()?.at(position))
     }
 
     /// The sort of file that git would store.
@@ -66,13 +70,16 @@ pub struct Absent {
     pub dir: Arc<Dir>,
 }
 
+/// What one walk found.
 #[derive(Default)]
 pub struct Listing {
-    pub absent: Vec<Absent>,
+    /// When the walk began.
+    pub(super) started: Timestamp,
+    pub(super) absent: Vec<Absent>,
     /// Sorted by path.
-    pub entries: Vec<Entry>,
+    pub(super) entries: Vec<Entry>,
     /// The directories that were entered.
-    pub dirs: Vec<Arc<Dir>>,
+    dirs: Vec<Arc<Dir>>,
     below: Vec<Dir>,
 }
 
@@ -80,19 +87,20 @@ pub fn walk(root: &Utf8Path, skip: Skip) -> Result<Listing> {
     let unreadable = |cause| {
         Error::new(ErrorKind::Io, format!("cannot list {root}: {cause}"), "Make the directory readable.")
     };
+    let started = Timestamp::now();
     let mut all = list(Dir::root(root, None), read(root.as_ref()).map_err(unreadable)?, skip)?;
     while !all.below.is_empty() {
-        for listing in in_parallel(std::mem::take(&mut all.below), |dir| enter(dir, skip)) {
+        let level = in_parallel(std::mem::take(&mut all.below), |dir| enter(dir, skip));
+        all.entries.reserve_exact(level.iter().flatten().map(|listing| listing.entries.len()).sum());
+        for listing in level {
             let listing = listing?;
             all.entries.extend(listing.entries);
             all.dirs.extend(listing.dirs);
             all.below.extend(listing.below);
         }
     }
-    // This sort is quick on the sorted runs that the directories gave.
-    all.entries.sort_by(|a, b| a.full_path.cmp(&b.full_path));
-    all.absent = absent(&all, skip)?;
-    Ok(all)
+    all.entries.sort_unstable_by(|a, b| a.full_path.cmp(&b.full_path));
+    Ok(Listing { started, absent: absent(&all, skip)?, ..all })
 }
 
 /// The files that a sparse checkout leaves out. A clone has them, so they count as the index has them.
@@ -117,7 +125,7 @@ fn absent(listing: &Listing, skip: Skip) -> Result<Vec<Absent>> {
                 let is_left_out = path.split_str("/").any(is_litter)
                     || path.find_iter("/").chain([path.len()]).any(|end| skip(&path[..end].to_str_lossy()));
                 if !is_left_out
-                    && listing.entries.binary_search_by(|entry| entry.full_path.cmp(&full_path)).is_err()
+                    && listing.entries.binary_search_by(|entry| entry.full_path[..].cmp(&full_path)).is_err()
                 {
                     absent.push(Absent { path: path.into(), version, dir: Arc::clone(dir) });
                 }
@@ -146,7 +154,7 @@ fn enter(dir: Dir, skip: Skip) -> Result<Listing> {
 }
 
 fn list(dir: Arc<Dir>, mut children: Vec<(Vec<u8>, DirEntry)>, skip: Skip) -> Result<Listing> {
-    let mut listing = Listing::default();
+    let mut listing = Listing { entries: Vec::with_capacity(children.len()), ..Listing::default() };
     children.sort_unstable_by(|a, b| a.0.cmp(&b.0));
     for (name, child) in children {
         // Git too passes over FIFOs, sockets and devices.
@@ -155,8 +163,11 @@ fn list(dir: Arc<Dir>, mut children: Vec<(Vec<u8>, DirEntry)>, skip: Skip) -> Re
             continue;
         };
         let path = [&dir.path[..], &name].concat();
-        let left_out = is_litter(&name) || skip(&path[dir.root..].to_str_lossy());
-        if left_out || !dir.tracks(&path, kind.is_dir())? && dir.ignores(&path, kind.is_dir()) {
+        if is_litter(&name) || skip(&path[dir.root..].to_str_lossy()) {
+            continue;
+        }
+        let in_index = dir.in_index(&path)?;
+        if in_index.is_none() && !dir.tracks(&path, kind.is_dir())? && dir.ignores(&path, kind.is_dir()) {
             continue;
         }
         if kind.is_dir() {
@@ -165,7 +176,9 @@ fn list(dir: Arc<Dir>, mut children: Vec<(Vec<u8>, DirEntry)>, skip: Skip) -> Re
         }
         match child.metadata() {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-            found => listing.entries.push(Entry::new(Arc::clone(&dir), path, found.ok().as_ref())),
+            found => listing
+                .entries
+                .push(Entry { in_index, ..Entry::new(Arc::clone(&dir), path, found.ok().as_ref()) }),
         }
     }
     listing.dirs.push(dir);

@@ -21,13 +21,14 @@ use pace_core::{Result, layouts};
 use super::tree_io::Look;
 use crate::git::Checkout;
 use crate::hosts;
+use crate::store::history::plain_files;
 use crate::store::local;
 use crate::store::locate::{RealFs, users_config};
 use crate::store::plan_cache::PlanCache;
 use crate::store::project_files::ProjectFiles;
 use crate::store::trusted::{self, Guarded};
 use crate::sys::{env, files};
-use crate::tree::{Snapshot, Tree};
+use crate::tree::{Listing, OnePath, Snapshot, Tree};
 
 /// One project's files, for the span of one decision.
 pub(crate) struct OpenProject {
@@ -42,6 +43,10 @@ pub(crate) struct OpenProject {
     pub(super) merge: OnceLock<Option<Merge>>,
     /// The look at the tree that the decision in hand has taken.
     pub(super) look: Mutex<Option<Look>>,
+    /// The latest walk of that decision, which its fingerprint can use too.
+    pub(super) listing: Mutex<Option<Listing>>,
+    /// The path whose ignore rules were last read.
+    pub(super) asked: Mutex<Option<OnePath>>,
     held: Mutex<Utf8PathBuf>,
     pub(super) fingerprint: OnceLock<Result<String>>,
     /// The first search of this decision: its name and key, and what it gave.
@@ -91,6 +96,8 @@ impl OpenProject {
 
             merge: OnceLock::new(),
             look: Mutex::default(),
+            listing: Mutex::default(),
+            asked: Mutex::default(),
             held: Mutex::default(),
             fingerprint: OnceLock::new(),
             searched: OnceLock::new(),
@@ -117,13 +124,15 @@ impl OpenProject {
 
 impl OpenProject {
     /// Reads pace's own files, so that there is a copy of each before a command runs, and afterwards a record of any that
-    /// it changed. Of the ledgers, only those written since `since` are read.
+    /// it changed. Of the ledgers and records, only those written since `since` are read.
     pub(super) fn guard_own_files(&self, since: Option<Timestamp>) {
         let plans = self.project.root.join(PLANS);
         let ledgers = self
             .names(&plans)
             .into_iter()
             .map(|id| PlanLocation::named(&self.project.root, &id).ledger(PROOF_AGENT));
+        let records = trusted::RECORDS.into_iter().map(|dir| self.project.root.join(dir));
+        let ledgers = ledgers.chain(records.flat_map(|dir| plain_files(&dir, |_| true)));
         let is_recent = |ledger: &Utf8PathBuf| {
             since.is_some_and(|since| {
                 ledger.symlink_metadata().is_ok_and(|found| !Snapshot::is_older(&found, since))

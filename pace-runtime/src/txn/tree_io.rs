@@ -1,7 +1,7 @@
 //! The core's questions about the tree, answered from the disk and from git.
 
 use std::collections::BTreeMap;
-use std::sync::{MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use pace_core::project::tree::{Before, Merge, TreeDifference, TreeIo, Version};
@@ -12,7 +12,7 @@ use super::open_project::OpenProject;
 use crate::git::Checkout;
 use crate::store::baseline::{Baseline, content_at};
 use crate::sys::files;
-use crate::tree::{self, Snapshot, Tree};
+use crate::tree::{OnePath, Snapshot, Tree};
 
 /// A look at the tree that has not been saved yet.
 pub(super) struct Look {
@@ -21,9 +21,26 @@ pub(super) struct Look {
     latest: Snapshot,
 }
 
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 impl OpenProject {
     fn latest_look(&self) -> MutexGuard<'_, Option<Look>> {
-        self.look.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.look)
+    }
+
+    /// Puts `question` to the absolute `path`. An edit asks several, and a command may name one file many times.
+    fn about<T>(&self, path: &Utf8Path, question: impl FnOnce(&OnePath) -> T) -> T {
+        let mut asked = locked(&self.asked);
+        asked.take_if(|asked| asked.path != path);
+        question(asked.get_or_insert_with(|| OnePath::of(&self.project.root, path)))
+    }
+
+    /// Something may have changed the tree since it was walked.
+    pub(crate) fn forget_walk(&self) {
+        locked(&self.listing).take();
+        locked(&self.asked).take();
     }
 
     /// The project's tree without pace's own files. Unlike evidence, a change also covers `verify_ignore`.
@@ -34,10 +51,12 @@ impl OpenProject {
     /// Forgets a look that an earlier decision took and did not keep.
     pub(super) fn forget_look(&self) {
         self.latest_look().take();
+        self.forget_walk();
     }
 
     /// Saves `book`, with the look that it is up to date with.
     pub(super) fn keep_look(&self, book: &[u8]) -> Result<()> {
+        self.forget_walk();
         let look = self.latest_look().take();
         Baseline::of(&self.project).save(book, look.as_ref().map(|look| (&look.saved, &look.latest)))
     }
@@ -45,7 +64,11 @@ impl OpenProject {
 
 impl TreeIo for OpenProject {
     fn fingerprint(&self) -> Result<String> {
-        self.fingerprint.get_or_init(|| self.tree().fingerprint(self.writable)).clone()
+        let take = || match locked(&self.listing).take().filter(|_| self.config.verify_ignore.is_empty()) {
+            Some(listing) => Ok(self.tree().fingerprint_of(&listing, self.writable)),
+            None => self.tree().fingerprint(self.writable),
+        };
+        self.fingerprint.get_or_init(take).clone()
     }
 
     fn look(&self) -> Result<Option<Vec<TreeDifference>>> {
@@ -56,7 +79,10 @@ impl TreeIo for OpenProject {
         };
         let earlier = unsaved.as_ref().or(saved.as_ref());
         self.guard_own_files(earlier.map(|earlier| earlier.taken));
-        let latest = tree.snapshot(earlier.unwrap_or(&Snapshot::default()))?;
+        self.forget_walk();
+        let listing = tree.list()?;
+        let latest = tree.snapshot(&listing, earlier.unwrap_or(&Snapshot::default()));
+        *locked(&self.listing) = Some(listing);
         let differences = earlier.map(|earlier| tree.differences(earlier, &latest));
         *look = Some(Look { saved: saved.unwrap_or_default(), latest });
         Ok(differences)
@@ -86,7 +112,7 @@ impl TreeIo for OpenProject {
         if baseline.taken().is_some_and(|taken| Snapshot::is_older(&found, taken)) {
             return Ok(Before::AsLastSeen);
         }
-        let Some((version, bytes)) = tree::read_version(&self.project.root, path) else {
+        let Some((version, bytes)) = self.about(&self.project.root.join(path), OnePath::read_version) else {
             return Ok(Before::Absent);
         };
         baseline.keep(bytes.filter(|_| self.writable).map(|bytes| (version, bytes)).into_iter())?;
@@ -119,7 +145,7 @@ impl TreeIo for OpenProject {
     }
 
     fn is_ignored(&self, path: &Utf8Path) -> bool {
-        tree::is_ignored(&self.project.root, path)
+        self.about(path, OnePath::is_ignored)
     }
 
     fn merge(&self) -> Option<&Merge> {

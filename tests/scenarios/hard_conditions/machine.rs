@@ -4,8 +4,11 @@ use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 
+use serde_json::json;
+
 use super::Busy;
-use crate::rig::{PACE, run};
+use crate::changes::unseen;
+use crate::rig::{PACE, Rig, feed, run};
 
 /// Nothing can be written: commands say why and lose nothing, reading works, and the agent goes on.
 fn cannot_write(busy: &Busy, hint: &str) {
@@ -60,6 +63,61 @@ fn a_disk_that_fills_in_mid_command_changes_nothing() {
         });
         assert!((1..8).contains(&failures.count()), "{command}");
     }
+}
+
+#[test]
+fn a_plan_is_closed_whole_or_not_at_all_as_the_disk_fills() {
+    let mut busy = Busy::new();
+    busy.rig.env.remove("PACE_SESSION");
+    busy.rig.sh("pace done 1 --all && pace done 2 --all && seq 2000 >> $PLAN/progress.md").ok();
+    let lasting = "find .planning -type f -exec cksum {} + | sort";
+    let before = busy.rig.sh(lasting).stdout;
+    let failures = (0..10).map_while(|size| {
+        busy.wrapper = format!("trap '' XFSZ; ulimit -f {};", 1 << size);
+        let ran = Some(busy.pace("close")).filter(|ran| ran.code != 0)?;
+        assert_eq!(busy.rig.sh(lasting).stdout, before);
+        Some(ran.says("Free some space"))
+    });
+    assert!((1..10).contains(&failures.count()));
+    busy.rig.sh("test ! -e $PLAN && test -z \"$(find .planning -name '.pace-tmp-*')\"").ok();
+    assert_eq!(busy.rig.verdict(), 0);
+}
+
+/// The limit on a file's size stands for a full disk and, where its signal is not ignored, kills in mid-write.
+#[test]
+fn a_baseline_that_meets_a_full_disk_or_is_killed_loses_no_change() {
+    for (limit, is_named) in [("trap '' XFSZ; ulimit -f 64", true), ("ulimit -f 64", false)] {
+        let rig = Rig::project();
+        rig.sh("seq 100000 > src/loose.c").ok();
+        let agent = rig.agent("a");
+        agent.run("pace fix Small");
+        agent.write("src/app.txt", "worse\n").allowed();
+        let call = json!({ "tool_name": "Bash", "tool_input": { "command": "./build.sh" } });
+        let mut hook = rig.command("sh");
+        hook.args(["-c", &format!("{limit}; pace hook; echo \" exit $?\"")]);
+        let said = feed(&mut hook, agent.payload("PreToolUse", call).to_string().as_bytes()).stdout;
+        assert_eq!(
+            (said.contains("Free some space"), said.ends_with("exit 0\n")),
+            (is_named, is_named),
+            "{said}"
+        );
+        agent.run(&unseen("echo more >> src/loose.c"));
+        let reason = agent.stop().refused_by("unverified");
+        assert!(reason.contains("src/app.txt") && reason.contains("src/loose.c"), "{reason}");
+        agent.write("src/app.txt", "good\n").allowed();
+        agent.run("pace done");
+    }
+}
+
+#[test]
+fn broken_settings_are_named_once_in_a_session_and_again_at_each_stop() {
+    let rig = Rig::project();
+    let agent = rig.agent("a");
+    rig.write(".pace/config.toml", "verify = [");
+    assert!(agent.prompt("Go on.").notice.contains("config.toml"));
+    agent.write("src/app.txt", "x").quiet();
+    assert!(agent.stop().notice.contains("config.toml"));
+    assert!(rig.unstarted("b").prompt("Hello.").notice.contains("config.toml"));
 }
 
 #[test]

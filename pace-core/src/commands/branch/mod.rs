@@ -5,6 +5,7 @@ mod plans;
 pub mod settings;
 mod verdict;
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -27,6 +28,10 @@ use crate::verdict::branch::{Account, ChangedExpectation, Consent, FixReport, Wo
 pub trait Earlier {
     /// What a file held, if it was there.
     fn file(&self, path: &Utf8Path) -> Result<Option<Vec<u8>>>;
+    /// The same for many files, which is quicker than asking for each.
+    fn files(&self, paths: &[Utf8PathBuf]) -> Result<Vec<Option<Vec<u8>>>>;
+    /// Each renaming of a file since then, oldest first.
+    fn renames(&self) -> Vec<(Utf8PathBuf, Utf8PathBuf)>;
     /// The lines of the ledger at `now` that the one at `then` did not have.
     fn appended(&self, now: &Utf8Path, then: &Utf8Path) -> Result<Vec<u8>>;
     /// The files of the commits since then that changed the one at `path`.
@@ -59,7 +64,17 @@ impl Branch<'_> {
         let mut account = Account { base: Some(self.base.into()), ..Account::default() };
         let mut changed = self.project_files(txn);
         let (mut plans, mut lost) = self.plans(txn)?;
-        let mut owners = Vec::new();
+        let (mut owners, renames) = (Vec::new(), OnceCell::new());
+        // Work keeps a file of its own that was given another name afterwards.
+        let follow = |files: &mut BTreeSet<String>| {
+            let is_gone = |file: &String| txn.io.node(&txn.project.root.join(file)).is_none();
+            if files.iter().any(is_gone) {
+                for (old, new) in renames.get_or_init(|| self.earlier.renames()) {
+                    files.extend(files.contains(&files::name(txn, old)).then(|| files::name(txn, new)));
+                }
+            }
+        };
+        plans.iter_mut().flat_map(|plan| plan.files.values_mut()).for_each(follow);
         for plan in &plans {
             let id = |phase: &String| WorkId {
                 plan: Some(plan.case.loaded.location.id.clone()),
@@ -80,6 +95,7 @@ impl Branch<'_> {
                         .filter(|name| changed.contains_key(name)),
                 );
             }
+            follow(&mut files);
             let is_present = files.iter().any(|file| changed.contains_key(file));
             let (id, names): (String, Vec<_>) =
                 (file.file_stem().unwrap_or_default().into(), files.iter().cloned().collect());

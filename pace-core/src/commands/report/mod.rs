@@ -17,15 +17,20 @@ use crate::Result;
 use crate::base::markdown::Outline;
 use crate::base::text::quoted;
 use crate::decisions::{self, Decision};
+use crate::kinds::FileKind;
 use crate::plan::{Status, Verdict};
 use crate::project::loaded_plan::{LoadedPlan, named};
 use crate::project::location::Role;
 use crate::records::findings;
 use crate::records::ledger::{self, LET_GO, PROOF_AGENT, Record};
 use crate::records::proof::Proof;
+use crate::standard::Difference;
 use crate::txn::Txn;
 use crate::verdict::branch::{Account, WorkId};
 use crate::verdict::{CheckState, Judgement, Unmet};
+
+/// How many changed test files are searched for new skips.
+const MOST_SEARCHED: usize = 1000;
 
 /// An account of a branch, or of one plan.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -155,6 +160,20 @@ impl Report {
             );
         }
         report.timeline.sort_by_key(|record| record.ts);
+        // A run of the old tests tells more, and comes under "Changed expectations".
+        let tests = report
+            .account
+            .files
+            .iter()
+            .filter(|file| file.kind == FileKind::Test && report.account.checks.is_empty());
+        let tests: Vec<_> = tests.map(|file| txn.project.root.join(&file.path)).take(MOST_SEARCHED).collect();
+        for (path, old) in tests.iter().zip(branch.earlier.files(&tests)?) {
+            let new = txn.io.read(path).unwrap_or_default();
+            let file = Difference { path: txn.project.shown(path).into(), old, new };
+            report.caveats.extend(
+                file.gains_marker().then(|| format!("{} has a new marker that may skip tests", file.path)),
+            );
+        }
         for fix in &report.account.fixes {
             let name = quoted(&fix.title);
             report

@@ -18,7 +18,7 @@ pub(crate) static RULE: Rule = Rule {
         Once a session's work has ended, an edit to the same files, or to tests or prose, opens a follow-up fix. \
         At the level warn, any edit opens a fix.\n\n\
         Reading, building, testing, editing the plan, and writing to .pace/scratch/, to ignored files or outside \
-        the project are never refused. Nor is anything during a merge or rebase.",
+        the project are never refused. Nor are the files of a merge or rebase that is under way.",
     ..Rule::new(RuleId::NoActiveWork, check)
 };
 

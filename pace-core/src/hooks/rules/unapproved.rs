@@ -9,8 +9,8 @@ use crate::txn::{Txn, budget};
 
 pub(crate) static RULE: Rule = Rule {
     summary: "the phase in progress is not approved",
-    page: "A person approves each phase's scope: its title and its Verify line, and its Files where \
-        outside-scope refuses. Ticking, adding tasks and taking notes keep the approval; a new phase or a \
+    page: "A person approves each phase's scope: its title, the plan's goal and the check that will run, \
+        and its Files where outside-scope refuses. Ticking, adding tasks and taking notes keep the approval; a new phase or a \
         changed check needs it again, for that phase alone. So do skipping a phase, removing one, \
         completing one unchecked and abandoning the plan.\n\n\
         The agent asks with `pace approve`. The person answers in the host's dialog, with a plain yes on \

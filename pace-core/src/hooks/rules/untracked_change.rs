@@ -36,7 +36,7 @@ fn check(txn: &Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
                 Hold::Spent,
             ),
             _ if event.may_be_held(txn) => {
-                (format!("A command changed {} with no active work.", listed(&paths)), Hold::WhileItHelps)
+                (format!("This turn changed {} with no active work.", listed(&paths)), Hold::WhileItHelps)
             }
             _ => (
                 format!("The change to {} belongs to no work, and is unchecked.", listed(&paths)),

@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 
 use camino::Utf8Path;
+use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 
 use super::{Features, KIRO, MARKS, OPENSPEC, SPEC_KIT, TASKS};
@@ -62,6 +63,22 @@ pub(crate) fn holding(root: &Utf8Path, file: &Utf8Path) -> Option<PlanLocation> 
 fn undated(name: &str) -> &str {
     let is_dated = name.get(..10).is_some_and(|date| date.parse::<jiff::civil::Date>().is_ok());
     name.get(11..).filter(|rest| is_dated && is_plan_id(rest)).unwrap_or(name)
+}
+
+/// The archived change whose records pace keeps under the name of the open one at `location`. `first_record` is when
+/// those began: a change that was archived before then is not theirs.
+pub(super) fn archived_namesake(
+    files: &dyn FileProbe,
+    location: &PlanLocation,
+    first_record: Timestamp,
+) -> Option<String> {
+    let archive = location.kept_at.as_ref()?.parent()?.with_file_name("archive");
+    // The date in the folder's name may be a local one.
+    let began = (first_record - SignedDuration::from_hours(12)).strftime("%F").to_string();
+    let is_namesake = |name: &String| {
+        name.ends_with(&location.id) && name.len() > location.id.len() && undated(name) == location.id
+    };
+    files.names(&archive).into_iter().filter(is_namesake).max().filter(|name| *name > began)
 }
 
 /// Whether OpenSpec has archived it.

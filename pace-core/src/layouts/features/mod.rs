@@ -16,7 +16,7 @@ pub(crate) use find::{holding, is_archived, is_unfinished, pointed_at};
 use super::layout::Found;
 use super::{Begun, Edit, NewPlan, PlanLayout, housekeeping, point_at};
 use crate::base::text::with_lines;
-use crate::plan::{Dialect, Phase, Plan, Status, dialect};
+use crate::plan::{Dialect, Phase, Plan, Reason, Status, dialect};
 use crate::project::changes::{Changes, Effect};
 use crate::project::io::{FileProbe, ProjectIo};
 use crate::project::loaded_plan::LoadedPlan;
@@ -24,7 +24,7 @@ use crate::project::location::{Layout, PlanLocation, Role};
 use crate::project::paths::PathKind;
 use crate::project::root::ProjectRoot;
 use crate::records::journal::{self, TestRow};
-use crate::records::ledger::PROOF_AGENT;
+use crate::records::ledger::{self, PROOF_AGENT, Record};
 use crate::records::proof::Proofs;
 use crate::{Error, Result};
 use marks::Mark;
@@ -93,9 +93,22 @@ impl PlanLayout for Features {
     fn load(&self, io: &dyn ProjectIo, location: PlanLocation) -> Result<LoadedPlan> {
         let text = io.read_text(&location.file(Role::Plan))?.unwrap_or_default();
         let marks = marks::read(&io.read_text(&location.dir.join(MARKS))?.unwrap_or_default().content);
-        let proofs = Proofs::new(io.read(&location.ledger(PROOF_AGENT))?.unwrap_or_default());
-        let plan = marks::laid_over(io.parse_plan(&location, &text.content), &marks);
-        let mut loaded = LoadedPlan::of_plan(location, text, plan, proofs);
+        let ledger = io.read(&location.ledger(PROOF_AGENT))?.unwrap_or_default();
+        let mut plan = io.parse_plan(&location, &text.content);
+        if location.layout == &OPENSPEC
+            && !find::is_archived(&location)
+            && let Some(first) = ledger::lines::<Record>(&ledger).next()
+            && let Some(namesake) = find::archived_namesake(io, &location, first.ts)
+        {
+            let message = format!(
+                "the approvals under this name are those of the archived change {namesake}; give this change's folder \
+                another name"
+            );
+            plan.damage.push(Reason { line: None, message });
+            return Ok(LoadedPlan::of_plan(location, text, plan, Proofs::default()));
+        }
+        let mut loaded =
+            LoadedPlan::of_plan(location, text, marks::laid_over(plan, &marks), Proofs::new(ledger));
         // Archiving needs nobody's leave, so it ends only work that pace saw to its end and that no person need rule on.
         let is_checked = |phase: &Phase| loaded.proofs.unchecked(&loaded.hashes(phase).scope).is_none();
         let has_ended = find::is_archived(&loaded.location)
