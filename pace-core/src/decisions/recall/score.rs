@@ -26,6 +26,9 @@ const ASIDE: f32 = 0.8;
 /// A statement of fewer words than this is more about each of them: by `TERSE` for each that it lacks.
 const USUAL_STATEMENT: f32 = 5.0;
 const TERSE: f32 = 0.075;
+/// Beside long reasons, a statement of more telling words than this is less about each: by `WORDY` for each one more.
+const USUAL_TELLING: f32 = 3.0;
+const WORDY: f32 = 0.08;
 /// Reasons of more words than this mention much in passing, so each word counts for less in proportion.
 const USUAL_REASONS: f32 = 10.0;
 /// How far that can lower a word of the statement, and any other.
@@ -53,17 +56,20 @@ pub(super) fn weights(decision: &Decision) -> impl Iterator<Item = (u64, u8)> {
     let words = |terms: &[Term]| terms.iter().map(|term| share_of_word(&term.kind)).sum::<f32>();
     let terse = 1.0 + TERSE * (USUAL_STATEMENT - words(&stated)).max(0.0);
     let focus = USUAL_REASONS / words(&reasons).max(USUAL_REASONS);
+    let telling =
+        stated.iter().filter(|term| term.kind == Kind::Word && !is_common(&term.text)).count() as f32;
+    let diluted = if focus < 1.0 { 1.0 + WORDY * (telling - USUAL_TELLING).max(0.0) } else { 1.0 };
     let fields = [
-        (terms(name), NAME, LEAST_ASIDE),
-        (stated, terse, LEAST_STATED),
-        (reasons, ASIDE, LEAST_ASIDE),
-        (terms(tail), 0.0, 0.0),
+        (terms(name), NAME, focus.max(LEAST_ASIDE)),
+        (stated, terse, focus.max(LEAST_STATED) / diluted),
+        (reasons, ASIDE, focus.max(LEAST_ASIDE)),
+        (terms(tail), 0.0, focus),
     ];
     let mut counts = BTreeMap::<u64, (f32, f32)>::new();
-    for (terms, worth, least) in fields {
+    for (terms, worth, own_share) in fields {
         for term in terms {
             let (count, share) = counts.entry(key("term", &term.text)).or_default();
-            (*count, *share) = (*count + worth, share.max(focus).max(least));
+            (*count, *share) = (*count + worth, share.max(own_share));
         }
     }
     let weight =
@@ -77,7 +83,7 @@ fn share_of_word(kind: &Kind) -> f32 {
         Kind::Phrase => 0.0,
         // About every other pair is a word.
         Kind::Pair { .. } | Kind::Gram { .. } => 0.5,
-        Kind::Word | Kind::Single => 1.0,
+        Kind::Word | Kind::Compound | Kind::Single => 1.0,
     }
 }
 
@@ -121,8 +127,10 @@ fn worth(terms: &[Term], at: usize, broad: f32) -> f32 {
     let Term { text, kind } = &terms[at];
     let telling = |telling: bool| if telling { 1.0 } else { COMMON };
     match kind {
-        Kind::Word if is_broad(text) => broad,
+        Kind::Word | Kind::Compound if is_broad(text) => broad,
         Kind::Word => telling(!is_common(text)),
+        // Its parts have counted already.
+        Kind::Compound => telling(!is_common(text)).min(PHRASE),
         Kind::Phrase => PHRASE,
         Kind::Single => COMMON,
         Kind::Pair { overlaps } => {

@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// Changes with the layout, the terms or the weights, so that an older cache is rebuilt.
-const FORMAT: &str = concat!("pace recall 6 ", env!("CARGO_PKG_VERSION"));
+const FORMAT: &str = concat!("pace recall 7 ", env!("CARGO_PKG_VERSION"));
 const HEADER: usize = 16;
 const SLOT: usize = 8;
 const CHECKSUM: usize = 8;

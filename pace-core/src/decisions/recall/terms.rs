@@ -15,8 +15,10 @@ pub(super) struct Term {
 /// Where a term came from, which decides how much a match on it says.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Kind {
-    /// A word, or neighbouring parts of an identifier joined.
+    /// A word, or a part of an identifier.
     Word,
+    /// Neighbouring parts of an identifier, joined.
+    Compound,
     /// Two words in a row, joined, so that "time zone", `timeZone` and "timezone" meet.
     Phrase,
     /// Two Han or Hangul characters. `overlaps` says that the term before it shares the first.
@@ -63,7 +65,7 @@ pub(super) fn terms(text: &str) -> Vec<Term> {
     for run in chars.chunk_by(|a, b| script(*a) == script(*b)) {
         match (script(run[0]), run) {
             (Script::Spaced, _) => cutter.identifier(run),
-            (Script::Gap, ['_' | '-']) => cutter.join_next(Kind::Word),
+            (Script::Gap, ['_' | '-']) => cutter.join_next(Kind::Compound),
             (Script::Gap, [' ']) => cutter.join_next(Kind::Phrase),
             (Script::Gap, _) => cutter.previous = None,
             (Script::Paired, _) => cutter.pairs(run),
@@ -116,11 +118,11 @@ impl Cutter {
         if let Some((before, kind)) = self.previous.take() {
             // Particles make compounds too: "log in", "roll back", "sign up".
             let particle = matches!(word.as_str(), "in" | "out" | "up" | "off" | "over");
-            if carries || particle || kind == Kind::Word && letters.len() > 1 {
+            if carries || particle || kind == Kind::Compound && letters.len() > 1 {
                 self.push(stem(&(before + &word)), kind);
             }
         }
-        self.previous = carries.then_some((word, Kind::Word));
+        self.previous = carries.then_some((word, Kind::Compound));
     }
 
     fn pairs(&mut self, run: &[char]) {
