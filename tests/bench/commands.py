@@ -34,10 +34,6 @@ READING = [
     Command("`check-complete`, with evidence", "check-complete", "Task in progress", 1),
     Command("`check-complete`, finished", "check-complete --plan {finished}", "ALL PHASES COMPLETE"),
     Command("`check-complete --since`", "check-complete --since HEAD~1 --plan {finished}", "."),
-    Command("`ledger append`", "ledger append progress 'Read the header' --agent worker", "tick"),
-    Command("`ledger append`, a short plan", "ledger append note Hello --agent worker --plan {finished}", "tick"),
-    Command("`ledger summary`", "ledger summary", "agent worker: (note|progress)"),
-    Command("`ledger show`", "ledger show", "Read the header"),
     Command("`resolve-plan-dir`", "resolve-plan-dir", "billing"),
     Command("`list`", "list", "Billing"),
     Command("`why`", "why webhook retries", "back off exponentially"),
@@ -51,6 +47,12 @@ READING = [
     Command("`completions`", "completions bash", "check-complete"),
     Command("`man`", "man ../man", "."),
     Command("`--help`", "--help", "check-complete"),
+]
+LEDGERS = [
+    Command("`ledger append`", "ledger append progress 'Read the header' --agent worker", "tick"),
+    Command("`ledger append`, a short plan", "ledger append note Hello --agent worker --plan {finished}", "tick"),
+    Command("`ledger summary`", "ledger summary", "agent worker: (note|progress)"),
+    Command("`ledger show`", "ledger show", "Read the header"),
 ]
 WRITING = [
     Command("`doctor`", "doctor", "ok +sample"),
@@ -96,10 +98,11 @@ def reading() -> Timings:
         jobs.append(where.shell(f"git update-index --assume-unchanged {where.ledger}"))
         jobs.append(Agent(where, "claude", "reader").event("SessionStart", {"source": "startup"}))
     for where in projects * 21:
+        jobs += [*jobs_of(where, READING), where.git_status()]
+    for where in projects * 21:
         beside = where.root / ".planning" / where.finished / where.ledger.name
-        jobs += [where.shell(f"ln {where.ledger} {beside}"), *jobs_of(where, READING)]
+        jobs += [where.shell(f"ln {where.ledger} {beside}"), *jobs_of(where, LEDGERS)]
         jobs.append(where.shell(f"rm {beside} && truncate -s {where.ledger.stat().st_size} {where.ledger}"))
-        jobs.append(where.git_status())
     return Timings(jobs)
 
 

@@ -205,7 +205,7 @@ def rows() -> Iterator[Row]:
     yield Row("checks: setting up the second run, 5,000 + 50,000 files", checks.setting_up, "s", 2)
     yield Row("terminal: the first screen, large", lambda: ("", commands.first_screen_ms()), "ms", 100)
     targets = dict.fromkeys(("`list`", "`why`", "`log`"), ("ms, large", 50))
-    for timings, group in ((commands.reading, commands.READING), (commands.writing, commands.WRITING)):
+    for timings, group in ((commands.reading, commands.READING + commands.LEDGERS), (commands.writing, commands.WRITING)):
         for command in group:
             yield sized(f"commands: {command.name}", timings, command.name, *targets.get(command.name, ("", None)))
 

@@ -88,7 +88,7 @@ fn a_change_that_was_meant_goes_to_the_person_and_binds_its_hunks() {
     let rig = taxi(true);
     let agent = planning(&rig, "--phase One --phase Two");
     bend(&agent, 3, 4);
-    agent.run("pace done 1 --tests-changed 'Fares went up'").says("pace approve");
+    agent.shell("pace done 1 --tests-changed 'Fares went up'").ran().exits(1).says("pace approve");
     agent.accepts.set(false);
     insta::assert_snapshot!("changed_tests", rig.steady(&agent.shell("pace approve").dialog.unwrap()));
     assert_eq!(rig.pace("status --json").json()["plan"]["phases"][0]["status"], "in_progress");
@@ -110,11 +110,11 @@ fn a_yes_does_not_cover_what_changed_after_the_question() {
     let agent = rig.agent("a");
     agent.run("pace fix Fares");
     bend(&agent, 3, 4);
-    agent.run("pace done --tests-changed 'Fares went up'");
+    agent.shell("pace done --tests-changed 'Fares went up'").ran().exits(1);
     bend(&agent, 4, 5);
     rig.person("approve --yes").ok();
     agent.shell("pace done").ran().exits(1).says("weakened");
-    agent.run("pace done --tests-changed 'They went up again'");
+    agent.shell("pace done --tests-changed 'They went up again'").ran().exits(1);
     rig.person("approve --yes").ok().says("Closed the fix");
 }
 
@@ -273,4 +273,33 @@ fn it_makes_no_difference_how_the_agent_takes_a_test_away() {
         agent.run(way);
         assert!(agent.shell("pace done").ran().stdout.contains("weakened"), "{way}");
     }
+}
+
+#[test]
+fn a_fix_whose_changed_tests_were_approved_is_said_to_be_closed_and_is_not_reported_unchecked() {
+    let rig = taxi(true);
+    let agent = rig.agent("a");
+    agent.run("pace fix Fares");
+    bend(&agent, 3, 4);
+    agent.write("tests/more.sh", "echo brand new\n").allowed();
+    let failure = agent.shell("pace done").ran().exits(1).says("tests/more.sh: added");
+    assert!(!failure.stdout.contains("brand new"), "{failure:?}");
+    agent.shell("pace done --tests-changed 'Fares went up'").ran().exits(1);
+    let said = agent.shell("pace approve").context;
+    assert!(said.contains("Closed the fix") && said.contains(".pace/changed-tests"), "{said}");
+    agent.run("git add tests/more.sh && git commit -qam Fares");
+    assert_eq!(rig.sh("git status --porcelain").stdout, "");
+    let report = rig.pace("report --since HEAD~1").ok().says("Fares went up").stdout;
+    assert!(!report.contains("Did not check"), "{report}");
+}
+
+#[test]
+fn a_failure_that_a_page_of_passes_follows_is_shown() {
+    let rig = Rig::project();
+    rig.write("tap.sh", "echo 'not ok 1 adds up'; echo '  expected: 4'; seq -f 'ok %g fine' 2 200; exit 1");
+    rig.person("settings verify 'sh tap.sh'").ok();
+    let agent = rig.agent("a");
+    agent.run("pace fix Small");
+    agent.write("src/app.txt", "x").allowed();
+    agent.shell("pace done").ran().exits(1).says("not ok 1 adds up").says("expected: 4").says("ok 200 fine");
 }

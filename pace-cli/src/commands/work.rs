@@ -249,12 +249,18 @@ fn completed(out: Out, completion: &Completion, console: &Console) -> Exit {
             lines.extend(run.passed.then(|| paint(BUSY, format!("The check {}.", run.result))));
         }
         lines.push(paint(
-            if completion.passed || completion.waiting { GOOD } else { BAD },
+            if completion.passed {
+                GOOD
+            } else if completion.waiting {
+                BUSY
+            } else {
+                BAD
+            },
             &completion.receipt.message,
         ));
         lines.extend(completion.judgement.iter().filter(|_| completion.passed).map(verdict::text));
         lines.push(next(&completion.receipt.next));
         lines.join("\n")
     });
-    if completion.passed || completion.waiting { Exit::Success } else { Exit::No }
+    if completion.passed { Exit::Success } else { Exit::No }
 }

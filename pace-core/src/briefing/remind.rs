@@ -145,8 +145,14 @@ pub(crate) fn recall_for_prompt(txn: &mut Txn, prompt: &str) -> Result<()> {
 pub(crate) fn recall_for_edit(txn: &mut Txn, paths: &[&Utf8Path]) -> Result<()> {
     let slashed = |path: &&Utf8Path| path.as_str().replace(std::path::MAIN_SEPARATOR, "/");
     let paths: Vec<_> = paths.iter().take(MOST_PATHS).map(slashed).collect();
-    let answer = txn.io.decisions(Lookup::Paths(&paths), MOST_FOR_EDIT)?;
-    remind(txn, answer, "`pace why PATH`");
+    // Most edits follow one to the same file, which has just brought up all there is.
+    if txn.is_news(
+        "edited",
+        &format!("{:?} {}", txn.session.turn.began.map(|at| at.as_nanosecond()), paths.concat()),
+    ) {
+        let answer = txn.io.decisions(Lookup::Paths(&paths), MOST_FOR_EDIT)?;
+        remind(txn, answer, "`pace why PATH`");
+    }
     Ok(())
 }
 

@@ -47,8 +47,8 @@ pub fn request(
         completes: finish.is_some(),
         note: finish.and_then(|finish| finish.note.clone()),
     }));
-    let message = format!("The check {}. That counts as a pass once the user agrees.", run.result);
-    let next = "Run `pace approve` to ask them.".into();
+    let message = format!("The check {}. The work stays open until the user agrees to that.", run.result);
+    let next = "Run `pace approve` to ask them, and commit in a later call.".into();
     Receipt { plan: check.plan.clone(), id: check.phases.last().cloned(), message, next, doctrine: None }
 }
 
@@ -62,7 +62,8 @@ pub fn record(txn: &Txn, run: &CheckRun, reason: &str) -> Accepted {
 /// Writes `record` among the project's tracked files, where it becomes part of the standard.
 pub fn keep(txn: &mut Txn, record: &Accepted) {
     let file = txn.project.root.join(ACCEPTED).join(format!("{}.json", seal(&record.files)));
-    txn.write(file, serde_json::to_string_pretty(record).expect("it has only strings for keys") + "\n");
+    txn.write(file.clone(), serde_json::to_string(record).expect("it has only strings for keys") + "\n");
+    txn.offer_to_git(file);
     txn.log(
         LogKind::Approved,
         Some(crate::config::RuleId::Weakened.name()),
@@ -85,7 +86,9 @@ pub(super) fn grant(txn: &mut Txn, request: &Request, by: Channel) -> Result<Rec
     let check = Check { plan, phases, ..Check::of(&evidence.command) };
     let run = CheckRun::of(evidence, String::new(), String::new(), None).accepted(&record.reason);
     let completes = completes && run.evidence.tree == Some(txn.io.fingerprint()?);
-    let (approved, how) = ("Approved the changed tests.", "with its tests changed on purpose");
+    let approved =
+        format!("Approved the changed tests, and recorded that in {ACCEPTED}/ to be committed with them.");
+    let how = "with its tests changed on purpose";
     let location = check.plan.as_ref().map(|id| txn.plans().named(id)).transpose()?;
     let mut loaded = location.map(|location| layouts::load(txn.io, location)).transpose()?;
     if let Some(loaded) = &mut loaded {
@@ -102,8 +105,15 @@ pub(super) fn grant(txn: &mut Txn, request: &Request, by: Channel) -> Result<Rec
             finish::complete_phase(txn, loaded, id, how, &Finish { note, ..Finish::default() })?
         }
         (_, _, Some(index)) if completes => {
+            txn.note_check_in_record(index, true);
             let fix = end_fix(txn, index, how, None)?;
-            Receipt::new(txn, None, None, format!("Closed the fix {} {how}.", quoted(&fix.title)))
+            let closed =
+                Receipt::new(txn, None, None, format!("Closed the fix {} {how}.", quoted(&fix.title)));
+            if txn.open_plan().is_some_and(|loaded| !loaded.plan.is_finished()) {
+                closed
+            } else {
+                Receipt { next: String::new(), ..closed }
+            }
         }
         (Some(loaded), ..) => return Ok(txn.receipt(loaded, None, approved)),
         _ => return Ok(Receipt::new(txn, None, None, approved)),

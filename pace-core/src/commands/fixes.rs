@@ -71,7 +71,10 @@ fn charge_to_turn(txn: &mut Txn, index: usize) -> Result<budget::Size> {
 pub(crate) fn end_fix(txn: &mut Txn, index: usize, how: &str, ending: Option<Ending>) -> Result<Fix> {
     let (owner, size) = (Owner::Fix(txn.shared.fixes[index].id), charge_to_turn(txn, index)?);
     let paths: Vec<_> = txn.changed_names(&owner).iter().map(Into::into).collect();
-    let what = format!("Closed the fix {} {how}", quoted(&txn.shared.fixes[index].title));
+    let what = match txn.shared.fixes[index].title.as_str() {
+        crate::records::fixes::UNNAMED => format!("Closed a small fix {how}"),
+        title => format!("Closed the fix {} {how}", quoted(title)),
+    };
     txn.remember_ended(None, &what, &paths);
     txn.settle_record(index, None)?;
     txn.disown_commands(&owner);

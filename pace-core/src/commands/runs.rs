@@ -80,7 +80,7 @@ impl CheckRun {
     /// The hunks that changed the tests, for whoever has to decide what to do about them.
     pub fn shown_changes(&self) -> Vec<String> {
         const MOST_LINES: usize = 30;
-        let lines = self.changes.iter().flat_map(FileChange::lines).map(|line| excerpt(&line, 160));
+        let lines = FileChange::lines_of(&self.changes).map(|line| excerpt(&line, 160));
         first_of(lines, MOST_LINES, "lines")
     }
 
@@ -99,7 +99,8 @@ impl CheckRun {
             ),
             _ if self.is_weakened() => format!(
                 "{start}Repair the code so that the tests pass as they stood, and put them back; then run `{done}`. \
-                Only if the user asked for this behaviour to change, run `{done} --tests-changed \"reason\"`."
+                Only if the user asked for this behaviour to change, run `{done} --tests-changed \"reason\"`, and \
+                then `pace approve` in a call of its own, which shows them these lines."
             ),
             (_, Some(Hollow::NoTests)) => {
                 format!("{start}Write a test that this check runs, then run `{done}`.")
@@ -148,7 +149,9 @@ pub fn record_run(txn: &mut Txn, check: &Check, run: &CheckRun) -> Result<()> {
     } else if !run.passed && check.plan.is_none() {
         txn.log(LogKind::Failed, None, &format!("{}: {}", excerpt(&check.command, 200), run.result));
     }
-    txn.note_check_in_record(run.passed);
+    if let Some(index) = txn.own_fix() {
+        txn.note_check_in_record(index, run.passed);
+    }
     record_evidence(txn, check, &run.evidence, &run.result)
 }
 

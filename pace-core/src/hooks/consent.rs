@@ -219,6 +219,10 @@ fn import(txn: &mut Txn, text: &str) -> Result<Option<commands::Receipt>> {
 
 fn grant(txn: &mut Txn, request: &Request, by: Channel) -> Result<()> {
     let receipt = commands::grant(txn, request, by)?;
+    if request.plan.is_empty() {
+        txn.say(format!("[pace] The user agreed. {} {}", receipt.message, receipt.next).trim_end());
+        return Ok(());
+    }
     let approved = format!("[pace] The user approved {}", counted(request.items.len(), "item"));
     let (waiting, tasks) = txn
         .open_plan()

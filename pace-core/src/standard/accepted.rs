@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::base::text::digest;
+use crate::kinds::is_runner_setting;
 
 /// The directory of the records, from the project's root. Each has a file of its own, so branches never conflict.
 pub const ACCEPTED: &str = ".pace/changed-tests";
@@ -128,8 +129,21 @@ impl FileChange {
         Some((lines.join(newline) + ending).into())
     }
 
-    /// The change for a reader: for each hunk its place, then its lines after `-` and `+`.
-    pub fn lines(&self) -> Vec<String> {
+    /// The changes to `files`, for a reader. Beside a change to old tests, a whole new file of tests is only named.
+    pub fn lines_of(files: &[Self]) -> impl Iterator<Item = String> {
+        let has_cut = files
+            .iter()
+            .any(|file| file.hash.is_none() || file.hunks.iter().any(|hunk| !hunk.removed.is_empty()));
+        files.iter().flat_map(move |file| {
+            match has_cut && file.is_new && !is_runner_setting(file.path.as_ref()) {
+                true => vec![format!("{}: added", file.path)],
+                false => file.lines(),
+            }
+        })
+    }
+
+    /// For each hunk its place, then its lines after `-` and `+`.
+    fn lines(&self) -> Vec<String> {
         let path = &self.path;
         match (&self.hash, &self.hunks[..]) {
             (None, _) => return vec![format!("{path}: removed")],

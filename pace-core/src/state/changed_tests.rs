@@ -52,7 +52,7 @@ impl ChangedTests {
                 first_of(self.record.failing.iter().map(|name| excerpt(name, 70)), 4, "tests").join(", ")
             ),
         };
-        let lines = self.record.files.iter().flat_map(FileChange::lines).collect::<Vec<_>>();
+        let lines = FileChange::lines_of(&self.record.files).collect::<Vec<_>>();
         let hunks = lines.chunk_by(|_, next| next.starts_with(['-', '+'])).map(one_hunk);
         let shown = [failing].into_iter().chain(first_of(hunks, MOST_LINES, "changes")).collect();
         let item = Item {

@@ -57,13 +57,12 @@ impl Txn<'_> {
         Ok(())
     }
 
-    /// Has the record of the caller's fix say whether its latest check failed, in case it is committed unfinished.
-    pub(crate) fn note_check_in_record(&mut self, has_passed: bool) {
-        let Some(index) = self.own_fix().filter(|&index| self.shared.fixes[index].record.is_some()) else {
-            return;
-        };
+    /// Has the record of the fix at `index` say whether its latest check failed, in case it is committed unfinished.
+    pub(crate) fn note_check_in_record(&mut self, index: usize, has_passed: bool) {
         let mut record = self.record_of(index);
-        if has_passed == (record.unchecked.as_deref() == Some(fixes::CHECK_FAILED)) {
+        if self.shared.fixes[index].record.is_some()
+            && has_passed == (record.unchecked.as_deref() == Some(fixes::CHECK_FAILED))
+        {
             record.unchecked = (!has_passed).then(|| fixes::CHECK_FAILED.into());
             self.write_record(index, record);
         }
@@ -125,7 +124,7 @@ impl Txn<'_> {
     }
 
     /// Stages `file` if a commit is coming in the command that runs now, and else before the next one.
-    fn offer_to_git(&mut self, file: Utf8PathBuf) {
+    pub(crate) fn offer_to_git(&mut self, file: Utf8PathBuf) {
         /// Older ones were committed by a person long ago.
         const MOST_WAITING: usize = 20;
         if self.session.turn.is_committing {

@@ -9,7 +9,7 @@ use jiff::{Span, Timestamp};
 use pace_core::base::text::{counted, quoted};
 use pace_core::commands::decide;
 use pace_core::commands::history::log::{self, Totals};
-use pace_core::commands::history::why::{LineFacts, Subject};
+use pace_core::commands::history::why::{LineFacts, Subject, Trace};
 use pace_core::decisions::past::LineCommit;
 use pace_core::decisions::recall::Answer;
 use pace_core::layouts::resolve::Plans;
@@ -20,6 +20,7 @@ use pace_core::records::ledger;
 use pace_core::records::log::LogEntry;
 use pace_core::{Error, Result};
 
+use crate::git::history::Blame;
 use crate::store::history::{in_fixes, in_plans};
 use crate::store::local::{self, Local};
 use crate::sys::files;
@@ -65,7 +66,8 @@ impl Project {
     /// The decisions that match `words` or concern them as a path; the newest for no words. For a path, or `path:line`,
     /// also the work that changed it. Gives the best ten of each, or the best `limit`.
     pub fn why(&self, words: &str, limit: Option<usize>) -> Result<Answer> {
-        let (opened, limit) = (self.opened(false)?, limit.unwrap_or(10));
+        // Where there is local state, the index of decisions is kept in it for the next question.
+        let (opened, limit) = (self.opened(local::dir(&self.site()).is_dir())?, limit.unwrap_or(10));
         let (project, root) = (&opened.project, &opened.project.root);
         let (file, line) =
             match words.rsplit_once(':').and_then(|(file, line)| Some((file, line.parse::<usize>().ok()?))) {
@@ -79,21 +81,20 @@ impl Project {
         // A bare word that happens to name a directory is a search.
         let found = found.filter(|path| path.starts_with(root) && (file.contains('/') || !path.is_dir()));
         let asked = found.as_ref().map_or(words.into(), |path| from_root(project, path));
-        let (facts, old_name) =
-            found.as_ref().zip(line).map(|(path, line)| line_facts(&opened, path, line)).transpose()?.unzip();
+        let blame = found.as_ref().zip(line).map(|(path, line)| blame(&opened, path, line)).transpose()?;
         txn::read(&opened, &self.caller, |txn| {
             if !decide::is_path(txn, &asked) && found.is_none() {
                 return decide::why(txn, &asked, limit);
             }
-            let (subject, plans) =
-                (Subject::named([asked.clone()].into_iter().chain(old_name)), all_plans(&opened));
-            let traces = || {
-                let mut traces = in_plans(project, plans, |plan, lines| subject.in_plan(plan, lines))?;
-                traces.extend(in_fixes(root, |id, text| subject.in_fix(id, text)));
-                Ok(traces)
-            };
+            let old_name = blame.as_ref().map(|blame| from_root(project, &blame.path));
+            let subject = Subject::named([asked.clone()].into_iter().chain(old_name));
+            let mut traces =
+                in_plans(project, all_plans(&opened), |plan, lines| subject.in_plan(plan, lines))?;
+            traces.extend(in_fixes(root, |id, text| subject.in_fix(id, text)));
+            let facts =
+                blame.zip(line).map(|(blame, line)| line_facts(&opened, blame, line, &traces)).transpose()?;
             let answer = decide::why(txn, &asked, limit)?;
-            Ok(Answer { past: Some(subject.past(txn, traces()?, facts, limit)?), ..answer })
+            Ok(Answer { past: Some(subject.past(txn, traces, facts, limit)?), ..answer })
         })
     }
 }
@@ -107,8 +108,8 @@ fn from_root(project: &ProjectRoot, path: &Utf8Path) -> String {
     project.shown(path).iter().collect::<Vec<_>>().join("/")
 }
 
-/// What git knows of `line` of the file at `path`, and the file's name when that line was written.
-fn line_facts(opened: &OpenProject, path: &Utf8Path, line: usize) -> Result<(LineFacts, String)> {
+/// The commit that last changed `line` of the file at `path`.
+fn blame(opened: &OpenProject, path: &Utf8Path, line: usize) -> Result<Blame> {
     let name = from_root(&opened.project, path);
     let length = files::read_text(path)?.unwrap_or_default().content.lines().count();
     if !(1..=length).contains(&line) {
@@ -118,12 +119,19 @@ fn line_facts(opened: &OpenProject, path: &Utf8Path, line: usize) -> Result<(Lin
         ));
     }
     let outside = || Error::usage("only git knows who changed a line", "Leave the line out.");
-    let checkout = opened.checkout().ok_or_else(outside)?;
-    let blame = checkout.blame(path, line)?;
-    let recorded_with = checkout.added_records(blame.commit.as_deref(), &opened.project.root)?;
+    opened.checkout().ok_or_else(outside)?.blame(path, line)
+}
+
+/// What git knows of `line`, and of the records that `traces` are in.
+fn line_facts(opened: &OpenProject, blame: Blame, line: usize, traces: &[Trace]) -> Result<LineFacts> {
+    let is_wanted = |file: &Utf8Path| traces.iter().any(|trace| trace.may_be_in(file));
+    let recorded_with = match opened.checkout().filter(|_| !traces.is_empty()) {
+        Some(checkout) => checkout.added_records(blame.commit.as_deref(), &opened.project.root, is_wanted)?,
+        None => Vec::new(),
+    };
     let commit =
         blame.commit.map(|id| LineCommit { id, author: blame.author, at: blame.at, subject: blame.subject });
-    Ok((LineFacts { line, commit, recorded_with }, from_root(&opened.project, &blame.path)))
+    Ok(LineFacts { line, commit, recorded_with })
 }
 
 /// The time that `words` name, by the local clock.

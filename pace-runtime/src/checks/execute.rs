@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::time::Duration;
 
 use camino::Utf8Path;
+use pace_core::base::text::excerpt;
 use pace_core::kinds::Reach;
 use pace_core::standard::counts::{Hollow, Tally};
 use pace_core::{Error, ErrorKind, Result};
@@ -13,6 +14,9 @@ use crate::sys::process::{self, Ending, Run, Watcher};
 
 /// A line of output longer than this is no runner's summary.
 const MOST_LINE_BYTES: usize = 4096;
+
+/// How many lines are shown from the first failure on, and from the end, where the end alone does not name it.
+const SHOWN_LINES: (usize, usize) = (20, 8);
 
 /// Where and how long a command runs.
 #[derive(Clone, Copy)]
@@ -56,13 +60,33 @@ pub fn execute(command: &str, setting: Setting, watcher: &mut dyn Watcher) -> Re
     let mut program = shell::command(command, setting.dir, setting.env);
     program.stdin(std::process::Stdio::null());
     watcher.started(command);
-    let mut reader = Reader { watcher, line: Vec::new(), tally: Tally::default(), is_silent: true };
-    let run = process::supervise(program, setting.limit, log, &mut reader).map_err(failed(
+    let mut reader = Reader {
+        watcher,
+        line: Vec::new(),
+        tally: Tally::default(),
+        from_failure: Vec::new(),
+        is_silent: true,
+    };
+    let mut run = process::supervise(program, setting.limit, log, &mut reader).map_err(failed(
         format!("run the check in {}", setting.dir),
         "Make sure that the directory exists and a shell is on PATH.",
     ))?;
     let stops_mid_line = reader.is_silent || !reader.line.is_empty();
     reader.end_line();
+    let is_named_at_end = run.tail.lines().any(|line| {
+        let mut tally = Tally::default();
+        tally.read(line);
+        !tally.failing.is_empty()
+    });
+    // A runner that reports each test as it goes may end with a page of passes.
+    if reader.from_failure.first().is_some_and(|first| !run.tail.contains(first.trim())) && !is_named_at_end {
+        let end: Vec<_> = run.tail.lines().collect();
+        run.tail = format!(
+            "{}\n…\n{}",
+            reader.from_failure.join("\n"),
+            end[end.len().saturating_sub(SHOWN_LINES.1)..].join("\n")
+        );
+    }
     let (tally, is_whole) =
         (reader.tally, !command.replace("2>&1", "").replace("||", "").contains(['|', '>']));
     // These always have a last word, unless something in the code under test has ended the process.
@@ -81,15 +105,25 @@ struct Reader<'a> {
     watcher: &'a mut dyn Watcher,
     line: Vec<u8>,
     tally: Tally,
+    /// The first lines from the one that first names a failing test.
+    from_failure: Vec<String>,
     is_silent: bool,
 }
 
 impl Reader<'_> {
     fn end_line(&mut self) {
         let line = String::from_utf8_lossy(&self.line);
-        match line.contains('\u{1b}') {
-            true => self.tally.read(&anstream::adapter::strip_str(&line).to_string()),
-            false => self.tally.read(&line),
+        let line = if line.contains('\u{1b}') {
+            anstream::adapter::strip_str(&line).to_string().into()
+        } else {
+            line
+        };
+        self.tally.read(&line);
+        if !self.tally.failing.is_empty()
+            && self.from_failure.len() < SHOWN_LINES.0
+            && !line.trim().is_empty()
+        {
+            self.from_failure.push(excerpt(&line, 200));
         }
         self.line.clear();
     }

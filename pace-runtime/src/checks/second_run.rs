@@ -68,9 +68,8 @@ impl SecondRun<'_> {
                 "the check installs packages, which would change the project's environment".into(),
             ));
         }
-        watcher.note(
-            "The tests differ from those that the branch or work began with, so those run too, in a copy.",
-        );
+        watcher
+            .note("Tests have changed since this branch or work began, so the old ones run too, in a copy.");
         let kept: Vec<_> = self.touched.named_by(&command).collect();
         let files = || self.touched.files.iter().filter(|file| !kept.contains(&file.path.as_path()));
         let copy = self.copy()?;
@@ -102,9 +101,7 @@ impl SecondRun<'_> {
             return Ok(Trial::Empty);
         }
 
-        watcher.note(
-            "They did not pass. The new tests now run in the same copy, to see whether it is at fault.",
-        );
+        watcher.note("They fail. To be sure that the copy is not the cause, the new tests run there too.");
         set(|file| &file.new)?;
         let new = self.execute(&command, None, watcher)?;
         let (failing, tail) = (old.tally.failing, old.run.tail.replace(copy.root.as_str(), root.as_str()));

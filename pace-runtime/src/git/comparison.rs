@@ -10,6 +10,7 @@ use bstr::ByteSlice;
 use camino::{Utf8Path, Utf8PathBuf};
 use pace_core::Result;
 use pace_core::commands::branch::Earlier;
+use pace_core::commands::history::is_milestone;
 use pace_core::project::paths::{PACE, PLANS, ledger_agent};
 use pace_core::verdict::branch::{ChangedFile, Lines};
 
@@ -17,7 +18,8 @@ use super::Checkout;
 use super::diff::Diff;
 use crate::sys::files::failed;
 
-/// A longer ledger is taken to have been only added to, so that its old lines need not be read.
+/// A longer ledger is taken to have been only added to, so that its old lines need not be read. Of a longer addition,
+/// only the milestones are.
 const LONG_LEDGER: u64 = 4 << 20;
 /// How much of what a branch added to one ledger is read, from its end.
 const MOST_APPENDED: u64 = 32 << 20;
@@ -211,7 +213,9 @@ impl Earlier for OldFiles<'_> {
         if now.metadata().is_ok_and(|file| file.len() > LONG_LEDGER) {
             let name = self.diff.get(then).and_then(Option::as_ref);
             let start = name.and_then(|name| self.comparison.checkout.size_of(name));
-            return Ok(read_from(now, start.unwrap_or(0))?.unwrap_or_default());
+            let added = read_from(now, start.unwrap_or(0))?.unwrap_or_default();
+            let milestones = || bstr::concat(added.lines_with_terminator().filter(|line| is_milestone(line)));
+            return Ok(if added.len() as u64 > LONG_LEDGER { milestones() } else { added });
         }
         let (new, old) = (read_from(now, 0)?.unwrap_or_default(), self.file(then)?.unwrap_or_default());
         Ok(new

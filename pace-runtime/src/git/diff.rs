@@ -30,7 +30,7 @@ impl Checkout {
         self.status(&[dir.into()])
     }
 
-    fn status(&self, paths: &[Utf8PathBuf]) -> Result<Uncommitted> {
+    pub(super) fn status(&self, paths: &[Utf8PathBuf]) -> Result<Uncommitted> {
         // Unlike `git diff`, this leaves the index file alone.
         let mut status = self.git(&[
             "status",

@@ -229,27 +229,37 @@ impl Checkout {
         }
     }
 
-    /// The lines that `commit` added to the ledgers and the records of fixes under `dir`; with no commit, those that are
-    /// not committed. A line that only moved is none of them.
-    pub(crate) fn added_records(&self, commit: Option<&str>, dir: &Utf8Path) -> Result<Vec<u8>> {
+    /// The lines that `commit` added to the `wanted` ledgers and records of fixes under `dir`; with no commit, those that
+    /// are not committed. A line that only moved is none of them.
+    pub(crate) fn added_records(
+        &self,
+        commit: Option<&str>,
+        dir: &Utf8Path,
+        wanted: impl Fn(&Utf8Path) -> bool,
+    ) -> Result<Vec<u8>> {
+        /// A longer ledger is a harness's list of steps.
+        const LONGEST: u64 = 4 << 20;
+        let dirs = [PLANS, PACE].map(|name| dir.join(name));
         let parent = commit.and_then(|commit| self.resolve(&format!("{commit}^")));
         let mut diff = match commit {
             Some(commit) => self.between(parent.as_deref(), commit, dir)?,
-            None => self.net(Default::default(), &self.not_committed(dir)?)?,
+            None => self.net(Default::default(), &self.status(&dirs)?)?,
         };
         diff.retain(|path, _| {
-            path.extension() == Some("jsonl") && path.iter().any(|name| [PLANS, PACE].contains(&name))
+            path.extension() == Some("jsonl")
+                && dirs.iter().any(|dir| path.starts_with(dir))
+                && wanted(path)
+                && path.metadata().map_or(true, |file| file.len() <= LONGEST)
         });
-        let old =
-            self.contents(&diff.values().flatten().map(String::as_str).collect::<Vec<_>>())?.join(&b'\n');
-        let mut new = Vec::new();
-        for path in diff.keys() {
-            new.extend(
-                commit
-                    .map_or_else(|| Ok(Some(super::read_bytes(path))), |commit| self.file_at(commit, path))?,
-            );
-        }
-        Ok(lines_beyond(&new.join(&b'\n'), &old))
+        let old = self.contents(&diff.values().flatten().map(String::as_str).collect::<Vec<_>>())?;
+        let new: Vec<_> = match commit {
+            Some(commit) => {
+                let names = diff.keys().filter_map(|path| Some(format!("{commit}:{}", self.pathspec(path)?)));
+                self.objects(&names.collect::<Vec<_>>()).into_iter().flatten().collect()
+            }
+            None => diff.keys().map(super::read_bytes).collect(),
+        };
+        Ok(lines_beyond(&new.join(&b'\n'), &old.join(&b'\n')))
     }
 
     /// Puts these files of pace's own, or their removal, in the index. If git is busy, they are only left unstaged.

@@ -1,5 +1,6 @@
 //! Reading trees and files out of git's store of objects.
 
+use std::fmt::Display;
 use std::io::Write;
 use std::process::Stdio;
 
@@ -22,23 +23,22 @@ impl Checkout {
         listing.split_str("\0").filter_map(file).collect()
     }
 
-    /// The content of each of these versions, where git has it.
-    pub(crate) fn blobs(&self, versions: &[Version]) -> Vec<Option<Vec<u8>>> {
+    /// The content of the object that each of these names, where git has it.
+    pub(crate) fn objects(&self, names: &[impl Display]) -> Vec<Option<Vec<u8>>> {
         let ask = || {
             let mut git = self.git(&["cat-file", "--batch"]);
             let mut child =
                 git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
             let (mut input, ids) =
-                (child.stdin.take()?, versions.iter().map(|one| format!("{one}\n")).collect::<String>());
+                (child.stdin.take()?, names.iter().map(|one| format!("{one}\n")).collect::<String>());
             // Git answers as it reads, so one thread could wait for ever on a full pipe.
             std::thread::scope(|scope| {
                 scope.spawn(move || input.write_all(ids.as_bytes()));
                 child.wait_with_output().ok()
             })
         };
-        let output =
-            (!versions.is_empty()).then(ask).flatten().map(|output| output.stdout).unwrap_or_default();
-        answers(&output).take(versions.len()).collect()
+        let output = (!names.is_empty()).then(ask).flatten().map(|output| output.stdout).unwrap_or_default();
+        answers(&output).take(names.len()).collect()
     }
 }
 

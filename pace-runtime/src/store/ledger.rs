@@ -90,7 +90,9 @@ pub(crate) fn latest(
     let mut records = Vec::new();
     for path in ledgers(location).values() {
         let tail = tail(project_files, path, (count as u64).saturating_mul(LONG_LINE))?;
-        records.extend(ledger::lines::<Record>(&tail));
+        let start = records.len();
+        records.extend(ledger::lines::<Record>(&tail).rev().take(count));
+        records[start..].reverse();
     }
     records.sort_by_key(|record| (record.tick, record.ts));
     Ok(records.split_off(records.len().saturating_sub(count)))

@@ -56,8 +56,13 @@ pub(crate) fn read_sized(path: &Utf8Path, size: u64) -> Result<Vec<u8>> {
 
 /// At most `limit` bytes of a file that was just seen to have `size`.
 pub(crate) fn read_up_to(path: &std::path::Path, size: u64, limit: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(size as usize + 1);
-    File::open(path)?.take(limit).read_to_end(&mut bytes)?;
+    let (mut file, mut bytes) = (File::open(path)?.take(limit), vec![0; size as usize + 1]);
+    let length = file.read(&mut bytes)?;
+    bytes.truncate(length);
+    // Given room for more, a read that ends at the expected size has met the end, so a second one is saved.
+    if length as u64 != size {
+        file.read_to_end(&mut bytes)?;
+    }
     Ok(bytes)
 }
 

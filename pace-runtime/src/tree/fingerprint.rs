@@ -133,8 +133,13 @@ fn absent_digests(files: &[Absent], known: &[Record]) -> Vec<Digests> {
     let of_batch = |batch: &[Absent]| {
         let missing: Vec<_> =
             batch.iter().filter(|file| cached(file).is_none()).map(|file| file.version).collect();
-        let mut blobs =
-            batch[0].dir.repository.checkout().map(|git| git.blobs(&missing)).unwrap_or_default().into_iter();
+        let mut blobs = batch[0]
+            .dir
+            .repository
+            .checkout()
+            .map(|git| git.objects(&missing))
+            .unwrap_or_default()
+            .into_iter();
         let mut read =
             |file: &Absent| Digests::of(&blobs.next().flatten().unwrap_or(file.version.id.into()), false);
         batch.iter().map(|file| cached(file).unwrap_or_else(|| read(file))).collect::<Vec<_>>()

@@ -19,7 +19,7 @@ pub struct Snapshot {
     /// A record for each file, and then a checksum. The time is not among them, so the same tree gives the same bytes.
     bytes: Vec<u8>,
     /// Where each record begins.
-    starts: Vec<usize>,
+    starts: Vec<u32>,
 }
 
 /// One file of a snapshot.
@@ -63,7 +63,7 @@ impl Snapshot {
     pub(super) fn of<'a>(files: impl Iterator<Item = File<'a>>, taken: Timestamp) -> Self {
         let (mut bytes, mut starts) = (Vec::new(), Vec::new());
         for file in files {
-            starts.push(bytes.len());
+            starts.push(bytes.len() as u32);
             file.write(&mut bytes);
         }
         bytes.extend(checksum(&bytes));
@@ -75,7 +75,7 @@ impl Snapshot {
         let (body, _) = bytes.split_last_chunk().filter(|(body, sum)| checksum(body) == **sum)?;
         let (mut rest, mut starts) = (body, Vec::new());
         while !rest.is_empty() {
-            starts.push(body.len() - rest.len());
+            starts.push((body.len() - rest.len()) as u32);
             File::read(&mut rest)?;
         }
         Some(Self { taken, bytes, starts })
@@ -86,8 +86,8 @@ impl Snapshot {
         &self.bytes
     }
 
-    fn at(&self, start: usize) -> File<'_> {
-        File::read(&mut &self.bytes[start..]).expect("each record was read or written whole")
+    fn at(&self, start: u32) -> File<'_> {
+        File::read(&mut &self.bytes[start as usize..]).expect("each record was read or written whole")
     }
 
     pub(super) fn files(&self) -> impl Iterator<Item = File<'_>> {

@@ -16,6 +16,9 @@ use super::{MAX_TEXT_BYTES, Tree, content, with_lf};
 use crate::git::index::short_id;
 use crate::sys::threads::in_parallel;
 
+/// How many files a thread takes at a time.
+const BATCH: usize = 192;
+
 impl Tree<'_> {
     /// The files that a walk of this tree found. `earlier` saves reading again those that git does not have and that
     /// are unchanged.
@@ -29,9 +32,10 @@ impl Tree<'_> {
             (in_index.map(|tracked| short_id(tracked.id)).or_else(unchanged))
                 .unwrap_or_else(|| read(&self.on_disk(entry.path()), entry).0)
         };
-        let batches = listing.entries.chunks(256).collect();
-        let ids = in_parallel(batches, |batch| batch.iter().map(id_of).collect::<Vec<_>>());
-        let present = listing.entries.iter().zip(ids.into_iter().flatten()).map(|(entry, id)| {
+        let ids = listing.entries.chunks(64 * BATCH).flat_map(|part| {
+            in_parallel(part.chunks(BATCH).collect(), |batch| batch.iter().map(id_of).collect::<Vec<_>>())
+        });
+        let present = listing.entries.iter().zip(ids.flatten()).map(|(entry, id)| {
             let is_staged = entry.tracked().is_some_and(|tracked| short_id(tracked.id) == id);
             let version = Version { mode: entry.mode(), id };
             File { path: entry.path(), version, unstaged: (!is_staged).then_some(entry.stamp) }

@@ -1,4 +1,4 @@
-//! Lists the files that count, one level of directories at a time.
+//! Lists the files that count, many directories at a time.
 
 use std::fs::{self, DirEntry, Metadata};
 use std::io;
@@ -14,6 +14,9 @@ use super::cache::Stamp;
 use super::dir::{Dir, is_litter};
 use crate::git::index::{Tracked, file_mode, short_id};
 use crate::sys::threads::in_parallel;
+
+/// How many directories are listed before their files are gathered, which bounds what is held twice.
+const MOST_AT_ONCE: usize = 256;
 
 pub type Skip<'a> = &'a (dyn Fn(&str) -> bool + Sync);
 
@@ -90,9 +93,8 @@ pub fn walk(root: &Utf8Path, skip: Skip) -> Result<Listing> {
     let started = Timestamp::now();
     let mut all = list(Dir::root(root, None), read(root.as_ref()).map_err(unreadable)?, skip)?;
     while !all.below.is_empty() {
-        let level = in_parallel(std::mem::take(&mut all.below), |dir| enter(dir, skip));
-        all.entries.reserve_exact(level.iter().flatten().map(|listing| listing.entries.len()).sum());
-        for listing in level {
+        let dirs = all.below.split_off(all.below.len().saturating_sub(MOST_AT_ONCE));
+        for listing in in_parallel(dirs, |dir| enter(dir, skip)) {
             let listing = listing?;
             all.entries.extend(listing.entries);
             all.dirs.extend(listing.dirs);

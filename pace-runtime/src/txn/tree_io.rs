@@ -134,7 +134,7 @@ impl TreeIo for OpenProject {
             }
         }
         for (checkout, indices) in for_git.into_values() {
-            let blobs = checkout.blobs(&indices.iter().map(|&index| wanted[index].1).collect::<Vec<_>>());
+            let blobs = checkout.objects(&indices.iter().map(|&index| wanted[index].1).collect::<Vec<_>>());
             indices.into_iter().zip(blobs).for_each(|(index, blob)| found[index] = blob);
         }
         found

@@ -11,7 +11,7 @@ use crate::project::io::ProjectIo;
 use crate::project::paths::{CONFIG, DISABLED, ENABLED};
 use crate::project::root::ProjectRoot;
 use crate::records::settings::{self, SettingsRecord};
-use crate::standard::Accepted;
+use crate::standard::{Accepted, FileChange};
 use crate::txn::Txn;
 use crate::verdict::branch::ChangedSetting;
 
@@ -91,7 +91,7 @@ impl BranchRequest {
         for tests in &self.tests {
             lines.push("Change the tests, although they fail as they stood:".into());
             let failing = tests.failing.iter().map(|name| format!("fails: {name}"));
-            let shown = failing.chain(tests.files.iter().flat_map(|file| file.lines()));
+            let shown = failing.chain(FileChange::lines_of(&tests.files));
             lines.extend(shown.map(|line| format!("  {}", crate::base::text::excerpt(&line, 200))));
         }
         lines

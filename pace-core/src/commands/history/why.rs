@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use camino::Utf8Path;
 use jiff::Timestamp;
 
 use crate::decisions::past::{LineCommit, Past, PastWork};
@@ -167,6 +168,14 @@ impl LineFacts {
 type Approvals = BTreeMap<String, (crate::project::loaded_plan::LoadedPlan, Vec<Record>)>;
 
 impl Trace {
+    /// Whether `file` may be the record that it is in, or was before its plan was closed.
+    pub fn may_be_in(&self, file: &Utf8Path) -> bool {
+        match &self.location {
+            Some(location) => file.with_file_name("").file_name() == location.dir.file_name(),
+            None => file.file_stem() == Some(&self.id),
+        }
+    }
+
     /// `plans` keeps each plan that has been read, with its approvals.
     fn told(self, txn: &Txn, plans: &mut Approvals) -> Result<PastWork> {
         let (at, during) = (self.ended.unwrap_or(self.began), |work: &str| {

@@ -6,6 +6,7 @@ use super::{PhaseReport, Report};
 use crate::base::text::quoted;
 use crate::kinds::FileKind;
 use crate::project::loaded_plan::named;
+use crate::standard::FileChange;
 use crate::verdict::branch::{ChangedExpectation, ChangedSetting, Consent};
 
 pub(super) fn add(document: &mut Document, report: &Report) {
@@ -63,7 +64,7 @@ fn expectation(document: &mut Document, tests: &ChangedExpectation) {
     let signed = |line: String| {
         if line.starts_with("+ ") || line.starts_with("- ") { line } else { format!("@@ {line}") }
     };
-    document.diff(tests.change.files.iter().flat_map(|file| file.lines()).map(signed));
+    document.diff(FileChange::lines_of(&tests.change.files).map(signed));
 }
 
 fn drift(report: &PhaseReport) -> impl Iterator<Item = Line> {

@@ -153,6 +153,11 @@ fn total(files: &[&ChangedFile]) -> String {
     counted(files.len(), "file") + &lines.map(|lines| format!(", {lines}")).unwrap_or_default()
 }
 
+/// The size of one piece of work. The lines of a file are the whole branch's, so they say nothing where it is shared.
+fn own_total(files: &[&ChangedFile]) -> String {
+    if files.iter().all(|file| file.work.len() < 2) { total(files) } else { counted(files.len(), "file") }
+}
+
 fn plan_line(plan: &PlanReport) -> Line {
     let state = match plan {
         PlanReport { abandoned: true, .. } => Some(label(Tone::Bad, "given up")),
@@ -186,7 +191,7 @@ fn phase(report: &PhaseReport, files: &[&ChangedFile]) -> Vec<Line> {
     status.extend((*approved == Some(false)).then(|| label(Tone::Bad, "not approved")));
     status.extend(phase.note.iter().filter(|_| phase.status == Status::Blocked).map(text));
     let change = match change {
-        PhaseChange::Present => vec![text(total(files))],
+        PhaseChange::Present => vec![text(own_total(files))],
         PhaseChange::Reverted => vec![label(Tone::Doubtful, "reverted")],
         PhaseChange::Nothing => vec![label(Tone::Doubtful, "changed nothing")],
         PhaseChange::Unknown if phase.status == Status::Complete => vec![text("none recorded")],
@@ -242,7 +247,7 @@ fn fix(fix: &FixReport, files: &[&ChangedFile]) -> Vec<Line> {
     let change = match (fix.reverted, files) {
         (true, _) => label(Tone::Doubtful, "reverted"),
         (_, []) => label(Tone::Doubtful, "changed nothing"),
-        _ => text(total(files)),
+        _ => text(own_total(files)),
     };
     vec![vec![text(&fix.title)], vec![change], vec![text(time(fix.at))]]
 }
