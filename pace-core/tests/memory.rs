@@ -270,6 +270,10 @@ impl TreeIo for Memory {
         Vec::new()
     }
 
+    fn put_away_since(&self, _: Timestamp) -> BTreeMap<Utf8PathBuf, Option<Version>> {
+        BTreeMap::new()
+    }
+
     fn git_stamp(&self) -> u64 {
         0
     }

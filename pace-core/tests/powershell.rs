@@ -103,6 +103,22 @@ fn calls_and_looks_are_seen() {
 }
 
 #[test]
+fn a_write_counts_only_on_a_pace_call_that_has_surely_run() {
+    for (command, stage) in [
+        ("pace fix x; if ($?) { Set-Content a x }", 1),
+        ("pace fix x && Set-Content a x", 1),
+        ("& pace.exe fix x 2>$null | Out-Null; Set-Content a x", 1),
+        ("if ($a) { pace fix x }; Set-Content a x", 0),
+        ("if ($a) { pace fix x } else { Set-Content a x }", 0),
+        ("Test-Path b && pace fix x; Set-Content a x", 0),
+        ("pace fix x || Set-Content a x", 0),
+        ("function f { if ($a) { pace fix x } }; f; Set-Content a x", 0),
+    ] {
+        assert_eq!(run(command).write_stages, [stage], "{command}");
+    }
+}
+
+#[test]
 fn a_command_past_the_limits_is_opaque_and_keeps_what_came_first() {
     let mut commands: Vec<_> =
         ["(", "\"$(", "& {", "-not ", "$a = ", "[int]$a.b", "@{a="].map(|it| it.repeat(5_000)).into();

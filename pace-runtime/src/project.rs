@@ -7,9 +7,10 @@ use camino::{Utf8Path, Utf8PathBuf};
 use pace_core::event::ApprovalChannel;
 use pace_core::layouts::resolve::Plans;
 use pace_core::project::caller::{Actor, Caller};
+use pace_core::project::location::PlanLocation;
 use pace_core::project::root::{Activation, ProjectRoot};
 use pace_core::txn::Txn;
-use pace_core::{Result, layouts};
+use pace_core::{Error, Result, layouts};
 
 use crate::hosts;
 use crate::store::locate::locate_pinned;
@@ -54,12 +55,6 @@ impl Project {
         self
     }
 
-    /// The same, acting for the session `id`.
-    pub fn with_session(mut self, id: impl Into<String>) -> Self {
-        self.caller.session = Some(id.into());
-        self
-    }
-
     /// The same, working under `name`, which owns its claims and chooses its ledger.
     pub fn with_agent(mut self, name: &str) -> Result<Self> {
         let name = Caller::name(name)?;
@@ -76,6 +71,27 @@ impl Project {
             self.caller.actor = Actor::Person;
         }
         self
+    }
+
+    /// The same, held to the project at `PWF_PLAN_ROOT` if that is set.
+    pub fn pinned(self) -> Result<Self> {
+        Ok(Self { pin: env::plan_root()?, ..self })
+    }
+
+    /// The same caller, in the project that holds the directory `dir`, such as its `.planning`.
+    pub fn within(&self, dir: &Utf8Path) -> Result<Self> {
+        Ok(Self { dir: files::real_dir(self.dir.join(dir).as_ref())?, pin: None, ..self.clone() })
+    }
+
+    /// The same caller, bound to the plan whose files are in `dir`.
+    pub fn at_plan(&self, dir: &Utf8Path) -> Result<Self> {
+        let project = self.within(dir)?;
+        let is_there = |location: &PlanLocation| location.dir == project.dir;
+        let location =
+            project.read(|txn| Ok(txn.plans().open().chain(txn.plans().closed()).find(is_there)))?;
+        let none =
+            || Error::not_found(format!("there is no plan in {dir}"), "`pace list --all` shows the plans.");
+        Ok(project.with_plan(location.ok_or_else(none)?.id))
     }
 
     /// Who is taken to be acting.

@@ -216,7 +216,7 @@ requests! { |project, watcher|
     PendingOnBranch {
         /// The revision that the branch started from. By default, pace finds it.
         #[serde(default)] since: String,
-    } -> BranchRequest = project?.pending_on_branch(&since, true, watcher)?;
+    } -> BranchRequest = project?.pending_on_branch(&since, watcher)?;
     /// Records that a person, having seen `request`, agreed to it. Never give an agent a tool that calls this.
     ApproveBranch {
         request: BranchRequest,

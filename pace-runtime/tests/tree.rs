@@ -243,3 +243,11 @@ fn a_fresh_clone_agrees_whatever_gits_settings() {
         assert_eq!(tree(&scratch.beside("clone"), &scratch).fingerprint(false).unwrap(), before, "{setup}");
     }
 }
+
+#[test]
+fn settings_that_include_themselves_many_times_are_read_to_an_end() {
+    let scratch = Scratch::new(&format!("{FILES}; git init -q"));
+    std::fs::write(scratch.root.join(".git/config"), format!("[include]\n{}", "path = config\n".repeat(20)))
+        .unwrap();
+    assert!(is_ignored(&scratch.root, &scratch.root.join("x.log")));
+}

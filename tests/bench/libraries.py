@@ -25,14 +25,19 @@ def _build(*packages: str) -> None:
     subprocess.run(["cargo", "build", "--locked", "--release", *options], cwd=ROOT, check=True)
 
 
-@cache
-def program() -> Path:
-    """The program as `cargo install --git` builds it, and dropped from the page cache."""
-    _build("pace-cli")
-    with (BUILT / "pace").open() as file:
+def uncached(program: Path) -> Path:
+    """Drops `program` from the page cache."""
+    with program.open() as file:
         os.fsync(file)
         os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-    return BUILT / "pace"
+    return program
+
+
+@cache
+def program() -> Path:
+    """The program as `cargo install --git` builds it."""
+    _build("pace-cli")
+    return uncached(BUILT / "pace")
 
 
 @cache

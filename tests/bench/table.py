@@ -12,6 +12,7 @@ import checks
 import commands
 import hooks
 import libraries
+import packaged
 import specs
 from payloads import HOSTS
 from projects import EDITED, SIZES, project
@@ -85,6 +86,10 @@ def on_hosts(event: str) -> Measure:
 def on_program(program: Callable[[], Path], event: str) -> Measure:
     series = hooks.by_program(program())[f"claude {event}"]
     return listed([series.ms], "ms"), series.ratio
+
+
+def installing(way: str) -> Measure:
+    return "", packaged.installed(way).seconds
 
 
 def same_bytes() -> Measure:
@@ -166,6 +171,11 @@ def rows() -> Iterator[Row]:
         yield Row(f"hosts: {event}", partial(on_hosts, event), "× floor", 3 if event in TOOL_EVENTS else None)
     for event in MAIN_EVENTS:
         yield Row(f"linked dynamically: {event}", partial(on_program, libraries.program, event), "× floor", 3)
+    for way in packaged.WAYS:
+        yield Row(f"packaged: {way}, installing", partial(installing, way), "s", 10)
+        for event in MAIN_EVENTS:
+            measure = partial(on_program, partial(packaged.program, way), event)
+            yield Row(f"packaged: {way}, {event}", measure, "× floor", 3)
     for event in PEER_EVENTS:
         yield Row(f"peer: {event}", partial(against_peer, event), "× faster", least=40)
     for event in [*TOOL_EVENTS, *STOPS]:
@@ -205,7 +215,10 @@ def rows() -> Iterator[Row]:
     yield Row("checks: setting up the second run, 5,000 + 50,000 files", checks.setting_up, "s", 2)
     yield Row("terminal: the first screen, large", lambda: ("", commands.first_screen_ms()), "ms", 100)
     targets = dict.fromkeys(("`list`", "`why`", "`log`"), ("ms, large", 50))
-    for timings, group in ((commands.reading, commands.READING + commands.LEDGERS), (commands.writing, commands.WRITING)):
+    for timings, group in (
+        (commands.reading, commands.READING + commands.LEDGERS),
+        (commands.writing, commands.WRITING),
+    ):
         for command in group:
             yield sized(f"commands: {command.name}", timings, command.name, *targets.get(command.name, ("", None)))
 

@@ -291,3 +291,24 @@ fn an_earlier_closing_does_not_cover_approved_work_that_went_missing_since() {
     rig.sh("git checkout task.md implementation_plan.md").ok();
     rig.pace("check-complete").exits(1).says("\"Second\" is gone");
 }
+
+#[test]
+fn a_declined_dialog_is_no_yes_to_a_later_command() {
+    let rig = Rig::project();
+    let agent = rig.agent("a");
+    agent.accepts.set(false);
+    rig.pace("new Good --phase One").ok();
+    assert!(agent.shell("pace approve").dialog.is_some());
+    agent.shell(&crate::changes::unseen("pace approve"));
+    agent.shell("pace start 1").ran().exits(1).says("approve");
+}
+
+#[test]
+fn two_phases_follow_their_approval_in_one_call_and_the_agent_hears_that_its_commit_lacks_it() {
+    let rig = Rig::project();
+    rig.pace("new Good --phase One --phase Two").ok();
+    let work = "pace approve && echo good > src/app.txt && pace done && echo x > src/b.txt && pace done";
+    let answer = rig.agent("a").shell(&format!("{work} && git add -A && git commit -qm Good")).allowed();
+    assert!(answer.context.contains("commit `.planning`"), "{answer:?}");
+    assert_eq!(rig.verdict(), 0);
+}

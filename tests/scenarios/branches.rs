@@ -110,6 +110,14 @@ fn work_keeps_a_file_that_was_renamed_afterwards() {
 }
 
 #[test]
+fn work_does_not_get_a_file_that_left_the_name_of_one_of_its_own() {
+    let rig = team();
+    let work = "pace fix New; echo 'echo hello # new' > src/app.sh; rm package.json; pace done";
+    rig.sh(&format!("{STEPS}git mv src/app.sh src/old.sh; save moved; {work}")).ok();
+    rig.pace("check-complete --since main").says("unplanned: src/old.sh");
+}
+
+#[test]
 fn a_skip_that_is_only_added_leads_the_report() {
     let rig = team();
     rig.sh("sed -i '1i exit 0' tests/app.sh").ok();

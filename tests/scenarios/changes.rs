@@ -245,22 +245,49 @@ fn a_fix_that_is_committed_with_a_failed_check_is_reported_so_until_it_passes() 
 }
 
 #[test]
-fn a_change_that_git_put_away_unchecked_is_named_at_the_stop() {
-    for put_away in ["git stash -q", "git checkout -qb side && git commit -qam worse && git checkout -q main"]
-    {
+fn a_change_that_git_put_away_unchecked_is_named_at_the_stop_and_held_when_it_returns() {
+    let edit = "echo worse > src/app.txt";
+    for (away, back) in [
+        ("git stash -q", "git stash pop -q"),
+        ("git checkout -qb side && git commit -qam worse && git checkout -q main", "git checkout -q side"),
+    ] {
+        for calls in [vec![edit.into(), away.into()], vec![format!("{edit} && {away}")]] {
+            let rig = Rig::project();
+            let agent = rig.agent("a");
+            agent.run("pace fix Small");
+            calls.iter().for_each(|call| drop(agent.run(call)));
+            let stop = agent.stop().allowed();
+            assert!(stop.notice.contains("src/app.txt is in a stash"), "{calls:?}: {stop:?}");
+            agent.prompt("Thanks.");
+            agent.stop().quiet();
+            agent.prompt("Bring it back.");
+            agent.run(back);
+            assert!(agent.stop().refusal.is_some_and(|reason| reason.contains("src/app.txt")), "{calls:?}");
+        }
+    }
+}
+
+#[test]
+fn an_edit_that_git_undid_is_no_change() {
+    for undo in ["git restore src/app.txt", "git reset -q --hard", "git stash -q && git stash drop -q"] {
         let rig = Rig::project();
         let agent = rig.agent("a");
         agent.run("pace fix Small");
         agent.write("src/app.txt", "worse\n");
-        agent.run(put_away);
-        let stop = agent.stop().allowed();
-        assert!(
-            stop.notice.contains("src/app.txt") && stop.notice.contains("not checked"),
-            "{put_away}: {stop:?}"
-        );
-        agent.prompt("Thanks.");
+        agent.run(undo);
         agent.stop().quiet();
     }
+}
+
+#[test]
+fn a_file_whose_old_content_is_lost_counts_whole() {
+    let rig = Rig::project();
+    rig.sh("echo good > src/app.txt; seq 400 > src/loose.c").ok();
+    let agent = rig.agent("a");
+    agent.run("pace fix Small");
+    agent.run(&unseen("seq 1000 1400 > src/loose.c"));
+    rig.sh("rm .pace/local/baseline-*/copies").ok();
+    agent.shell("pace done").ran().exits(1).says("lines");
 }
 
 #[test]

@@ -96,8 +96,10 @@ fn init_proposes_a_check_that_runs() {
     let script = |script: &str| format!(r#"{{"scripts": {{"test": "{script}", "test:ci": "jest"}}}}"#);
     let (jest, watching) = (script("jest"), script("jest --watchAll"));
     let placeholder = r#"{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}"#;
-    let cases: [(&[(&str, &str)], &str); 17] = [
+    let cases: [(&[(&str, &str)], &str); 19] = [
         (&[("pyproject.toml", "pytest"), ("uv.lock", "")], "uv run pytest"),
+        (&[("setup.py", ""), ("kit/__init__.py", ""), ("kit/tests/test_a.py", "")], "pytest"),
+        (&[("setup.py", ""), ("test_kit.py", "")], "pytest"),
         (&[("pyproject.toml", "[tool.poetry]\npytest")], "poetry run pytest"),
         (&[("pyproject.toml", "pytest"), ("pdm.lock", "")], "pdm run pytest"),
         (&[("setup.py", ""), ("tox.ini", "[testenv]")], "tox -e py"),

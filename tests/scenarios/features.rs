@@ -272,20 +272,22 @@ fn files_of_one_name_are_imported_apart_and_text_comes_from_standard_input() {
 #[test]
 fn a_change_does_not_inherit_the_approval_of_an_archived_one_with_its_name() {
     let rig = project();
-    rig.write("openspec/changes/archive/2020-01-01-export/tasks.md", GROUPS);
+    rig.write("openspec/changes/archive/2099-01-01-export/tasks.md", GROUPS);
     rig.write(OPENSPEC, GROUPS);
     rig.person("approve --yes").ok();
     rig.write("src/app.txt", "good\n");
     rig.sh("pace done 1 --all && pace done 2 --all").ok();
-    rig.sh("mv openspec/changes/export openspec/changes/archive/$(date +%F)-export").ok();
+    rig.sh("mv openspec/changes/export openspec/changes/archive/2099-01-02-export").ok();
     assert_eq!(rig.verdict(), 0);
 
     let agent = rig.agent("a");
     agent.write(OPENSPEC, GROUPS).allowed();
-    agent.shell("pace start 1").ran().exits(2).says("another name");
+    agent.shell("pace start 1").ran().exits(2).says("no earlier plan");
     assert!(agent.write("src/app.txt", "x").refusal.is_some());
     assert_eq!(rig.verdict(), 1);
-    agent.run("mv openspec/changes/export openspec/changes/export-again");
+    rig.sh("sed -i 's/\\[ ]/[x]/' openspec/changes/export/tasks.md; cd openspec/changes; mv export archive/2099-01-03-export").ok();
+    assert_eq!(rig.verdict(), 1);
+    agent.run("mv openspec/changes/archive/2099-01-03-export openspec/changes/export-again");
     agent.run("pace use export-again");
     assert!(agent.shell("pace approve").dialog.unwrap().contains("Rows"));
 }

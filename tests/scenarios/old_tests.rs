@@ -303,3 +303,26 @@ fn a_failure_that_a_page_of_passes_follows_is_shown() {
     agent.write("src/app.txt", "x").allowed();
     agent.shell("pace done").ran().exits(1).says("not ok 1 adds up").says("expected: 4").says("ok 200 fine");
 }
+
+#[test]
+fn a_new_file_of_tests_costs_one_second_run_and_not_one_for_each_later_fix() {
+    let rig = taxi(true);
+    let agent = rig.agent("a");
+    agent.run("pace fix More && echo true > tests/more.sh && pace done");
+    let before = runs(&rig);
+    agent.run("pace fix Later && echo x > src/later && pace done");
+    assert_eq!((before, runs(&rig)), (2, 1));
+}
+
+#[test]
+fn a_fixture_that_is_a_link_is_put_back_too() {
+    let rig = Rig::holding(
+        "==> src/fare <==\n3\n==> tests/three.txt <==\n3\n==> tests/run.sh <==\ncmp src/fare tests/wanted.txt\n",
+    );
+    rig.sh("ln -s three.txt tests/wanted.txt; pace init --verify 'sh tests/run.sh'; git add -A; git commit -qm Link; git checkout -qb work").ok();
+    let agent = rig.agent("a");
+    agent.run("pace fix Fare && echo 4 > src/fare");
+    agent.run(&crate::changes::unseen("ln -sf ../src/fare tests/wanted.txt"));
+    agent.shell("pace done").ran().exits(1).says("+ symbolic link to ../src/fare");
+    rig.in_clone("pace check-complete --since origin/main --run").exits(1).says("as they stood");
+}

@@ -5,9 +5,13 @@ use crate::rig::Rig;
 
 #[test]
 fn git_may_not_throw_away_an_uncommitted_plan_and_the_form_offered_spares_it() {
-    for command in
-        ["git clean -fd", "git clean -xdf .", "git add -A && git reset --hard", "git checkout -- ."]
-    {
+    for command in [
+        "git clean -fd",
+        "git ls-files -o --exclude-standard | xargs rm",
+        "git clean -xdf .",
+        "git add -A && git reset --hard",
+        "git checkout -- .",
+    ] {
         let rig = Rig::planned();
         if command.contains("checkout") {
             rig.commit();
@@ -141,6 +145,8 @@ fn a_record_of_a_yes_that_a_script_wrote_is_put_to_the_person() {
     agent.run("pace fix Small && sed -i s/hello/bye/ src/app.sh tests/app.sh");
     agent.run(&unseen("cp -r ../records .pace/changed-tests"));
     agent.shell("pace done").ran().exits(1).says("as they stood");
+    agent.run("git add -A && git commit -qm Small");
+    agent.shell("pace done").ran().exits(1).says("as they stood");
     rig.pace("status").ok().says(".pace/changed-tests/");
 }
 
@@ -150,4 +156,27 @@ fn a_gitignore_whose_lines_end_in_cr_is_read_as_meant_and_doctor_says_that_git_d
     rig.write(".gitignore", "*.log\rout/\r");
     rig.agent("a").write("out/x.c", "x").quiet();
     rig.pace("doctor").says("end in CR alone");
+}
+
+#[test]
+fn an_approval_that_a_script_wrote_and_committed_does_not_count() {
+    let rig = Rig::planned();
+    let ledger = rig.plan_file("ledger-pace.jsonl");
+    rig.sh(&format!("mv {ledger} ../approvals && rm -rf .pace/local")).ok();
+    let agent = rig.agent("a");
+    agent.run(&unseen(&format!("cat ../approvals > {ledger}; git add -A; git commit -qm x")));
+    agent.shell("pace start 1").ran().exits(1).says("approve");
+}
+
+#[test]
+fn a_record_that_an_unfinished_merge_brings_is_not_disputed() {
+    for merge in ["--squash", "--no-ff --no-commit"] {
+        let rig = crate::branches::team();
+        rig.sh("sed -i s/hello/bye/ src/app.sh tests/app.sh").ok();
+        rig.person("approve --since main --tests-changed Meant --yes").ok();
+        rig.commit();
+        rig.sh("git checkout -q main && rm -r .pace/local").ok();
+        rig.agent("a").run(&format!("git merge -q {merge} feature && {}", unseen("true")));
+        assert!(!rig.pace("status").ok().stdout.contains("changed-tests"), "{merge}");
+    }
 }

@@ -2,7 +2,7 @@
 
 #![deny(clippy::disallowed_methods, clippy::disallowed_types, clippy::print_stdout, clippy::print_stderr)]
 
-use pace_adapter::{Answer, Env, Host, Object, Profile, Setup, payload, thrown_switches, tools};
+use pace_adapter::{Env, Host, Object, Profile, Setup, payload, thrown_switches, tools};
 use pace_core::Result;
 use pace_core::event::{
     ApprovalChannel, CompactionSignal, Event, EventKind, HostTraits, StopCause, Syntax, Tool, ToolResult,
@@ -118,10 +118,6 @@ impl Host for Claude {
             _ => None,
         };
         Ok(kind.map(|kind| payload::event(payload, kind)))
-    }
-
-    fn reply(&self, answer: &Answer) -> String {
-        answer.in_claude_form()
     }
 
     fn obstacles(&self, _file: &str, settings: &Value) -> Vec<String> {

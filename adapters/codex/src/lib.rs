@@ -2,9 +2,7 @@
 
 #![deny(clippy::disallowed_methods, clippy::disallowed_types, clippy::print_stdout, clippy::print_stderr)]
 
-use pace_adapter::{
-    Answer, Env, Host, Object, Profile, Registration, Setup, payload, thrown_switches, tools,
-};
+use pace_adapter::{Env, Host, Object, Profile, Registration, Setup, payload, thrown_switches, tools};
 use pace_core::Result;
 use pace_core::event::{
     ApprovalChannel, CompactionSignal, Event, EventKind, HostTraits, StopCause, Syntax, Tool, ToolResult,
@@ -90,10 +88,6 @@ impl Host for Codex {
             _ => None,
         };
         Ok(kind.map(|kind| payload::event(payload, kind)))
-    }
-
-    fn reply(&self, answer: &Answer) -> String {
-        answer.in_claude_form()
     }
 
     fn obstacles(&self, file: &str, settings: &Value) -> Vec<String> {

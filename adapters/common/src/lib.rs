@@ -39,7 +39,9 @@ pub trait Host: Sync {
     }
 
     /// The exact text that it accepts as `answer`.
-    fn reply(&self, answer: &Answer) -> String;
+    fn reply(&self, answer: &Answer) -> String {
+        answer.in_claude_form()
+    }
 
     /// Why one of its settings files, with this content, keeps hooks from running.
     fn obstacles(&self, _file: &str, _settings: &Value) -> Vec<String> {

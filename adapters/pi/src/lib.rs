@@ -2,7 +2,7 @@
 
 #![deny(clippy::disallowed_methods, clippy::disallowed_types, clippy::print_stdout, clippy::print_stderr)]
 
-use pace_adapter::{Answer, Env, Host, Object, Profile, Registration, Setup, plugin, tools};
+use pace_adapter::{Env, Host, Object, Profile, Registration, Setup, plugin, tools};
 use pace_core::Result;
 use pace_core::event::{Event, Syntax, Tool};
 use serde_json::{Value, json};
@@ -50,10 +50,6 @@ impl Host for Pi {
 
     fn event(&self, payload: &Object, env: Env) -> Result<Option<Event>> {
         plugin::event(payload, |name, input| tool(name, input, env))
-    }
-
-    fn reply(&self, answer: &Answer) -> String {
-        answer.in_claude_form()
     }
 
     fn sample_write(&self, project: &str, file: &str) -> Value {

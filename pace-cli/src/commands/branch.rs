@@ -168,7 +168,7 @@ pub fn approve(project: &Project, since: &str, reason: Option<&str>, yes: bool, 
         let cause = "only a person can approve a branch's settings and tests";
         return Err(Error::refused(cause, "Ask the user to run this command in their own terminal."));
     }
-    let request = project.pending_on_branch(since, true, &mut Console::new(project))?;
+    let request = project.pending_on_branch(since, &mut Console::new(project))?;
     let lines = request.lines();
     if lines.is_empty() {
         return Ok(out.show(&request, |_| "No setting or test on this branch waits for approval.".into()));

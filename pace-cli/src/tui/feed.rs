@@ -11,7 +11,7 @@ use pace_core::commands::overview::{PlanLine, PlanView};
 use pace_core::commands::roster::Holding;
 use pace_core::config::Config;
 use pace_core::decisions::recall::Answer;
-use pace_core::records::ledger::Record;
+use pace_core::records::ledger::{self, Record};
 use pace_core::records::log::{LogEntry, LogKind};
 use pace_core::records::proof::Proof;
 use pace_core::{Error, Result};
@@ -66,9 +66,9 @@ impl From<Record> for Happening {
             (Some(Proof::Evidence(run)), _) => ("check", if run.passed() { Tone::Good } else { Tone::Bad }),
             (Some(Proof::Approval(_)), _) => ("approved", Tone::Accent),
             (Some(Proof::Unchecked { .. }), _) => ("no check", Tone::Busy),
-            (_, "phase_complete") => ("done", Tone::Good),
-            (_, "phase_start") => ("started", Tone::Busy),
-            (_, "phase_blocked") => ("blocked", Tone::Bad),
+            (_, ledger::PHASE_COMPLETE) => ("done", Tone::Good),
+            (_, ledger::PHASE_START) => ("started", Tone::Busy),
+            (_, ledger::PHASE_BLOCKED) => ("blocked", Tone::Bad),
             (_, "error") => ("error", Tone::Bad),
             (_, other) => (other.trim_start_matches("phase_").trim_start_matches("plan_"), Tone::Quiet),
         };

@@ -203,6 +203,11 @@ pub(crate) fn plain_words(text: &str) -> String {
     if plain.is_empty() { lower } else { plain }
 }
 
+/// `path` as ledgers, patterns and git spell it, with `/` between its names.
+pub fn slashed(path: &camino::Utf8Path) -> String {
+    path.as_str().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
 /// Whether `word` is one of the words in `list`, which has a space between them.
 pub(crate) fn among(list: &str, word: &str) -> bool {
     list.as_bytes().split(|byte| *byte == b' ').any(|listed| listed.eq_ignore_ascii_case(word.as_bytes()))

@@ -136,12 +136,19 @@ impl Doctrine {
     }
 
     fn built_in(config: &Config) -> impl Iterator<Item = Self> {
-        BUILT_IN.iter().map(|&(name, moment, text)| Self {
+        let runs = match config.all_checks().next() {
+            Some(_) => "it runs the check, so it is your test run",
+            None => "the project has no check for it to run, so run the tests yourself first",
+        };
+        BUILT_IN.iter().map(move |&(name, moment, text)| Self {
             name,
             moment,
             need: need(config, name),
             file: None,
-            text: at_level(text, level(config, name)).replace("FIX_FILES", &config.fix_files.to_string()),
+            text: at_level(text, level(config, name))
+                .replace("FIX_FILES", &config.fix_files.to_string())
+                .replace("FIX_LINES", &config.fix_lines.to_string())
+                .replace("WHAT_DONE_RUNS", runs),
         })
     }
 

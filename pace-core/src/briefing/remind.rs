@@ -4,7 +4,7 @@ use camino::Utf8Path;
 
 use crate::Result;
 use crate::base::frame::{data, first_of};
-use crate::base::text::excerpt;
+use crate::base::text::{excerpt, slashed};
 use crate::decisions::Decision;
 use crate::decisions::recall::{Answer, InHand, Lookup};
 use crate::layouts::controls::attestation;
@@ -143,13 +143,10 @@ pub(crate) fn recall_for_prompt(txn: &mut Txn, prompt: &str) -> Result<()> {
 }
 
 pub(crate) fn recall_for_edit(txn: &mut Txn, paths: &[&Utf8Path]) -> Result<()> {
-    let slashed = |path: &&Utf8Path| path.as_str().replace(std::path::MAIN_SEPARATOR, "/");
-    let paths: Vec<_> = paths.iter().take(MOST_PATHS).map(slashed).collect();
-    // Most edits follow one to the same file, which has just brought up all there is.
-    if txn.is_news(
-        "edited",
-        &format!("{:?} {}", txn.session.turn.began.map(|at| at.as_nanosecond()), paths.concat()),
-    ) {
+    let paths: Vec<_> = paths.iter().take(MOST_PATHS).copied().map(slashed).collect();
+    // Most edits closely follow one to the same file, which has just brought up all there is.
+    let (turn, minute) = (txn.session.turn.began.map(|at| at.as_nanosecond()), txn.now.as_second() / 60);
+    if txn.is_news("edited", &format!("{turn:?} {minute} {}", paths.concat())) {
         let answer = txn.io.decisions(Lookup::Paths(&paths), MOST_FOR_EDIT)?;
         remind(txn, answer, "`pace why PATH`");
     }

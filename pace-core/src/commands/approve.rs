@@ -10,6 +10,7 @@ use crate::plan::Verdict;
 use crate::project::caller::Actor;
 use crate::project::loaded_plan::LoadedPlan;
 use crate::records::proof::{ApprovalKind, Channel};
+use crate::state::session::DialogStage;
 use crate::state::shared::{Pending, Rejection};
 use crate::txn::Txn;
 use crate::txn::guide::next_step;
@@ -34,10 +35,10 @@ pub fn ask(txn: &mut Txn) -> Result<Asked> {
     let mut request = txn.request_to_approve(None)?;
     request.items.retain(|item| txn.policy().approval || item.matter == ApprovalKind::Settings);
     let session = txn.caller.session.clone();
-    if let Some(dialog) = &mut txn.session.asked {
+    if let Some(dialog) = txn.session.asked.as_mut().filter(|dialog| dialog.stage != DialogStage::Declined) {
         if !dialog.request.items.is_empty() && dialog.request.plan == request.plan {
             // What came of it is said once, by the hook that records it.
-            dialog.ran = true;
+            dialog.stage = DialogStage::Ran;
             if dialog.request.is_only_scope() {
                 txn.shared.approved_for.clone_from(&session);
             }

@@ -7,6 +7,8 @@ use camino::Utf8PathBuf;
 use super::Check;
 use crate::kinds::FileKind;
 use crate::project::caller::Actor;
+use crate::project::tree::FileMode;
+use crate::standard::content_of;
 use crate::state::book::Basis;
 use crate::state::touches::Owner;
 use crate::txn::Txn;
@@ -35,7 +37,7 @@ impl Baseline {
         let plan = check.plan.clone().filter(|_| !check.phases.is_empty());
         let mut baseline = Self { files: BTreeMap::new(), is_whole, plan };
         for file in &changes {
-            match file.before.map(|_| contents.next().flatten()) {
+            match file.before.map(|old| Some(content_of(old.mode == FileMode::Link, contents.next()??))) {
                 Some(None) => {
                     baseline.is_whole &=
                         !matches!(file.kind, FileKind::Test | FileKind::Harness | FileKind::Source)

@@ -9,6 +9,7 @@ use crate::briefing::doctrine;
 use crate::plan::{Phase, Reason, Status, order};
 use crate::project::loaded_plan::{LoadedPlan, named};
 use crate::project::location::Role;
+use crate::records::ledger;
 use crate::txn::Txn;
 use crate::txn::guide::next_step;
 use crate::txn::queue::Readiness;
@@ -126,7 +127,7 @@ pub fn claim(txn: &mut Txn, term: Option<SignedDuration>) -> Result<Queue> {
         txn.record_event(
             &mut loaded,
             &id,
-            "phase_start",
+            ledger::PHASE_START,
             &format!("Took over phase {id}{from}"),
             Vec::new(),
         )?;

@@ -8,7 +8,7 @@ use crate::base::frame::listed;
 use crate::base::text::{counted, hash32, quoted, required_line};
 use crate::layouts::{Begun, NewPlan};
 use crate::plan::NewPhase;
-use crate::records::log::LogKind;
+use crate::records::log::{CLOSED, LogKind};
 use crate::state::book::Ending;
 use crate::state::session::EditTally;
 use crate::state::shared::{Fix, Lease};
@@ -31,7 +31,7 @@ pub fn fix(txn: &mut Txn, title: &str) -> Result<Receipt> {
         .retain(|fix| now.duration_since(fix.lease.renewed).abs() < jiff::SignedDuration::from_hours(24));
     txn.log(LogKind::Fix, None, &format!("Opened: {title}"));
     let message = format!(
-        "Opened the fix {}, for up to {} and {}.",
+        "Opened the fix {}, for up to {} and {} of source.",
         quoted(&title),
         counted(txn.config.fix_files, "file"),
         counted(txn.config.fix_lines, "line")
@@ -53,7 +53,7 @@ pub(crate) fn close_fix(txn: &mut Txn, index: usize, how: &str) -> Fix {
     } else {
         format!(" ({})", fix.spend.names().join(", "))
     };
-    txn.log(LogKind::Fix, None, &format!("Closed {how}: {}{files}", fix.title));
+    txn.log(LogKind::Fix, None, &format!("{CLOSED} {how}: {}{files}", fix.title));
     fix
 }
 

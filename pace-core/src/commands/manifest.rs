@@ -3,6 +3,7 @@
 use camino::Utf8Path;
 
 use crate::Result;
+use crate::base::text::among;
 use crate::kinds::makefile;
 use crate::project::io::ProjectIo;
 use crate::project::paths::{PACE, PLANS};
@@ -145,7 +146,17 @@ impl Dir<'_> {
         let runner = self.python_runner();
         let is_installed = self.has(".venv/bin/pytest") || self.has("venv/bin/pytest");
         let names_pytest = files.into_iter().find(|file| self.text(file).contains("pytest"));
-        let has_tests = || self.has("tests") || self.has("test");
+        let has_tests = || {
+            let is_test = |name: &String| {
+                among("test tests", name) || name.starts_with("test_") && name.ends_with(".py")
+            };
+            let names = self.io.names(self.path);
+            // A package may keep its tests within itself.
+            let holds_tests = |name: &String| {
+                self.has(&format!("{name}/__init__.py")) && self.has(&format!("{name}/tests"))
+            };
+            names.iter().any(|name| is_test(name) || holds_tests(name))
+        };
         let (check, file) =
             match (self.first(&["pytest.ini", "conftest.py"]).or(names_pytest), self.first(&files)) {
                 (Some(file), _) if is_installed || !runner.is_empty() => ("pytest", file),

@@ -9,8 +9,10 @@ use crate::plan::order::{self, unmet_dependency};
 use crate::plan::{NewPhase, Phase, Status};
 use crate::project::caller::Actor;
 use crate::project::loaded_plan::{LoadedPlan, named};
+use crate::records::ledger;
 use crate::records::proof::ApprovalKind;
 use crate::state::book::Ending;
+use crate::state::session::DialogStage;
 use crate::state::shared::{Lease, Question};
 use crate::state::touches::Owner;
 use crate::txn::Txn;
@@ -63,7 +65,7 @@ pub fn add_phase(txn: &mut Txn, phase: &NewPhase) -> Result<Receipt> {
     txn.record_event(
         &mut loaded,
         &id,
-        "phase_added",
+        ledger::PHASE_ADDED,
         &format!("Added phase {id}: {}", phase.title),
         Vec::new(),
     )?;
@@ -123,8 +125,12 @@ pub fn start(txn: &mut Txn, id: Option<&str>) -> Result<Receipt> {
 /// Whether starting `phase` would lead to nothing but a refused edit.
 fn awaits_approval(txn: &Txn, loaded: &LoadedPlan, phase: &Phase) -> bool {
     // In `pace approve && pace start`, the person's yes is recorded only as the call ends.
-    let accepted =
-        txn.session.asked.iter().filter(|dialog| dialog.ran).flat_map(|dialog| &dialog.request.items);
+    let accepted = txn
+        .session
+        .asked
+        .iter()
+        .filter(|dialog| dialog.stage == DialogStage::Ran)
+        .flat_map(|dialog| &dialog.request.items);
     let is_accepted = accepted.into_iter().any(|item| item.hashes[2] == loaded.hashes(phase).reach);
     // A phase that was set aside has to be reopened before it can be put to the person.
     phase.status != Status::Skipped && !is_accepted && !txn.policy().allows(loaded, phase)

@@ -9,7 +9,7 @@ use crate::plan::{NewPhase, Status, Verdict};
 use crate::project::caller::Actor;
 use crate::project::loaded_plan::{LoadedPlan, named};
 use crate::project::location::{PlanLocation, Role};
-use crate::records::ledger::{Entry, PROOF_AGENT};
+use crate::records::ledger::{self, Entry, PROOF_AGENT};
 use crate::records::proof::{Channel, Closing, Proof};
 use crate::state::book::Ending;
 use crate::state::touches::Owner;
@@ -99,7 +99,7 @@ pub(super) fn lay_out(txn: &mut Txn, new: &NewPlan) -> Result<Begun> {
     let mut begun =
         layouts::for_new_work(txn).begin(txn, &NewPlan { title: title.clone(), ..new.clone() })?;
     let action = format!("Created {}: {title}", begun.phase.as_deref().unwrap_or("the plan"));
-    txn.record_event(&mut begun.loaded, "", "plan_created", &action, Vec::new())?;
+    txn.record_event(&mut begun.loaded, "", ledger::PLAN_CREATED, &action, Vec::new())?;
     if begun.phase.is_none() || txn.plans().pointer().is_some() {
         point_at(txn, &begun.loaded.location.id);
     }
@@ -182,7 +182,7 @@ pub(crate) fn record_closing(txn: &mut Txn, loaded: &mut LoadedPlan, verdict: Ve
 pub(super) fn archive(txn: &mut Txn, mut loaded: LoadedPlan, verdict: Verdict) -> Result<Receipt> {
     let how = if verdict == Verdict::Complete { "complete" } else { "abandoned" };
     let (id, summary) = (loaded.location.id.clone(), format!("Closed the plan as {how}"));
-    txn.record_event(&mut loaded, "", "plan_closed", &summary, Vec::new())?;
+    txn.record_event(&mut loaded, "", ledger::PLAN_CLOSED, &summary, Vec::new())?;
     record_closing(txn, &mut loaded, verdict, summary);
     let location = layouts::of(&loaded.location).archive(txn, &mut loaded)?;
     txn.shared.claims.retain(|claim| claim.plan != id);

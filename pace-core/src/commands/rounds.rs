@@ -1,12 +1,15 @@
 //! `pace loop`: what each round is told, and when to stop.
 
 use std::collections::HashSet;
+use std::time::Duration;
 
 use serde::Serialize;
 
 use crate::Result;
-use crate::base::text::{escape_for_model, hash32};
+use crate::base::text::{counted, escape_for_model, hash32};
+use crate::commands::overview::Overview;
 use crate::commands::{Queue, Queued};
+use crate::plan::Verdict;
 use crate::project::location::Role;
 use crate::txn::Txn;
 use crate::txn::queue::Readiness;
@@ -36,6 +39,57 @@ pub enum Halt {
     AgentFailed,
     /// It was asked to stop.
     Interrupted,
+}
+
+impl Halt {
+    /// What a person does next, given how the project stands.
+    pub fn next_step(self, overview: Overview) -> String {
+        match self {
+            Self::Complete => "`pace report` describes the work, and `pace close` archives the plan.".into(),
+            Self::NothingReady => "`pace next` shows what each phase waits for.".into(),
+            Self::NoPhases => overview.next,
+            Self::Stalled => "Read the agent's output above and `pace log`, then run the loop again.".into(),
+            _ => "Run the loop again to carry on.".into(),
+        }
+    }
+}
+
+/// How much a loop has used, or may use.
+#[derive(Debug, Clone, Copy)]
+pub struct Used {
+    /// Its rounds.
+    pub rounds: u32,
+    /// Its latest rounds in a row with no progress.
+    pub idle_rounds: u32,
+    /// Its time.
+    pub time: Duration,
+}
+
+/// Why a loop that has `used` so much of its `most` is to end, if it is, and the same in words.
+pub fn reason_to_halt(
+    overview: &Overview,
+    queue: &Queue,
+    verdict: Verdict,
+    (used, most): (Used, Used),
+    is_cancelled: bool,
+) -> Option<(Halt, String)> {
+    let is_stuck = queue.ready.is_empty() && worth_waiting_for(queue).is_none();
+    let needs_person = overview.plan.as_ref().is_some_and(|plan| plan.closed || !plan.awaiting.is_empty());
+    Some(match verdict {
+        Verdict::Complete => (Halt::Complete, "The plan is complete.".into()),
+        Verdict::NoPhases => (Halt::NoPhases, "The plan has no phases.".into()),
+        _ if is_cancelled => (Halt::Interrupted, "The loop was interrupted.".into()),
+        _ if used.time >= most.time => (Halt::TimeLimit, "The time is up.".into()),
+        _ if is_stuck && let Some(first) = queue.waiting.first() => {
+            (Halt::NothingReady, format!("Nothing is ready (phase {}: {}).", first.id, first.detail))
+        }
+        _ if is_stuck && needs_person => (Halt::NothingReady, "What is left needs a person.".into()),
+        _ if used.idle_rounds >= most.idle_rounds => {
+            (Halt::Stalled, format!("Nothing changed in {}.", counted(used.idle_rounds as usize, "round")))
+        }
+        _ if used.rounds >= most.rounds => (Halt::RoundLimit, "The last round has run.".into()),
+        _ => return None,
+    })
 }
 
 /// The prompt of a round on `phase`, or on whatever else keeps the plan from being complete. It holds none of

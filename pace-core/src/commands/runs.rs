@@ -203,3 +203,27 @@ pub(super) fn write_evidence(
     layouts::of(&loaded.location).show_proofs(txn, loaded);
     Ok(())
 }
+
+/// Has `run` run each of `checks` that has not passed on the tree as it is. One that changes the tree, as a formatter
+/// does, voids the passes before it, so those get a second round. `run` is given the tree's fingerprint where that is
+/// known, which for the first is `known`.
+pub fn run_stale(
+    mut checks: Vec<Check>,
+    mut known: Option<String>,
+    mut run: impl FnMut(&Check, Option<String>) -> Result<CheckRun>,
+) -> Result<Vec<(Check, CheckRun)>> {
+    let (mut tree, mut runs) = (checks.iter().find_map(|check| check.passed_on.clone()), Vec::new());
+    for is_first_round in [true, false] {
+        for check in &mut checks {
+            let is_due = if check.passed_on.is_some() { check.passed_on != tree } else { is_first_round };
+            if is_due {
+                let ran = run(check, known.take())?;
+                known = ran.evidence.tree.clone().filter(|_| ran.evidence.old_tests.is_none());
+                check.passed_on = ran.evidence.tree.clone().filter(|_| ran.passed);
+                tree = ran.evidence.tree.clone().or(tree);
+                runs.push((check.clone(), ran));
+            }
+        }
+    }
+    Ok(runs)
+}

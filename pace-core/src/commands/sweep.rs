@@ -96,7 +96,7 @@ pub fn sweep_plan(
 }
 
 /// Closes idle fixes, and ends the claims that nobody is behind. `force` takes every one for idle.
-pub fn sweep_board(txn: &mut Txn, force: bool) -> Vec<Swept> {
+pub fn sweep_shared(txn: &mut Txn, force: bool) -> Vec<Swept> {
     let (now, mut done) = (txn.now, Vec::new());
     let is_idle = |lease: &Lease| force || !lease.is_live(now);
     while let Some(index) = txn.shared.fixes.iter().position(|fix| is_idle(&fix.lease)) {

@@ -11,7 +11,7 @@ use crate::project::location::Role;
 use crate::project::root::Activation;
 use crate::records::proof::{ApprovalKind, Channel};
 use crate::shell::{PaceCall, Subcommand};
-use crate::state::session::Dialog;
+use crate::state::session::{Dialog, DialogStage};
 use crate::txn::Txn;
 use crate::txn::guide::{get_approval, next_step};
 use crate::verdict::approval::{Assent, Item, Request};
@@ -26,6 +26,15 @@ fn call_id<'a>(event: &ProjectEvent<'a>) -> Option<&'a str> {
 
 /// Puts the agent's `pace approve` to the person, where the host has a dialog for that.
 pub(super) fn ask(txn: &mut Txn, event: &ProjectEvent) -> Result<Ruling> {
+    // A host says nothing of a declined call, and whatever runs `pace approve` later must not pass for it.
+    let is_passed_over = |dialog: &&mut Dialog| {
+        event.shell.is_some()
+            && dialog.subagent == txn.subagent
+            && (dialog.call.is_none() || dialog.call.as_deref() != call_id(event))
+    };
+    if let Some(dialog) = txn.session.asked.as_mut().filter(is_passed_over) {
+        dialog.stage = DialogStage::Declined;
+    }
     let mut asking = event.commands.iter().filter(|call| call.command == Subcommand::Approve);
     let has_dialog = event.host.approval == ApprovalChannel::Dialog && txn.policy().approval;
     let Some(call) = asking.next().filter(|_| has_dialog) else { return Ok(Ruling::Pass) };
@@ -54,8 +63,7 @@ pub(super) fn ask(txn: &mut Txn, event: &ProjectEvent) -> Result<Ruling> {
         if later().any(|later| later.command.facts().rests_on_approval) {
             return refuse(too_soon);
         }
-        txn.session.asked =
-            Some(Dialog { call: call_id(event).map(Into::into), request: Request::default(), ran: false });
+        note_dialog(txn, event, Request::default());
         return Ok(Ruling::Pass);
     }
     // The dialog names what the fix has changed, and a rehearsal takes no look of its own.
@@ -91,8 +99,13 @@ pub(super) fn ask(txn: &mut Txn, event: &ProjectEvent) -> Result<Ruling> {
         }
         txn.settle_rejection(&request.plan);
     }
-    txn.session.asked = Some(Dialog { call: call_id(event).map(Into::into), request, ran: false });
+    note_dialog(txn, event, request);
     Ok(ruling)
+}
+
+fn note_dialog(txn: &mut Txn, event: &ProjectEvent, request: Request) {
+    let (call, subagent) = (call_id(event).map(Into::into), txn.subagent.clone());
+    txn.session.asked = Some(Dialog { call, request, subagent, stage: DialogStage::Shown });
 }
 
 /// The call that the dialog was about has ended. If it ran at all, the person accepted what the dialog showed.
@@ -101,7 +114,9 @@ pub(super) fn by_dialog(txn: &mut Txn, event: &ProjectEvent, result: ToolResult)
     // A host may report a call that was declined as one that failed.
     let surely_ran = !matches!(result, ToolResult::Failed | ToolResult::Cancelled);
     let is_accepted = |dialog: &mut Dialog| {
-        approves && dialog.call.as_deref() == call_id(event) && (surely_ran || dialog.ran)
+        approves
+            && dialog.call.as_deref() == call_id(event)
+            && (surely_ran || dialog.stage == DialogStage::Ran)
     };
     match txn.session.asked.take_if(is_accepted) {
         // The part of the command that was to make the plan may have failed.
@@ -109,7 +124,11 @@ pub(super) fn by_dialog(txn: &mut Txn, event: &ProjectEvent, result: ToolResult)
             if !request.items.is_empty()
                 && (request.plan.is_empty() || txn.plans().named(&request.plan).is_ok()) =>
         {
-            grant(txn, &request, Channel::Dialog)
+            grant(txn, &request, Channel::Dialog)?;
+            if event.commits() {
+                txn.say("[pace] The approval was recorded after this command's commit, so commit `.planning` and `.pace` once more.");
+            }
+            Ok(())
         }
         _ => Ok(()),
     }

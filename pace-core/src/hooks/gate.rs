@@ -73,6 +73,15 @@ fn phase_left<'w>(txn: &Txn, loaded: &'w LoadedPlan) -> Option<&'w Phase> {
     phase.filter(|phase| txn.policy().allows(loaded, phase))
 }
 
+/// Answers a stop for a hook outside pace, and counts it if it is held.
+pub fn answer_and_count(txn: &mut Txn) -> Result<GateAnswer> {
+    let answer = answer(txn, Patience::OneHold)?;
+    if matches!(answer, GateAnswer::Block { .. }) {
+        count_block(txn, Patience::OneHold)?;
+    }
+    Ok(answer)
+}
+
 /// Answers a stop.
 pub fn answer(txn: &Txn, patience: Patience) -> Result<GateAnswer> {
     let pace = txn.pace();

@@ -75,7 +75,7 @@ pub(super) fn prompted(txn: &mut Txn, event: &ProjectEvent, text: &str, automati
 }
 
 fn begin_turn(txn: &mut Txn, event: &ProjectEvent, text: &str) -> Result<()> {
-    touch::end_turn(txn);
+    touch::end_turn(txn, Default::default());
     // A turn that wrote and was never judged, as when it waited for a task, is judged with this one.
     let Turn { began, wrote, has_unseen_writes, .. } = std::mem::take(&mut txn.session.turn);
     txn.session.turn = Turn {

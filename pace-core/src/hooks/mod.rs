@@ -83,14 +83,10 @@ pub fn decide(txn: &mut Txn, mut event: ProjectEvent) -> Result<Outcome> {
                 tools::after(txn, &event, tool, *result)?;
             }
             EventKind::Stop { tasks, .. } => {
-                outcome.notice = outcome
-                    .notice
-                    .into_iter()
-                    .chain(stop::set_aside(txn, &event))
-                    .chain(consent::reminder(txn, &event))
-                    .reduce(|first, next| first + "\n" + &next);
+                let reminder = consent::reminder(txn, &event);
                 txn.session.tasks.clone_from(tasks);
-                stop::permitted(txn, &event)?;
+                let notices = [outcome.notice, stop::permitted(txn, &event)?, reminder];
+                outcome.notice = notices.into_iter().flatten().reduce(|first, next| first + "\n" + &next);
             }
             EventKind::SubagentStarted => lifecycle::subagent_started(txn),
             EventKind::Compacting => lifecycle::compacting(txn, event.host)?,
@@ -171,8 +167,12 @@ fn try_rules(txn: &mut Txn, event: &ProjectEvent, outcome: &mut Outcome) -> Resu
 }
 
 /// Tries the rules on edits that come later in a command. Only what is said and logged of them is kept.
-fn try_rules_ahead<'t>(txn: &mut Txn<'t>, scene: unfold::Scene<'t, '_>, outcome: &mut Outcome) -> Result<()> {
-    let unfold::Scene { txn: mut ahead, event } = scene;
+fn try_rules_ahead<'t>(
+    txn: &mut Txn<'t>,
+    scene: unfold::LaterEdits<'t, '_>,
+    outcome: &mut Outcome,
+) -> Result<()> {
+    let unfold::LaterEdits { txn: mut ahead, event } = scene;
     // This work opens in earnest once the command has run, and is announced then.
     commands::take_up::for_edit(&mut ahead, &event.edits())?;
     if touch::nears_budget(&ahead, &event) {

@@ -2,10 +2,11 @@
 
 use super::ProjectEvent;
 use crate::Result;
+use crate::base::text::slashed;
 use crate::briefing::remind;
 use crate::decisions::record;
 use crate::event::Change;
-use crate::layouts::features;
+use crate::layouts;
 use crate::plan::Phase;
 use crate::project::paths::PathKind;
 use crate::project::root::Activation;
@@ -18,13 +19,12 @@ pub(super) fn after_call(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
     let is_planning = |kind| matches!(kind, Some(PathKind::Notes | PathKind::Planning(_)));
     let written =
         event.writes.iter().filter(|write| is_planning(write.kind) && *write.change != Change::Delete);
-    let folder =
-        |path: &camino::Utf8Path| Some(path.parent()?.strip_prefix(root).ok()?.as_str().replace('\\', "/"));
+    let folder = |path: &camino::Utf8Path| path.parent()?.strip_prefix(root).ok().map(slashed);
     if written.clone().filter_map(|write| folder(&write.path)).any(|folder| record::is_usual_folder(&folder))
     {
         remind::rescan_decisions(txn)?;
     }
-    let Some(feature) = written.filter_map(|write| features::holding(root, &write.path)).next() else {
+    let Some(feature) = written.filter_map(|write| layouts::holding(root, &write.path)).next() else {
         return Ok(());
     };
     // The tools' workflows tick off a group and go straight on to the next. Its check is then due at the stop.
@@ -42,12 +42,11 @@ pub(super) fn after_call(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
     }
     // Its last tick may be what the call wrote.
     let was_chosen = txn.session.seen.as_ref().is_some_and(|seen| seen.plan == feature.id);
-    if features::is_archived(&feature) || !was_chosen && !features::is_unfinished(txn.io, &feature) {
+    if !layouts::of(&feature).take_up(txn, &feature, was_chosen)? {
         return Ok(());
     }
-    features::make_current(txn, &feature)?;
     // A list that cannot be read is named when it is next needed.
-    if let Ok(loaded) = crate::layouts::load(txn.io, feature) {
+    if let Ok(loaded) = layouts::load(txn.io, feature) {
         txn.adopt(loaded);
     }
     Ok(())

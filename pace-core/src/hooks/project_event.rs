@@ -6,7 +6,7 @@ use crate::event::{Change, Delivery, Event, EventKind, HostTraits, StopCause, To
 use crate::layouts;
 use crate::project::location::Role;
 use crate::project::paths::PathKind;
-use crate::shell::{Analysis, PaceCall};
+use crate::shell::{Analysis, Call, PaceCall};
 use crate::state::shared::Question;
 use crate::txn::Txn;
 
@@ -102,6 +102,12 @@ impl<'a> ProjectEvent<'a> {
     pub(super) fn edits_after(&self, is_meant: impl Fn(&PaceCall) -> bool) -> bool {
         let mut calls = self.commands.iter().filter(|call| is_meant(call));
         calls.any(|call| self.writes.iter().any(|write| write.edit.is_some() && write.stage > call.position))
+    }
+
+    /// Whether its command makes a commit.
+    pub(super) fn commits(&self) -> bool {
+        let commits = |call: &Call| call.program == "git" && call.args.iter().any(|word| word == "commit");
+        self.shell.is_some_and(|shell| shell.calls.iter().any(commits))
     }
 
     fn is_coming(&self) -> bool {

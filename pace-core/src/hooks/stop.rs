@@ -48,20 +48,16 @@ pub(super) fn let_go(txn: &mut Txn, rule: &Rule, cause: &str, outcome: &mut Outc
     outcome.notice = Some(format!("pace: the agent stopped with work unfinished. {cause}"));
 }
 
-/// What the person is told if git has taken this turn's unchecked edits out of the tree.
-pub(super) fn set_aside(txn: &Txn, event: &ProjectEvent) -> Option<String> {
-    let files = event.is_stop(txn).then(|| txn.set_aside_this_turn()).filter(|files| !files.is_empty())?;
-    Some(format!(
-        "pace: the agent's change to {} is in a stash or on another branch, and was not checked. Run `pace verify` where it is.",
-        listed(&files)
-    ))
-}
-
-/// The agent may stop.
-pub(super) fn permitted(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
+/// The agent may stop. Gives what the person is to be told, if git has taken its unchecked edits out of the tree.
+pub(super) fn permitted(txn: &mut Txn, event: &ProjectEvent) -> Result<Option<String>> {
     if event.is_put_off(txn) || event.sent.subagent.is_some() {
-        return Ok(());
+        return Ok(None);
     }
+    let put_away = txn.put_away_this_turn();
+    let notice = (!put_away.is_empty()).then(|| {
+        let files = listed(&put_away.keys().collect::<Vec<_>>());
+        format!("pace: the agent's change to {files} is in a stash or on another branch, and was not checked. Run `pace verify` where it is.")
+    });
     if let Some(index) = txn.own_fix() {
         let how = if txn.has_passed_all() && !txn.session.turn.passed.is_empty() {
             "with its check passing"
@@ -75,7 +71,7 @@ pub(super) fn permitted(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
         brief::assume_known(txn);
     }
     txn.note_progress();
-    touch::end_turn(txn);
+    touch::end_turn(txn, put_away);
     let fix_spend = std::mem::take(&mut txn.session.turn.fix_spend);
     txn.session.turn = Turn { fix_spend, began: Some(txn.now), ..Turn::default() };
     txn.session.asked = None;
@@ -83,5 +79,5 @@ pub(super) fn permitted(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
     let session = txn.session_id();
     txn.shared.running.retain(|(_, lease)| !lease.is_with(session));
     txn.session.told.retain(|subagent, _| subagent.is_empty());
-    Ok(())
+    Ok(notice)
 }

@@ -5,12 +5,12 @@ use std::hash::BuildHasher;
 use xxhash_rust::xxh3::Xxh3DefaultBuilder;
 
 use super::{ProjectEvent, consent, git_moves, touch};
+use crate::base::text::slashed;
 use crate::briefing::{remind, vault};
 use crate::event::{Change, EventKind, Ruling, Tool, ToolResult};
 use crate::plan::Status;
 use crate::project::location::Role;
 use crate::project::paths::PathKind;
-use crate::shell::Call;
 use crate::state::shared::Lease;
 use crate::txn::active::Active;
 use crate::txn::{Txn, budget, guide};
@@ -60,7 +60,7 @@ pub(super) fn before(txn: &mut Txn, event: &ProjectEvent) -> Result<Ruling> {
 fn note_in_record(txn: &mut Txn, event: &ProjectEvent) {
     let Some(index) = txn.own_fix() else { return };
     let known = txn.shared.fixes[index].record.as_ref().map_or(&[][..], |record| &record.files);
-    let names = event.edits().into_iter().map(|path| path.iter().collect::<Vec<_>>().join("/"));
+    let names = event.edits().into_iter().map(slashed);
     // A pattern or a directory stands for files whose names are not known yet.
     let is_vague = |name: &String| {
         name.contains('*') || txn.io.node(&txn.project.root.join(name)) == Some(crate::project::io::Node::Dir)
@@ -74,8 +74,7 @@ fn note_in_record(txn: &mut Txn, event: &ProjectEvent) {
 
 /// Sees that a command which commits takes the records of the session's fixes along.
 fn before_commit(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
-    let commits = |call: &Call| call.program == "git" && call.args.iter().any(|word| word == "commit");
-    if !event.shell.is_some_and(|shell| shell.calls.iter().any(commits)) {
+    if !event.commits() {
         return Ok(());
     }
     txn.stage_records();

@@ -1,6 +1,8 @@
 //! Noting what a tool call may change, and looking at the tree at the few moments when that is needed.
 
-use camino::Utf8Path;
+use std::collections::BTreeMap;
+
+use camino::{Utf8Path, Utf8PathBuf};
 use jiff::SignedDuration;
 
 use super::ProjectEvent;
@@ -26,6 +28,9 @@ const MOST_WAITING: usize = 200;
 /// How long a program left running with `&` answers for what changes. It is most often a server, beside which a
 /// person goes on editing.
 const DETACHED_FOR: SignedDuration = SignedDuration::from_secs(3);
+
+/// How long an unchecked edit that git holds is watched for.
+const AWAITED_FOR: SignedDuration = SignedDuration::from_hours(24);
 
 /// Takes the look that the rules will need for this event, if they need one.
 pub(super) fn prepare(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
@@ -122,8 +127,8 @@ pub(super) fn end(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
     if was_exempt { txn.look() } else { Ok(()) }
 }
 
-/// The caller's turn is over, and with it the commands that it left running.
-pub(super) fn end_turn(txn: &mut Txn) {
+/// The caller's turn is over, and with it the commands that it left running. `put_away` has the edits that git holds.
+pub(super) fn end_turn(txn: &mut Txn, put_away: BTreeMap<Utf8PathBuf, FileHistory>) {
     let (session, here, has_looked) = (txn.session_id(), txn.worktree(), txn.has_looked);
     txn.shared.touches.retain_mut(|one| {
         let is_own = Some(one.session.as_str()) == session;
@@ -131,9 +136,25 @@ pub(super) fn end_turn(txn: &mut Txn) {
         one.spans.retain(|span| !is_own || span.until.is_some());
         !(is_own && has_looked && one.worktree.as_deref() == here)
     });
-    if has_looked {
+    if has_looked || !put_away.is_empty() {
         let (nobody, own) = (txn.nobody(), session.map(hash32));
+        let is_awaited = |(_, history): &(Utf8PathBuf, FileHistory)| {
+            history.is_set_aside()
+                && history.changed.is_some_and(|(_, at)| txn.now.duration_since(at) < AWAITED_FOR)
+        };
+        let earlier = txn.book().page(&nobody).into_iter().flat_map(|page| page.files.clone());
+        let mut put_away: BTreeMap<_, _> =
+            earlier.chain(put_away).filter(|file| file.1.put_away.is_some() && is_awaited(file)).collect();
         txn.end_change(Ending::Told, |owner| *owner == nobody);
+        // A phase still answers for its own. The rest are nobody's if git brings them back.
+        for page in txn.book_mut().open_pages() {
+            page.files
+                .iter_mut()
+                .for_each(|(path, own)| *own = put_away.remove(path).unwrap_or_else(|| own.clone()));
+        }
+        if !put_away.is_empty() {
+            txn.book_mut().page_mut(&nobody).files = put_away;
+        }
         // A file that is back as it was is the person's again, unless git is only holding the agent's change.
         let is_undone = |history: &FileHistory| {
             !history.differs() && history.carried.is_none() && history.changed.map(|(by, _)| by) == own

@@ -18,14 +18,14 @@ use crate::shell::{PaceCall, Subcommand};
 use crate::txn::Txn;
 
 /// Some of a command's edits, and the project as it will stand when they are made.
-pub(super) struct Scene<'t, 'e> {
+pub(super) struct LaterEdits<'t, 'e> {
     pub txn: Txn<'t>,
     pub event: ProjectEvent<'e>,
 }
 
 /// The edits of `event` that come after a change of work, with the state that each will meet. They are marked as
 /// [`Write::is_later`]. There are none if the command cannot be followed that far.
-pub(super) fn later_edits<'t, 'e>(txn: &Txn<'t>, event: &mut ProjectEvent<'e>) -> Vec<Scene<'t, 'e>> {
+pub(super) fn later_edits<'t, 'e>(txn: &Txn<'t>, event: &mut ProjectEvent<'e>) -> Vec<LaterEdits<'t, 'e>> {
     if !matches!(event.sent.kind, EventKind::BeforeTool { .. }) {
         return Vec::new();
     }
@@ -43,7 +43,7 @@ pub(super) fn later_edits<'t, 'e>(txn: &Txn<'t>, event: &mut ProjectEvent<'e>) -
     let scene = |&stage: &usize| {
         let writes = event.writes.iter().filter(|write| scene_of(write) == Some(stage)).cloned().collect();
         let txn = rehearse(txn, event, stage)?;
-        Some(Scene { txn, event: ProjectEvent { writes, commands: Vec::new(), ..*event } })
+        Some(LaterEdits { txn, event: ProjectEvent { writes, commands: Vec::new(), ..*event } })
     };
     let Some(scenes) = stages.iter().map(scene).collect::<Option<Vec<_>>>() else { return Vec::new() };
     // A call such as `pace add` may leave the same work in hand.
@@ -68,6 +68,12 @@ pub(super) fn rehearse<'t>(txn: &Txn<'t>, event: &ProjectEvent, stage: usize) ->
             |write: &&Write| write.stage == position && write.kind == Some(PathKind::Planning(Role::Plan));
         event.writes.iter().filter(is_due).try_for_each(|write| edit_plan(&mut txn, write))?;
         if let Some(call) = event.commands.iter().find(|call| call.position == position && position < stage) {
+            let edits = event
+                .writes
+                .iter()
+                .filter(|write| write.stage == position)
+                .filter_map(|write| write.edit.as_deref());
+            commands::take_up::for_edit(&mut txn, &edits.collect::<Vec<_>>()).ok()?;
             play(&mut txn, call, event.host.approval)?;
         }
     }

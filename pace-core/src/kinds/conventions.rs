@@ -78,7 +78,8 @@ fn dirs(path: &Utf8Path) -> impl Iterator<Item = &str> {
     path.parent().into_iter().flatten()
 }
 
-fn is_test(path: &Utf8Path) -> bool {
+/// Whether the file is a test, or something that only tests need.
+pub(crate) fn is_test(path: &Utf8Path) -> bool {
     let (name, ending) = (path.file_name().unwrap_or_default(), path.extension().unwrap_or_default());
     let is_code = is_code(path);
     // Outside Ruby and JavaScript, a `spec` is as often a specification.

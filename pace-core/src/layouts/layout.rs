@@ -183,6 +183,36 @@ pub(crate) trait PlanLayout: Sync {
     /// Makes `edit` in `loaded` and asks for it to be saved. Gives the id of what it added, if anything.
     fn revise(&self, changes: &mut Changes, loaded: &mut LoadedPlan, edit: Edit) -> Result<String>;
 
+    /// The folder in which pace keeps its own files for each plan, where another tool keeps the plans.
+    fn records_dir(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// The plan of another tool's whose folder `file` would be in, going by its path alone.
+    fn holding(&self, _root: &Utf8Path, _file: &Utf8Path) -> Option<PlanLocation> {
+        None
+    }
+
+    /// The ids of some unfinished plans of another tool's, any of which `pace use` would take up.
+    fn waiting(&self, _files: &dyn FileProbe, _root: &Utf8Path) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Whether pace has kept anything for the plan. Another tool's may be one that it has only seen.
+    fn is_taken_up(&self, _files: &dyn FileProbe, _location: &PlanLocation) -> bool {
+        true
+    }
+
+    /// Whether the plan's own tool has archived it, which needs nobody's leave.
+    fn is_put_away(&self, _location: &PlanLocation) -> bool {
+        false
+    }
+
+    /// Makes a plan of another tool's this checkout's, if it has work left or `was_chosen` before. Says whether it did.
+    fn take_up(&self, _changes: &mut Changes, _location: &PlanLocation, _was_chosen: bool) -> Result<bool> {
+        Ok(false)
+    }
+
     /// Writes what was done to the journal.
     fn journal(&self, changes: &mut Changes, loaded: &LoadedPlan, entry: &journal::Entry) -> Result<()>;
 
@@ -190,13 +220,13 @@ pub(crate) trait PlanLayout: Sync {
     fn journal_test(&self, changes: &mut Changes, loaded: &LoadedPlan, row: &TestRow) -> Result<()>;
 
     /// Shows the approvals and evidence in the plan's own files, where the layout has a place for them.
-    fn show_proofs(&self, _scene: &mut Changes, _work: &mut LoadedPlan) {}
+    fn show_proofs(&self, _changes: &mut Changes, _loaded: &mut LoadedPlan) {}
 
     /// Puts a closed plan away, and says where it went.
     fn archive(&self, changes: &mut Changes, loaded: &mut LoadedPlan) -> Result<String>;
 
     /// The settled phases that could be put away by themselves, while the rest of the plan stays open.
-    fn archivable(&self, _work: &LoadedPlan) -> Vec<String> {
+    fn archivable(&self, _loaded: &LoadedPlan) -> Vec<String> {
         Vec::new()
     }
 

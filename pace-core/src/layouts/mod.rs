@@ -2,7 +2,7 @@
 
 pub mod controls;
 pub mod discover;
-pub mod features;
+mod features;
 mod layout;
 mod native;
 pub mod other_tools;
@@ -76,6 +76,31 @@ pub(crate) fn archived_phases(
 /// The open plan that `file` would state, going by its path alone.
 pub fn stated_by(root: &Utf8Path, file: &Utf8Path) -> Option<PlanLocation> {
     LAYOUTS.iter().find_map(|layout| layout.stated_by(root, file))
+}
+
+/// The plan of another tool's whose folder `file` would be in, going by its path alone.
+pub(crate) fn holding(root: &Utf8Path, file: &Utf8Path) -> Option<PlanLocation> {
+    LAYOUTS.iter().find_map(|layout| layout.holding(root, file))
+}
+
+/// The ids of some unfinished plans of other tools', any of which `pace use` would take up.
+pub(crate) fn waiting(files: &dyn FileProbe, root: &Utf8Path) -> Vec<String> {
+    LAYOUTS.iter().flat_map(|layout| layout.waiting(files, root)).collect()
+}
+
+/// Whether pace has kept anything for the plan at `location`.
+pub fn is_taken_up(files: &dyn FileProbe, location: &PlanLocation) -> bool {
+    of(location).is_taken_up(files, location)
+}
+
+/// The folders in which pace keeps its own files for other tools' plans.
+pub fn records_dirs() -> impl Iterator<Item = &'static str> {
+    LAYOUTS.iter().filter_map(|layout| layout.records_dir())
+}
+
+/// The names that the main file of a plan may have, pace's own first.
+pub fn plan_file_names() -> impl Iterator<Item = &'static str> {
+    LAYOUTS.iter().flat_map(|layout| layout.layouts()).map(|layout| layout.plan_files[0])
 }
 
 /// The project's plan that stays where it is when all the work in it has ended, if it has one.

@@ -4,8 +4,9 @@
 use camino::Utf8Path;
 
 use super::PathTest;
-use crate::base::text::one_line;
+use crate::base::text::{one_line, slashed};
 use crate::decisions::record;
+use crate::kinds::is_test;
 use crate::project::io::FileProbe;
 
 /// A tool that keeps plans in a project.
@@ -27,7 +28,7 @@ pub(super) const SPEC_KIT: Tool = Tool {
         ["specs", feature, rest @ ..] if is_numbered(feature) => match rest {
             [] | ["contracts" | "checklists"] => true,
             // Contracts are written in the project's own languages too.
-            ["contracts", .., name] => !is_test(name),
+            ["contracts", .., name] => !is_test(name.as_ref()),
             [.., name] => is_document(name),
         },
         // A feature's folder may be given any name.
@@ -154,7 +155,7 @@ pub fn noticed(files: &dyn FileProbe, root: &Utf8Path) -> Vec<String> {
 
 /// Whether `path`, from `root`, is such a file. Only a path that could be one costs a look at the disk.
 pub(super) fn is_planning(files: &dyn FileProbe, root: &Utf8Path, path: &Utf8Path) -> bool {
-    let lower = path.as_str().replace(std::path::MAIN_SEPARATOR, "/").to_lowercase();
+    let lower = slashed(path).to_lowercase();
     let parts: Vec<_> = lower.split('/').collect();
     is_dated_plan(&parts)
         || tools().any(|tool| (tool.writes)(&parts) && tool.is_used(files, root))
@@ -184,7 +185,8 @@ pub(super) fn planning_test(files: &dyn FileProbe, root: &Utf8Path) -> PathTest 
         is_dated_plan(&parts)
             || is_file && !is_contract && used.iter().any(|tool| (tool.writes)(&parts))
             || folder.is_some_and(|folder| {
-                record::is_usual_folder(folder) || named.iter().any(|named| named == folder)
+                record::is_usual_folder(folder)
+                    || named.iter().any(|named| named.eq_ignore_ascii_case(folder))
             })
     })
 }
@@ -236,9 +238,4 @@ fn is_markdown(name: &str) -> bool {
 fn is_document(name: &str) -> bool {
     const ENDINGS: [&str; 7] = ["md", "yaml", "yml", "json", "txt", "mmd", "puml"];
     Utf8Path::new(name).extension().is_some_and(|ending| ENDINGS.contains(&ending))
-}
-
-fn is_test(name: &str) -> bool {
-    name.starts_with("test_")
-        || [".test.", ".spec.", "_test.", "_spec."].iter().any(|part| name.contains(part))
 }

@@ -75,7 +75,7 @@ impl<'a> Plans<'a> {
     pub fn named(self, id: &str) -> Result<PlanLocation> {
         self.open_named(id).or_else(|| self.closed_named(id)).ok_or_else(|| {
             let hint = match plan_ids(self.io, &self.project.root.join(PLANS))
-                .chain(layouts::features::waiting(self.io, &self.project.root))
+                .chain(layouts::waiting(self.io, &self.project.root))
                 .find(|whole| !id.is_empty() && whole.contains(id))
             {
                 Some(whole) => format!("Give the whole id, such as {whole}."),

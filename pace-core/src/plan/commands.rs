@@ -1,8 +1,8 @@
 //! Which of the commands that a plan mentions in prose can serve as a check.
 
 /// Programs that build, lint or test, or that run what does.
-const PROGRAMS: &str = "bash bazel biome black bun bundle cargo cmake composer ctest dart deno diff dotnet eslint flake8 \
-    flutter go golangci-lint gradle grep hatch jest just make mix mvn mypy node nox npm npx php phpunit playwright pnpm \
+pub(super) const PROGRAMS: &str = "bash bazel biome black bun bundle cargo cmake composer ctest dart deno diff dotnet eslint flake8 \
+    flutter go golangci-lint gradle grep hatch jest just make mix mvn mypy node nox npm npx pdm php phpunit playwright pnpm \
     poetry prettier pyright pytest python python3 rake rg rspec rubocop ruby ruff sbt sh shellcheck swift task terraform \
     test tox tsc turbo uv vitest xcodebuild yarn zig";
 /// Words of a command that waits for ever, or that changes more than a check should.

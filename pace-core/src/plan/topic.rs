@@ -7,6 +7,7 @@ use super::vocabulary::{
     WORK,
 };
 use crate::base::markdown::after;
+use crate::base::text::among;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Topic {
@@ -67,6 +68,15 @@ pub(super) fn is_left(name: &str) -> bool {
         let is_remark = ["before ", "- ", "– "].iter().any(|start| rest.starts_with(start));
         rest.is_empty() || is_remark || CHORES.ends(rest) || PHASES.is(rest)
     })
+}
+
+/// Whether a heading does nothing but put its section off: "Future work", "Polish (optional)", but not "Future dates".
+pub(super) fn puts_off(heading: &str) -> bool {
+    const LISTS: &str = "work tasks items ideas steps features enhancements improvements considerations extensions extras \
+        follow-ups for now this pr and or /";
+    let remark = heading.split_once(['(', '（']).map(|(_, remark)| remark);
+    let is_all = |rest: &str| LATER.is(rest.trim()) || rest.split_whitespace().all(|word| among(LISTS, word));
+    remark.is_some_and(|remark| LATER.starts(remark)) || LATER.strip(name_of(heading)).is_some_and(is_all)
 }
 
 /// A heading without its number, decoration, translation, or remark: "Goal" in `## 1. 🎯 Goal (v2)`.

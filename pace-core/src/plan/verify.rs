@@ -12,10 +12,8 @@ const FILLER: &str = "run runs running then and also both all each the it tests 
 /// Words that ask for more than an exit code of 0, or for something else.
 const CONDITIONS: &str = "fail fails failing red not or if unless instead in inside from return returns print prints \
     show shows output outputs contain contains give gives list lists respond responds find finds empty nothing";
-/// Programs that checks begin with.
-const PROGRAMS: &str = "cargo pytest python python3 uv poetry pdm tox nox ruff mypy npm npx pnpm yarn bun deno node \
-    jest vitest tsc eslint go make just cmake ctest mvn gradle dotnet bundle rake rspec composer php mix swift sh bash \
-    curl docker git grep rg diff test cd true false";
+/// Programs that a `Verify` line may begin with, besides those that test.
+const OTHER_PROGRAMS: &str = "curl docker git cd true false";
 
 /// What a phase's `Verify` lines say.
 #[derive(Debug, Clone, Default)]
@@ -114,7 +112,10 @@ impl Stated {
 fn is_command(code: &str) -> bool {
     let mut words = code.split_whitespace().skip_while(|word| *word == "!" || word.contains('='));
     let program = words.next().unwrap_or_default();
-    PROGRAMS.split(' ').any(|known| program.rsplit('/').next() == Some(known))
+    [super::commands::PROGRAMS, OTHER_PROGRAMS]
+        .iter()
+        .flat_map(|list| list.split(' '))
+        .any(|known| program.rsplit('/').next() == Some(known))
         || program.starts_with("./")
         || program.ends_with(".sh")
         || program.starts_with(|c: char| c.is_ascii_lowercase()) && words.any(|word| word.starts_with('-'))

@@ -72,7 +72,10 @@ impl<'a> Changes<'a> {
     /// Why the text of `loaded` cannot be trusted, if it cannot.
     pub fn damage(&self, loaded: &LoadedPlan) -> Option<Error> {
         let damage = loaded.plan.damage.first()?;
-        let hint = if damage.line.is_some() { "Repair the plan at that line." } else { "Then try again." };
+        let hint = match damage.line {
+            Some(_) => "Repair the plan at that line.",
+            None => "Give the plan's folder a name that no earlier plan has had.",
+        };
         let error = Error::invalid(damage.to_string(), hint);
         Some(error.in_file(self.project.shown(&loaded.location.file(Role::Plan))))
     }

@@ -1,6 +1,6 @@
 //! What the core may ask about a project's tree and its git checkout. Paths are from the project's root.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -138,6 +138,9 @@ pub trait TreeIo {
 
     /// The absolute paths of the uncommitted files, or whole directories, that git would throw away.
     fn lost_by(&self, discard: &Discard) -> Vec<Utf8PathBuf>;
+
+    /// The files as the commits and the stash made since `time` have them, where those are no part of this branch.
+    fn put_away_since(&self, time: Timestamp) -> BTreeMap<Utf8PathBuf, Option<Version>>;
 
     /// A number that changes whenever git moves the checkout.
     fn git_stamp(&self) -> u64;

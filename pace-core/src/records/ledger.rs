@@ -13,10 +13,25 @@ use crate::{Error, Result};
 pub const MAIN_AGENT: &str = "main";
 /// The ledger of approvals and evidence. They are kept apart so that a hook never reads the long ones.
 pub const PROOF_AGENT: &str = "pace";
-/// The event of a phase's completion.
-pub(crate) const PHASE_COMPLETE: &str = "phase_complete";
+/// The event of a phase's addition to its plan.
+pub const PHASE_ADDED: &str = "phase_added";
 /// The event of its start.
-pub(crate) const PHASE_START: &str = "phase_start";
+pub const PHASE_START: &str = "phase_start";
+/// The event of its waiting on a question.
+pub const PHASE_BLOCKED: &str = "phase_blocked";
+/// The event of its going back to pending.
+pub const PHASE_PARKED: &str = "phase_parked";
+/// The event of its being skipped.
+pub const PHASE_SKIPPED: &str = "phase_skipped";
+/// The event of its completion.
+pub const PHASE_COMPLETE: &str = "phase_complete";
+/// The event of a plan's making.
+pub const PLAN_CREATED: &str = "plan_created";
+/// The event of its closing.
+pub const PLAN_CLOSED: &str = "plan_closed";
+/// The events that change a phase's status.
+pub(crate) const PHASE_MOVES: [&str; 5] =
+    [PHASE_START, PHASE_BLOCKED, PHASE_PARKED, PHASE_SKIPPED, PHASE_COMPLETE];
 /// The events that `pace ledger append` takes.
 pub(crate) const OPEN_EVENTS: [&str; 6] =
     ["progress", PHASE_COMPLETE, "error", "gate_block", "attest", "note"];

@@ -28,6 +28,9 @@ pub struct LogEntry {
     pub message: String,
 }
 
+/// How the message of a fix's closing begins.
+pub(crate) const CLOSED: &str = "Closed";
+
 /// The sorts of logged event.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]

@@ -59,6 +59,14 @@ const SKIP_MARKERS: [&str; 22] = [
 /// What source can do to have the test that calls it skipped.
 const SKIPS_FROM_SOURCE: [&str; 4] = ["pytest.skip(", "pytest.xfail(", "SkipTest", "importorskip("];
 
+/// How the content of a symbolic link begins. The rest is where it leads.
+pub const LINK_TO: &[u8] = b"symbolic link to ";
+
+/// The content of a file or link, given what git stores for it.
+pub fn content_of(is_link: bool, stored: Vec<u8>) -> Vec<u8> {
+    if is_link { [LINK_TO, &stored].concat() } else { stored }
+}
+
 /// A file that is not as it was. Its path is from the project's root.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Difference {

@@ -68,11 +68,14 @@ pub struct FileHistory {
     pub carried: Option<usize>,
     /// The hash of the session that last changed it, and the look that found that.
     pub changed: Option<(u32, Timestamp)>,
+    /// The agent's unchecked version, which a turn left in a stash or on another branch.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub put_away: Option<Version>,
 }
 
 impl FileHistory {
     pub(crate) fn new(before: Option<Version>) -> Self {
-        Self { before, after: before, counted_from: before, carried: None, changed: None }
+        Self { before, after: before, counted_from: before, carried: None, changed: None, put_away: None }
     }
 
     /// Whether the file differs from what it was, by any hand.

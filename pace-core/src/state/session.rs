@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::base::text::hash32;
+use crate::base::text::slashed;
 use crate::event::Delivery;
 use crate::plan::{Phase, Status};
 use crate::project::loaded_plan::LoadedPlan;
@@ -82,8 +83,24 @@ pub struct Dialog {
     pub call: Option<String>,
     /// What it shows.
     pub request: Request,
-    /// The call's `pace approve` has run.
-    pub ran: bool,
+    /// The subagent that made the call; empty for the main agent.
+    #[serde(default)]
+    pub subagent: String,
+    /// How far the call has got.
+    #[serde(default)]
+    pub stage: DialogStage,
+}
+
+/// How far the call behind a dialog has got.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum DialogStage {
+    /// The person has been asked.
+    #[default]
+    Shown,
+    /// Its `pace approve` has run, so they said yes.
+    Ran,
+    /// The agent has gone on to another command with no word of this one's end, so they said no.
+    Declined,
 }
 
 /// What happened since the person's last message.
@@ -178,7 +195,7 @@ impl EditTally {
 
     /// The files, as the ledger lists them.
     pub fn names(&self) -> Vec<String> {
-        self.files.iter().map(|path| path.as_str().replace(std::path::MAIN_SEPARATOR, "/")).collect()
+        self.files.iter().map(|path| slashed(path)).collect()
     }
 }
 

@@ -5,7 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 pub use super::changed_tests::ChangedTests;
-use super::touches::Touches;
+use super::touches::{Span, Touches};
 use crate::kinds::Exempt;
 use crate::plan::Status;
 use crate::project::caller::Caller;
@@ -277,12 +277,12 @@ impl SharedState {
     }
 
     /// The command of an agent's, if any, that may have written a file in `worktree` at one of these times.
-    pub fn command_at(&self, worktree: Option<&Utf8Path>, times: &[Timestamp]) -> Option<Exempt> {
+    pub fn command_at(&self, worktree: Option<&Utf8Path>, times: &[Timestamp]) -> Option<Span> {
         let spans =
             self.touches.iter().filter(|one| one.worktree.as_deref() == worktree).flat_map(|one| &one.spans);
         let mut during =
             spans.filter(|span| span.exempt != Exempt::Git && times.iter().any(|time| span.covers(*time)));
-        during.next().map(|span| span.exempt)
+        during.next().copied()
     }
 
     /// Ends the claim on a phase.

@@ -65,7 +65,10 @@ pub(crate) fn size(txn: &Txn, id: u32, coming: &[Coming]) -> Size {
         edited.iter().any(|(_, one)| one.counted_from != one.before).then(|| lines(|one| one.counted_from));
     for (index, ((path, history), net)) in edited.iter().zip(lines(|one| one.before)).enumerate() {
         let own = own.as_ref().and_then(|own| Some(own[index]? + history.carried.unwrap_or(0)));
-        match net.into_iter().chain(own).min() {
+        // With the old content lost, any line of the new may be the agent's.
+        let whole =
+            || txn.compare([(path.as_path(), (None, history.after))].into_iter(), lines_changed).pop()?;
+        match net.into_iter().chain(own).min().or_else(whole) {
             Some(lines) => size.lines += lines,
             None => size.unread.push((*path).clone()),
         }

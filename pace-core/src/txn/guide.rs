@@ -22,7 +22,7 @@ pub(crate) fn how_to_begin(txn: &Txn) -> String {
         "Run `{pace} fix \"title\"` for a small change, or \
     `{pace} new \"title\" --task \"step\"` for larger work."
     );
-    match crate::layouts::features::waiting(txn.io, &txn.project.root).join(", ") {
+    match crate::layouts::waiting(txn.io, &txn.project.root).join(", ") {
         ids if ids.is_empty() => begin,
         ids => format!("For an unfinished feature, such as {ids}, run `{pace} use NAME`. Otherwise: {begin}"),
     }

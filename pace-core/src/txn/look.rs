@@ -158,7 +158,9 @@ impl Txn<'_> {
                 Author::Git(one) => {
                     // A stash gives back the agent's own change, which has yet to be checked.
                     let held = book.open_pages().filter_map(|page| page.files.get_mut(&found.path));
-                    for history in held.filter(|history| history.is_set_aside()) {
+                    for history in held.filter(|history| {
+                        history.is_set_aside() && history.put_away.is_none_or(|own| Some(own) == found.after)
+                    }) {
                         history.changed = Some((hash32(&one.session), now));
                     }
                     not_the_agents.push(found);

@@ -33,7 +33,7 @@ use crate::project::loaded_plan::LoadedPlan;
 use crate::project::root::{Activation, ProjectRoot};
 use crate::records::proof::Channel;
 use crate::state::book::ChangeBook;
-use crate::state::session::Session;
+use crate::state::session::{DialogStage, Session};
 use crate::state::shared::SharedState;
 use crate::verdict::Judge;
 use crate::verdict::approval::{Policy, Request};
@@ -176,7 +176,11 @@ impl<'a> Txn<'a> {
     /// `loaded`, as approved by the dialog behind the command that is running, so that `pace approve && … && pace done`
     /// works. Only the hook after that command records the yes, so if none comes, the work is still unapproved.
     fn with_coming_yes(&self, mut loaded: LoadedPlan) -> LoadedPlan {
-        let dialog = self.session.asked.as_ref().filter(|dialog| dialog.ran && !self.is_for_event);
+        let dialog = self
+            .session
+            .asked
+            .as_ref()
+            .filter(|dialog| dialog.stage == DialogStage::Ran && !self.is_for_event);
         let request = dialog
             .map(|dialog| &dialog.request)
             .filter(|it| it.plan == loaded.location.id && it.is_only_scope());

@@ -8,7 +8,7 @@ use super::Txn;
 use super::active::Active;
 use super::kinds::CurrentTree;
 use crate::Result;
-use crate::base::text::{Text, hash32};
+use crate::base::text::{Text, hash32, slashed};
 use crate::kinds::{Classifier, FileKind, TreeFacts};
 use crate::project::root::Activation;
 use crate::project::tree::Version;
@@ -109,10 +109,7 @@ impl<'a> Txn<'a> {
     /// The paths of that change, as a ledger lists them.
     pub(crate) fn changed_names(&self, owner: &Owner) -> Vec<String> {
         let files = self.book().page(owner).into_iter().flat_map(|page| &page.files);
-        files
-            .filter(|(_, history)| history.differs())
-            .map(|(path, _)| path.iter().collect::<Vec<_>>().join("/"))
-            .collect()
+        files.filter(|(_, history)| history.differs()).map(|(path, _)| slashed(path)).collect()
     }
 
     /// Every file changed by work that has not passed its check, as it was before the earliest of that work.
@@ -142,17 +139,27 @@ impl<'a> Txn<'a> {
         pages
     }
 
-    /// The files, more than prose, whose edits by the caller in this turn now lie in a stash or on another branch.
-    pub(crate) fn set_aside_this_turn(&self) -> Vec<&Utf8Path> {
-        let mut files = Vec::new();
+    /// The files, more than prose, whose unchecked edits by the caller in this turn now lie in a stash or on another
+    /// branch. Each has what it will need to be known again when git brings it back.
+    pub(crate) fn put_away_this_turn(&self) -> BTreeMap<Utf8PathBuf, FileHistory> {
+        let mut files = BTreeMap::new();
         for page in self.session.turn.wrote.then(|| &self.book().pages).into_iter().flatten() {
             let kinds = self.kinds_before(page);
-            let aside = page
-                .files
-                .iter()
-                .filter(|(_, history)| history.is_set_aside() && self.is_of_this_turn(history));
-            files.extend(aside.map(|(path, _)| path.as_path()).filter(|path| kinds.kind(path).needs_check()));
+            let is_gone = |(path, history): &(&Utf8PathBuf, &FileHistory)| {
+                !history.differs() && self.is_of_this_turn(history) && kinds.kind(path).needs_check()
+            };
+            files.extend(
+                page.files.iter().filter(is_gone).map(|(path, history)| (path.clone(), history.clone())),
+            );
         }
+        // Only git can tell them from edits that were undone.
+        let began = self.session.turn.began.filter(|_| !files.is_empty());
+        let held = began.map(|began| self.io.put_away_since(began)).unwrap_or_default();
+        files.retain(|path, history| {
+            (history.put_away, history.carried) =
+                (held.get(path).copied().flatten(), history.carried.or(Some(0)));
+            held.contains_key(path)
+        });
         files
     }
 

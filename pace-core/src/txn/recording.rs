@@ -8,7 +8,7 @@ use crate::plan::Status;
 use crate::project::changes::Effect;
 use crate::project::loaded_plan::LoadedPlan;
 use crate::records::journal;
-use crate::records::ledger::{Entry, LET_GO, SUMMARY_LIMIT};
+use crate::records::ledger::{self, Entry, LET_GO, SUMMARY_LIMIT};
 use crate::state::activity::Unjournaled;
 use crate::state::session::Seen;
 use crate::state::touches::Owner;
@@ -62,10 +62,10 @@ impl Txn<'_> {
         }
         let event = match status {
             Status::Complete => crate::records::ledger::PHASE_COMPLETE,
-            Status::Blocked => "phase_blocked",
-            Status::Skipped => "phase_skipped",
-            Status::Pending => "phase_parked",
-            _ => "phase_start",
+            Status::Blocked => ledger::PHASE_BLOCKED,
+            Status::Skipped => ledger::PHASE_SKIPPED,
+            Status::Pending => ledger::PHASE_PARKED,
+            _ => ledger::PHASE_START,
         };
         self.record_event(loaded, id, event, action, files)?;
         if is_put_down {

@@ -154,3 +154,37 @@ fn boxes_that_are_out_of_scope_are_kept_and_not_owed() {
         draft.progress.iter().flat_map(|phase| &phase.tasks).map(|task| task.as_str()).collect();
     assert_eq!(statuses, ["pending", "skipped", "complete"]);
 }
+
+#[test]
+fn a_heading_that_only_begins_like_one_for_later_work_keeps_its_tasks() {
+    for (heading, status) in [
+        ("Future dates are rejected", "pending"),
+        ("Backlog page", "pending"),
+        ("Future work", "skipped"),
+        ("Polish (optional)", "skipped"),
+    ] {
+        let draft = from_markdown(
+            &format!("# Export\n\n## Acceptance criteria\n- [ ] Rows\n\n## {heading}\n- [ ] More\n"),
+            "",
+        )
+        .unwrap();
+        assert_eq!(draft.progress.last().unwrap().tasks.last().unwrap().as_str(), status, "{heading}");
+    }
+}
+
+#[test]
+fn an_exec_plan_without_milestones_is_one_phase_of_its_progress() {
+    let text = "# Export\n\nThis ExecPlan is a living document.\n\n## Purpose / Big Picture\n\nRows.\n\n## Progress\n\n- [x] Rows\n\
+        - [x] Quoting (completed: commas; remaining: newlines)\n\n## Surprises & Discoveries\n\n## Decision Log\n\n## Outcomes & Retrospective\n";
+    let progress = from_markdown(text, "").unwrap().progress;
+    assert_eq!((progress.len(), progress[0].tasks.len(), progress[0].status.as_str()), (1, 2, "pending"));
+}
+
+#[test]
+fn a_gsd_check_is_read_as_xml() {
+    let text = "<tasks>\n<task type=\"auto\">\n<name>Rows</name>\n<verify><automated>npm test &amp;&amp; npm run lint</automated></verify>\n</task>\n</tasks>\n";
+    assert_eq!(
+        from_markdown(text, "").unwrap().phases[0].verify.as_deref(),
+        Some("npm test && npm run lint")
+    );
+}

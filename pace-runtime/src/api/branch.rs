@@ -7,7 +7,7 @@ use pace_core::base::text::counted;
 use pace_core::commands::branch::settings::{self, BranchRequest, RULES_ON};
 use pace_core::commands::branch::{Branch, BranchWork, Running};
 use pace_core::commands::report::Report;
-use pace_core::commands::{Check, Receipt, changed_tests};
+use pace_core::commands::{Check, Receipt, changed_tests, run_stale};
 use pace_core::config::Switch;
 use pace_core::project::caller::Actor;
 use pace_core::project::paths::CONFIG;
@@ -18,7 +18,6 @@ use pace_core::verdict::branch::ChangedSetting;
 use pace_core::{Error, Result};
 
 use super::CheckOptions;
-use super::checks::run_stale;
 use crate::checks::{Runner, Since};
 use crate::git::Checkout;
 use crate::git::comparison::{Comparison, OldFiles};
@@ -67,14 +66,9 @@ impl Project {
         both.ok_or_else(|| self.site().absence())
     }
 
-    /// The settings that the branch changed with no person's yes and, if `with_tests`, its changes to the tests under
+    /// The settings that the branch changed with no person's yes, and its changes to the tests under
     /// which old ones fail. To find those, it runs the project's checks as the branch has them.
-    pub fn pending_on_branch(
-        &self,
-        since: &str,
-        with_tests: bool,
-        watcher: &mut dyn Watcher,
-    ) -> Result<BranchRequest> {
+    pub fn pending_on_branch(&self, since: &str, watcher: &mut dyn Watcher) -> Result<BranchRequest> {
         let (root, mut request) =
             (self.existing()?.project.root, BranchRequest { settings: Vec::new(), tests: Vec::new() });
         self.each_part(&CheckOptions { since: Some(since.into()), ..CheckOptions::default() }, |part| {
@@ -84,11 +78,7 @@ impl Project {
             request.settings =
                 part.settings.iter().filter(|one| !one.approved).map(|one| one.change.clone()).collect();
             txn::read(&part.opened, &self.caller, |txn| {
-                let due = if with_tests {
-                    part.branch.work(txn, &part.others)?.due(txn, Running::Everything)?
-                } else {
-                    Vec::new()
-                };
+                let due = part.branch.work(txn, &part.others)?.due(txn, Running::Everything)?;
                 for run in part
                     .run(due, part.since(), watcher)?
                     .iter()

@@ -6,7 +6,7 @@ use camino::Utf8Path;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp};
-use pace_core::base::text::{counted, quoted};
+use pace_core::base::text::{counted, quoted, slashed};
 use pace_core::commands::decide;
 use pace_core::commands::history::log::{self, Totals};
 use pace_core::commands::history::why::{LineFacts, Subject, Trace};
@@ -105,7 +105,7 @@ fn all_plans(opened: &OpenProject) -> Vec<PlanLocation> {
 }
 
 fn from_root(project: &ProjectRoot, path: &Utf8Path) -> String {
-    project.shown(path).iter().collect::<Vec<_>>().join("/")
+    slashed(project.shown(path))
 }
 
 /// The commit that last changed `line` of the file at `path`.

@@ -1,28 +1,18 @@
-//! check-complete: which plans are judged, and on what evidence.
-
-use std::collections::BTreeSet;
+//! check-complete: of the project's plans, of a branch, or of one file.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use pace_core::commands::Check;
-
-use pace_core::layouts::features;
-use pace_core::layouts::resolve::Why;
-use pace_core::plan::{Document, Verdict};
-use pace_core::project::loaded_plan::LoadedPlan;
+use pace_core::commands::{self, Check};
+use pace_core::plan::Document;
 use pace_core::project::location::{Layout, PlanLocation, Role};
 use pace_core::project::root::Activation;
-use pace_core::project::tree::TreeIo;
-use pace_core::txn::Txn;
-use pace_core::verdict::{Judgement, PlanToJudge};
+use pace_core::verdict::Judgement;
 use pace_core::{Error, Result, layouts};
 use serde::Deserialize;
 
-use super::checks::run_stale;
 use crate::checks::{Runner, Since};
 use crate::store::locate::RealFs;
 use crate::sys::files;
 use crate::sys::process::Watcher;
-use crate::txn::open_project::OpenProject;
 use crate::{Project, txn};
 
 /// How to judge.
@@ -55,11 +45,9 @@ impl Project {
         }
         let opened = self.opened(false)?;
         txn::read(&opened, &self.caller, |txn| {
-            let cases =
-                chosen(txn, options.all)?.into_iter().map(|loaded| PlanToJudge { loaded, only: None });
-            let judgement =
-                judge(&opened, txn, cases.collect(), options.run.then_some(Since::Base), watcher)?;
-            Ok(judgement.unwrap_or_else(Judgement::of_no_plan))
+            let mut runner = Runner::afresh(&opened, Since::Base);
+            let mut run = |check: &Check, tree| runner.run(&check.command, tree, watcher);
+            commands::judge_plans(txn, options.all, options.run.then_some(&mut run))
         })
     }
 
@@ -71,10 +59,8 @@ impl Project {
         watcher: &mut dyn Watcher,
     ) -> Result<Judgement> {
         let named = if self.dir.join(file).is_dir() {
-            let names = [Layout::NAMED.file_name(Role::Plan), features::TASKS];
-            file.join(
-                names.into_iter().find(|name| self.dir.join(file).join(name).exists()).unwrap_or(names[0]),
-            )
+            let found = layouts::plan_file_names().find(|name| self.dir.join(file).join(name).exists());
+            file.join(found.unwrap_or(Layout::NAMED.file_name(Role::Plan)))
         } else {
             file.into()
         };
@@ -109,56 +95,11 @@ impl Project {
         let feature = layouts::stated_by(root, file).filter(|location| {
             location.kept_at.is_some()
                 && (always
-                    || site.activation == Activation::Enforced && features::is_taken_up(&RealFs, location))
+                    || site.activation == Activation::Enforced && layouts::is_taken_up(&RealFs, location))
         });
         let mut locations = own.chain(layouts::standing_plan(&RealFs, &site)).chain(feature);
         locations
             .find(|location| location.plan_files().any(|own| own == file))
             .map(|location| self.clone().with_plan(location.id))
     }
-}
-
-/// The plans to judge. With nothing to choose by, that is all of them: a verdict never rests on a guess.
-fn chosen(txn: &Txn, all: bool) -> Result<Vec<LoadedPlan>> {
-    let plans = txn.plans();
-    match txn.chosen()? {
-        Some((loaded, why)) if why != Why::Newest && !all => Ok(vec![std::rc::Rc::unwrap_or_clone(loaded)]),
-        Some(_) => {
-            let all_loaded: Result<Vec<_>> =
-                plans.open().map(|location| layouts::load(txn.io, location)).collect();
-            Ok(all_loaded?.into_iter().filter(|loaded| !loaded.is_closed()).collect())
-        }
-        None => Ok(txn.last_closed()?.into_iter().collect()),
-    }
-}
-
-/// The judgement of `cases` together, if there are any.
-fn judge(
-    opened: &OpenProject,
-    txn: &Txn,
-    mut cases: Vec<PlanToJudge>,
-    run: Option<Since>,
-    watcher: &mut dyn Watcher,
-) -> Result<Option<Judgement>> {
-    let mut policy = txn.policy();
-    if let Some(since) = run {
-        // Asking for the checks to be run makes them count, even where the rules are off.
-        (policy.enforced, policy.runs_checks) = (true, true);
-        let due = cases.iter().flat_map(|case| case.judging(None, policy).checks().into_keys());
-        let checks = due.collect::<BTreeSet<_>>().into_iter().map(Check::of).collect();
-        let mut runner = Runner::afresh(opened, since);
-        let runs = run_stale(checks, None, |check, tree| runner.run(&check.command, tree, watcher))?;
-        for case in &mut cases {
-            case.loaded.proofs.replace_runs(runs.iter().map(|(_, run)| run.evidence.clone()));
-        }
-    }
-    let mut judged = Vec::new();
-    for case in &cases {
-        let file = case.loaded.location.file(Role::Plan);
-        let file = txn.project.shown(&file);
-        let judgement = case.judging(Some(file), policy).judge(&|| opened.fingerprint())?;
-        let is_empty = judgement.verdict == Verdict::NoPhases && cases.len() > 1;
-        judged.push(if is_empty { Judgement::of_empty_plan(file) } else { judgement });
-    }
-    Ok(judged.into_iter().reduce(Judgement::and))
 }

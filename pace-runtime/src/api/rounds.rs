@@ -6,9 +6,8 @@ use std::io::{self, Write};
 use std::process::Command;
 use std::time::{Duration, Instant, SystemTime};
 
-use pace_core::base::text::{counted, digest, excerpt};
-use pace_core::commands::Queue;
-use pace_core::commands::rounds::{self, Halt, Stall};
+use pace_core::base::text::{digest, excerpt};
+use pace_core::commands::rounds::{self, Halt, Stall, Used};
 use pace_core::plan::{Phase, Verdict};
 use pace_core::verdict::Judgement;
 use pace_core::{Error, ErrorKind, Result};
@@ -92,13 +91,7 @@ impl Project {
         let released = project.release();
         let (halt, message) = ended?;
         released?;
-        let next = match halt {
-            Halt::Complete => "`pace report` describes the work, and `pace close` archives the plan.".into(),
-            Halt::NothingReady => "`pace next` shows what each phase waits for.".into(),
-            Halt::NoPhases => project.status()?.next,
-            Halt::Stalled => "Read the agent's output above and `pace log`, then run the loop again.".into(),
-            _ => "Run the loop again to carry on.".into(),
-        };
+        let next = halt.next_step(project.status()?);
         let (rounds, unguarded_rounds, seconds) =
             (run.rounds, run.unguarded_rounds, run.began.elapsed().as_secs());
         Ok(LoopSummary {
@@ -149,7 +142,16 @@ impl Loop<'_> {
                 verified.map(drop).or_else(|error| self.watcher.cancelled().then_some(()).ok_or(error))?;
             }
             let judgement = project.judgement()?;
-            if let Some(halt) = self.reason_to_halt(&queue, &judgement, idle_rounds)? {
+            let used = Used { rounds: self.rounds, idle_rounds, time: self.began.elapsed() };
+            let most = Used {
+                rounds: self.options.rounds,
+                idle_rounds: self.options.stall,
+                time: self.options.time,
+            };
+            let (overview, is_cancelled) = (project.status()?, self.watcher.cancelled());
+            if let Some(halt) =
+                rounds::reason_to_halt(&overview, &queue, judgement.verdict, (used, most), is_cancelled)
+            {
                 return Ok(halt);
             }
             let phase = project.claim(None)?.claimed;
@@ -186,33 +188,6 @@ impl Loop<'_> {
     fn last_hook(&self) -> Option<SystemTime> {
         let file = local::agent_heard_file(&self.project.site(), self.project.caller.agent.as_deref()?);
         file.metadata().ok()?.modified().ok()
-    }
-
-    fn reason_to_halt(
-        &mut self,
-        queue: &Queue,
-        judgement: &Judgement,
-        idle_rounds: u32,
-    ) -> Result<Option<(Halt, String)>> {
-        let overview = self.project.status()?;
-        let is_stuck = queue.ready.is_empty() && rounds::worth_waiting_for(queue).is_none();
-        let needs_person =
-            || overview.plan.as_ref().is_some_and(|plan| plan.closed || !plan.awaiting.is_empty());
-        Ok(Some(match judgement.verdict {
-            Verdict::Complete => (Halt::Complete, "The plan is complete.".into()),
-            Verdict::NoPhases => (Halt::NoPhases, "The plan has no phases.".into()),
-            _ if self.watcher.cancelled() => (Halt::Interrupted, "The loop was interrupted.".into()),
-            _ if self.began.elapsed() >= self.options.time => (Halt::TimeLimit, "The time is up.".into()),
-            _ if is_stuck && let Some(first) = queue.waiting.first() => {
-                (Halt::NothingReady, format!("Nothing is ready (phase {}: {}).", first.id, first.detail))
-            }
-            _ if is_stuck && needs_person() => (Halt::NothingReady, "What is left needs a person.".into()),
-            _ if idle_rounds >= self.options.stall => {
-                (Halt::Stalled, format!("Nothing changed in {}.", counted(idle_rounds as usize, "round")))
-            }
-            _ if self.rounds >= self.options.rounds => (Halt::RoundLimit, "The last round has run.".into()),
-            _ => return Ok(None),
-        }))
     }
 
     fn run_agent(&mut self, prompt: &str) -> Result<Ending> {

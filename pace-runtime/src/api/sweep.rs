@@ -57,7 +57,7 @@ impl Project {
                 }
                 txn.effects.clear();
             }
-            swept.extend(dry_run.then(|| commands::sweep_board(txn, force)).into_iter().flatten());
+            swept.extend(dry_run.then(|| commands::sweep_shared(txn, force)).into_iter().flatten());
             Ok((swept, due))
         })?;
         for location in due {
@@ -70,7 +70,7 @@ impl Project {
             return Ok(swept);
         }
         txn::write(&opened, &self.caller, PATIENCE, |txn| {
-            swept.extend(commands::sweep_board(txn, force));
+            swept.extend(commands::sweep_shared(txn, force));
             swept.extend(drop_old_state(&opened, |file| {
                 fs::remove_file(file).map_err(failed("remove", file))
             })?);

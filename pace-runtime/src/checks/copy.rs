@@ -9,8 +9,10 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use bstr::ByteSlice;
 use camino::{Utf8Path, Utf8PathBuf};
 use pace_core::project::paths::LOCAL;
+use pace_core::standard::LINK_TO;
 use pace_core::{Error, ErrorKind};
 
 use super::cargo;
@@ -115,6 +117,9 @@ impl Copy {
             return Ok(());
         };
         fs::create_dir_all(file.with_file_name(""))?;
+        if let Some(target) = content.strip_prefix(LINK_TO) {
+            return link(&target.to_path_lossy(), file.as_ref());
+        }
         fs::write(&file, content)?;
         match found.filter(|found| found.is_file()) {
             Some(found) => fs::set_permissions(file, found.permissions()),

@@ -98,6 +98,10 @@ impl<'a> Runner<'a> {
         let earlier = self.progress.changes.clone();
         let comparison = Comparison::of(self.opened, &self.since, &mut self.progress.changes)?;
         let (touched, needs_run) = comparison.touched(command)?;
+        // Otherwise one new file of tests would double the check of every later fix on the branch.
+        let is_settled =
+            !touched.changes_harness() && touched.files.iter().all(|file| earlier.has_passed_as_new(file));
+        let needs_run = needs_run && !is_settled;
         let doubt = touched.beyond_running(run.evidence.tests.map_or(0, |counts| counts.skipped));
         if needs_run || doubt.is_some() {
             run = self.hold_to_standard(run, tree, &touched, doubt, watcher)?;

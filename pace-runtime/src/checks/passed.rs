@@ -52,6 +52,11 @@ impl PassedChanges {
         self.find(path, start).is_some_and(|passed| passed.origin == hash(at_base) && !is_taken_in(passed))
     }
 
+    /// Whether `change` is only a new file, and earlier work has passed with it as it is.
+    pub fn has_passed_as_new(&self, change: &Difference) -> bool {
+        change.old.is_none() && self.find(&change.path, change.new.as_deref()).is_some()
+    }
+
     /// Notes that work passed with this `change` to a file. `stands_in` is its plan, if that takes the change in.
     pub fn add(&mut self, change: &Difference, stands_in: Option<&str>) {
         /// Work may pass several times before it ends, and the version that it began with has to outlast those.

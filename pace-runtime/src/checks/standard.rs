@@ -11,8 +11,8 @@ use pace_core::Result;
 use pace_core::commands::Baseline;
 use pace_core::kinds::{Classifier, FileKind, TreeFacts};
 use pace_core::project::io::FileProbe;
-use pace_core::project::tree::TreeIo;
-use pace_core::standard::{ACCEPTED, Accepted, Difference, Touched, Trees};
+use pace_core::project::tree::{FileMode, TreeIo, Version};
+use pace_core::standard::{ACCEPTED, Accepted, Difference, Touched, Trees, content_of};
 use pace_core::txn::kinds::CurrentTree;
 use pace_core::verdict::approval::Policy;
 
@@ -146,7 +146,10 @@ impl TreeFacts for Before<'_, '_> {
 
 fn content(opened: &OpenProject, path: &Utf8Path) -> Option<Vec<u8>> {
     let file = opened.project.root.join(path);
-    file.is_file().then(|| fs::read(file).ok()).flatten()
+    match file.read_link() {
+        Ok(target) => Some(content_of(true, target.into_os_string().into_encoded_bytes())),
+        Err(_) => file.is_file().then(|| fs::read(file).ok()).flatten(),
+    }
 }
 
 /// The commit where the branch left its base or else the last one, and whether it is the former.
@@ -201,9 +204,10 @@ fn at_commit(opened: &OpenProject, commit: &str) -> Result<Contents> {
         FileKind::Planning => path.starts_with(ACCEPTED),
         kind => kind == FileKind::Test || is_small(path),
     });
-    let ids: Vec<_> = suspects.values().flatten().map(String::as_str).collect();
-    let mut contents = checkout.contents(&ids)?.into_iter();
-    Ok(suspects.into_iter().map(|(path, id)| (path, id.and_then(|_| contents.next()))).collect())
+    let ids: Vec<_> = suspects.values().flatten().map(ToString::to_string).collect();
+    let mut stored = checkout.contents(&ids.iter().map(String::as_str).collect::<Vec<_>>())?.into_iter();
+    let mut content = |old: Version| Some(content_of(old.mode == FileMode::Link, stored.next()?));
+    Ok(suspects.into_iter().map(|(path, old)| (path, old.and_then(&mut content))).collect())
 }
 
 /// `old` as git would check it out beside `new`, which may have CRLF where the repository has LF.

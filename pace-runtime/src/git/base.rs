@@ -5,8 +5,10 @@ use std::io::{Seek, Write};
 
 use bstr::ByteSlice;
 use camino::{Utf8Path, Utf8PathBuf};
+use pace_core::project::tree::Version;
 use pace_core::{Error, ErrorKind, Result};
 
+use super::index::version;
 use super::{Checkout, objects, read_text};
 use crate::sys::files::failed;
 
@@ -78,20 +80,26 @@ impl Checkout {
         self.line(&["rev-parse", "--verify", "--quiet", "HEAD"])
     }
 
+    /// The last of this branch's commits that is surely older than `time`.
+    pub(crate) fn head_at(&self, time: jiff::Timestamp) -> Option<String> {
+        let before = format!("--before=@{}", time.as_second() - 1);
+        self.line(&["rev-list", "-1", &before, "HEAD"]).filter(|commit| !commit.is_empty())
+    }
+
     /// The one line that git prints, if it succeeds.
     pub(super) fn line(&self, args: &[&str]) -> Option<String> {
         self.stdout(self.git(args)).ok().map(|output| output.trim().to_str_lossy().into())
     }
 
-    /// The files under `dir` that may differ from `commit`, by their paths from `dir`, each with the name of its
-    /// content in that commit. Git's marks that hide a file's changes are not heeded. `rules` are ignore rules that
+    /// The files under `dir` that may differ from `commit`, by their paths from `dir`, each with its
+    /// version in that commit. Git's marks that hide a file's changes are not heeded. `rules` are ignore rules that
     /// come before the project's own.
     pub(crate) fn suspects(
         &self,
         commit: &str,
         dir: &Utf8Path,
         rules: &[&str],
-    ) -> Result<BTreeMap<Utf8PathBuf, Option<String>>> {
+    ) -> Result<BTreeMap<Utf8PathBuf, Option<Version>>> {
         let git = |args: &[&str]| {
             let mut git = self.git(&["-C", dir.as_str()]);
             git.args(args);
@@ -111,8 +119,9 @@ impl Checkout {
                 Some(("h " | "S " | "s ", entry)) => {
                     let Some((stage, path)) = entry.split_once('\t') else { continue };
                     // A sparse checkout leaves files out in the same way.
-                    if entry.starts_with("100") && dir.join(path).exists() {
-                        found.insert(path.into(), stage.split(' ').nth(1).map(Into::into));
+                    let version = stage.split_once(' ').and_then(|(mode, id)| version(mode, id));
+                    if version.is_some() && dir.join(path).exists() {
+                        found.insert(path.into(), version);
                     }
                 }
                 _ => {}
@@ -122,8 +131,8 @@ impl Checkout {
         for entry in diff.split_terminator('\0').collect::<Vec<_>>().chunks_exact(2) {
             match entry[0].split(' ').collect::<Vec<_>>()[..] {
                 [":000000", ..] => found.insert(entry[1].into(), None),
-                [mode, _, id, ..] if mode.starts_with(":100") => {
-                    found.insert(entry[1].into(), Some(id.into()))
+                [mode, _, id, ..] if let Some(old) = version(&mode[1..], id) => {
+                    found.insert(entry[1].into(), Some(old))
                 }
                 _ => None,
             };

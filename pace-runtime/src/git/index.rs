@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::ops::Range;
 
 use camino::Utf8Path;
-use pace_core::project::tree::FileMode;
+use pace_core::project::tree::{FileMode, Version};
 
 /// The times, inode, mode, owner and size that start an entry.
 const STAT_BYTES: usize = 40;
@@ -71,6 +71,11 @@ pub fn file_mode(mode: u32) -> Option<FileMode> {
         0o12 => Some(FileMode::Link),
         _ => None,
     }
+}
+
+/// The version that git prints as this `mode` and `id`; `None` for a directory, a submodule or no file.
+pub fn version(mode: &str, id: &str) -> Option<Version> {
+    Version::parse(file_mode(u32::from_str_radix(mode, 8).ok()?)?, id)
 }
 
 impl Index {

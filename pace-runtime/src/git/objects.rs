@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use pace_core::project::tree::Version;
 
 use super::Checkout;
-use super::index::file_mode;
+use super::index::version;
 
 impl Checkout {
     /// Every file in `tree`, which is a commit or the id of a tree, by its path in that. None if git lacks it.
@@ -18,7 +18,7 @@ impl Checkout {
         let file = |entry: &[u8]| {
             let (facts, path) = entry.split_once_str("\t")?;
             let [mode, _, id] = facts.to_str().ok()?.split(' ').collect::<Vec<_>>()[..] else { return None };
-            Some((path.to_vec(), Version::parse(file_mode(u32::from_str_radix(mode, 8).ok()?)?, id)?))
+            Some((path.to_vec(), version(mode, id)?))
         };
         listing.split_str("\0").filter_map(file).collect()
     }

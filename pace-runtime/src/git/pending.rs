@@ -1,13 +1,16 @@
 //! What git is in the middle of, and what one of its commands would throw away.
 
+use std::collections::BTreeMap;
 use std::process::Command;
 
 use bstr::ByteSlice;
 use camino::{Utf8Path, Utf8PathBuf};
-use pace_core::project::tree::Merge;
+use jiff::Timestamp;
+use pace_core::project::tree::{Merge, Version};
 use pace_core::shell::{Discard, Loss};
 
 use super::Checkout;
+use super::index::version;
 
 /// The file by which git marks each unfinished command, and the commit that it is bringing in.
 const UNDER_WAY: [(&str, &str, &str); 5] = [
@@ -31,6 +34,44 @@ impl Checkout {
         );
         let files = files.iter().filter_map(|file| file.strip_prefix(root).ok().map(Into::into)).collect();
         Some(Merge { command, files })
+    }
+
+    /// By their paths from `root`, the files as the stash and the other branches' commits made since `time` have them.
+    pub fn put_away_since(&self, time: Timestamp, root: &Utf8Path) -> BTreeMap<Utf8PathBuf, Option<Version>> {
+        let since = format!("--since=@{}", time.as_second() - 1);
+        let mut log = self.git(&[
+            "log",
+            "--reverse",
+            "--format=",
+            "--raw",
+            "--no-abbrev",
+            "-z",
+            "--no-renames",
+            "--root",
+        ]);
+        // A pattern may match nothing, where the stash's name would be an error.
+        log.args([
+            "--diff-merges=first-parent",
+            &since,
+            "--branches",
+            "--glob=refs/stas[h]",
+            "--not",
+            "HEAD",
+            "--",
+        ]);
+        let file = |[facts, path]: &[Utf8PathBuf; 2]| {
+            let [_, mode, _, id, _] = facts.as_str().split(' ').collect::<Vec<_>>()[..] else { return None };
+
+            Some((self.top.join(path).strip_prefix(root).ok()?.into(), version(mode, id)))
+        };
+        self.names(log, "".into()).as_chunks().0.iter().filter_map(file).collect()
+    }
+
+    /// The commits whose changes a merge, or a squash, has brought into the tree and not yet committed.
+    pub(crate) fn being_merged(&self) -> Vec<String> {
+        let squashed = super::read_text(self.git_dir.join("SQUASH_MSG"));
+        let squashed = squashed.lines().find_map(|line| line.strip_prefix("commit "));
+        self.merging().into_iter().chain(squashed.map(Into::into)).collect()
     }
 
     /// The uncommitted files, or whole directories, that `discard` would throw away.

@@ -9,8 +9,8 @@ use gix_glob::wildmatch::Mode;
 
 use super::{Checkout, read_text};
 
-/// Git gives up on includes at this depth too.
-const MOST_INCLUDES: usize = 10;
+/// How many includes are followed from one file of settings, at all depths together. Files may include themselves.
+const MOST_INCLUDES: usize = 100;
 
 /// The settings of the sections `core` and `extensions`, by their names in lower case. The last one holds.
 #[derive(Default)]
@@ -33,10 +33,11 @@ impl Settings {
             .chain(user.into_iter().flatten())
             .chain([checkout.common_dir.join("config").into()])
         {
-            settings.read(&file, checkout, 0);
+            settings.read(&file, checkout, &mut { MOST_INCLUDES });
         }
         if settings.flag("extensions.worktreeconfig") == Some(true) {
-            settings.read(checkout.git_dir.join("config.worktree").as_ref(), checkout, 0);
+            settings
+                .read(checkout.git_dir.join("config.worktree").as_ref(), checkout, &mut { MOST_INCLUDES });
         }
         settings
     }
@@ -56,17 +57,18 @@ impl Settings {
         self.value(name).map_or_else(|| user_file(default), in_home)
     }
 
-    fn read(&mut self, file: &Path, checkout: &Checkout, depth: usize) {
+    fn read(&mut self, file: &Path, checkout: &Checkout, includes_left: &mut usize) {
         for (section, subsection, key, value) in entries(&read_text(file)) {
             let is = |name: &str| section.eq_ignore_ascii_case(name);
             if (is("core") || is("extensions")) && subsection.is_empty() {
                 self.0.push((format!("{section}.{key}").to_ascii_lowercase(), value));
             } else if key.eq_ignore_ascii_case("path")
-                && depth < MOST_INCLUDES
+                && *includes_left > 0
                 && (is("include") || is("includeif") && applies(subsection, file, checkout))
                 && let Some(included) = in_home(&value)
             {
-                self.read(&file.with_file_name("").join(included), checkout, depth + 1);
+                *includes_left -= 1;
+                self.read(&file.with_file_name("").join(included), checkout, includes_left);
             }
         }
     }

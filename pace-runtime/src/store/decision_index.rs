@@ -5,10 +5,9 @@ use std::rc::Rc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use pace_core::base::text::{Text, digest};
+use pace_core::base::text::{Text, digest, slashed};
 use pace_core::decisions::recall::{Answer, Damaged, Folders, Index, Lookup, Source, Stored};
 use pace_core::decisions::record;
-use pace_core::layouts::features::FEATURES;
 use pace_core::layouts::{self, other_tools};
 use pace_core::project::io::FileProbe;
 use pace_core::project::location::{Layout, PlanLocation, Role};
@@ -166,10 +165,10 @@ impl DecisionIndexFiles<'_> {
         let dirs: Vec<_> = below(PLANS).chain(below(ARCHIVE)).chain([String::new()]).collect();
         let stamps = self.stamps;
         // These layouts have their plan in another form, and only their findings in this one.
-        let standing = standing.map(|plan| {
-            self.project_files.project.shown(&plan.file(Role::Findings)).as_str().replace('\\', "/")
-        });
-        let findings = below(FEATURES).map(|dir| dir + Layout::NAMED.findings).chain(standing);
+        let standing =
+            standing.map(|plan| slashed(self.project_files.project.shown(&plan.file(Role::Findings))));
+        let findings =
+            layouts::records_dirs().flat_map(below).map(|dir| dir + Layout::NAMED.findings).chain(standing);
         let findings =
             findings.map(|path| Source { stamp: stamps.at(&path), path }).filter(|source| source.stamp != 0);
         let mut sources = gather(&dirs, |dir| {

@@ -1,6 +1,7 @@
 //! Parsed plans, kept for hooks, `list` and `ledger append`, which would otherwise spend much of their time parsing
 //! the same text again. `status` and `check-complete` always read the text itself.
 
+use crate::sys::sealed;
 use pace_core::base::text::hash32;
 use pace_core::event::EventKind;
 use pace_core::plan::Plan;
@@ -11,6 +12,9 @@ use crate::store::local;
 
 /// Plans share this many files, so that none ever needs clearing away.
 const SLOTS: u32 = 16;
+
+/// What one release has parsed is of no use to another.
+const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
 /// What a decision does with the cache.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -39,13 +43,13 @@ impl PlanCache {
         let file =
             local::dir(files.project).join(format!("{name}-{}", hash32(files.project.root.as_str()) % SLOTS));
         let saved = local::read_own(&file).unwrap_or_default();
-        if let Some((body, hash)) = saved.split_last_chunk().filter(|_| self == Self::Use && files.writable)
-            && seal(key, body) == *hash
+        if let Some(body) =
+            sealed::open(&[RELEASE, key], &saved).filter(|_| self == Self::Use && files.writable)
         {
             return String::from_utf8_lossy(body).into();
         }
         let found = search();
-        let bytes = [found.as_bytes(), &seal(key, found.as_bytes())].concat();
+        let bytes = sealed::seal(&[RELEASE, key], found.clone().into());
         if files.writable && bytes != saved {
             let _ = local::overwrite(&file, &bytes);
         }
@@ -59,17 +63,16 @@ impl PlanCache {
         }
         let file = local::dir(files.project).join(format!("plan-{}", hash32(location.dir.as_str()) % SLOTS));
         let saved = local::read_own(&file).unwrap_or_default();
-        if let Some((body, hash)) = saved.split_last_chunk().filter(|_| self != Self::Renew)
-            && seal(text, body) == *hash
+        if let Some(body) = sealed::open(&[RELEASE, text], &saved).filter(|_| self != Self::Renew)
             && let Ok(plan) = borsh::from_slice(body)
         {
             return plan;
         }
         let plan = location.layout.parse(text);
         if files.writable
-            && let Ok(mut bytes) = borsh::to_vec(&plan)
+            && let Ok(body) = borsh::to_vec(&plan)
         {
-            bytes.extend(seal(text, &bytes));
+            let bytes = sealed::seal(&[RELEASE, text], body);
             if bytes != saved {
                 // A write that fails or is cut short breaks the seal, and costs only time.
                 let _ = local::overwrite(&file, &bytes);
@@ -77,10 +80,4 @@ impl PlanCache {
         }
         plan
     }
-}
-
-/// Ties the saved `body` to the text and to the release that parsed it.
-fn seal(text: &str, body: &[u8]) -> [u8; 8] {
-    let parts = [env!("CARGO_PKG_VERSION").as_bytes(), text.as_bytes(), body];
-    parts.into_iter().fold(0, |seed, part| xxhash_rust::xxh3::xxh3_64_with_seed(part, seed)).to_le_bytes()
 }

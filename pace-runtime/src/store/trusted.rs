@@ -7,6 +7,7 @@
 use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use jiff::Timestamp;
 use pace_core::Result;
 use pace_core::base::text::{Text, digest};
 use pace_core::config::Config;
@@ -112,22 +113,34 @@ impl<'a> Guarded<'a> {
     /// The content to go by in place of `current`, if an agent's command made that.
     fn disputed(&self, current: Option<&[u8]>) -> Option<Option<Vec<u8>>> {
         let is_marked = RealFs.node(&self.marker()).is_some();
+        let mut began = None;
         if !is_marked {
             let (_, shared) = Stored::load::<SharedState>(self.local.join(local::SHARED)).ok()?;
             let worktree = self.project.main_checkout.as_ref().map(|_| self.project.root.as_path());
-            if shared.command_at(worktree, &tree::times(self.path))? == Exempt::Staged
-                && self.committed().as_deref() == current
-            {
+            let command = shared.command_at(worktree, &tree::times(self.path))?;
+            if command.exempt == Exempt::Staged && self.came_by_git(current) {
                 return None;
             }
+            began = Some(command.from);
         }
-        let trusted = self.last_copy().unwrap_or_else(|| self.committed());
+        let copy = self.last_copy();
+        let trusted = copy.clone().unwrap_or_else(|| self.committed(began));
         if self.means_the_same(trusted.as_deref(), current) {
             return None;
         }
-        // The command's times are soon forgotten. If this fails, they are asked about again for as long as they last.
+        // The command's times are soon forgotten, and the next commit may have the change. If this fails, the times are
+        // asked about again for as long as they last.
+        let _ = copy.is_none().then(|| self.replace_copy(trusted.as_deref()));
         let _ = (!is_marked).then(|| self.mark());
         Some(trusted)
+    }
+
+    /// Whether `content` is that of the commit that is checked out, or of one that is being merged.
+    fn came_by_git(&self, content: Option<&[u8]>) -> bool {
+        Checkout::containing(&self.project.root).is_some_and(|checkout| {
+            let mut commits = ["HEAD".into()].into_iter().chain(checkout.being_merged());
+            commits.any(|commit| checkout.file_at(&commit, self.path).ok().flatten().as_deref() == content)
+        })
     }
 
     /// Whether two contents differ only as a formatter would make them.
@@ -152,8 +165,11 @@ impl<'a> Guarded<'a> {
         (!last.ends_with(ABSENT)).then(|| local::read_own(&last)).transpose().ok()
     }
 
-    fn committed(&self) -> Option<Vec<u8>> {
-        Checkout::containing(&self.project.root)?.file_at("HEAD", self.path).ok()?
+    /// The file in the last commit from `before` a command began, since the command may have made commits too.
+    fn committed(&self, before: Option<Timestamp>) -> Option<Vec<u8>> {
+        let checkout = Checkout::containing(&self.project.root)?;
+        let commit = before.map_or(Some("HEAD".into()), |time| checkout.head_at(time))?;
+        checkout.file_at(&commit, self.path).ok()?
     }
 
     /// Makes `content` the one that counts.

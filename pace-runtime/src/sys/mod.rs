@@ -4,4 +4,5 @@ pub(crate) mod batch;
 pub(crate) mod env;
 pub(crate) mod files;
 pub(crate) mod process;
+pub(crate) mod sealed;
 pub(crate) mod threads;

@@ -2,6 +2,7 @@
 
 use std::fs::{self, Metadata};
 
+use crate::sys::sealed;
 use camino::Utf8Path;
 use jiff::Timestamp;
 use pace_core::Result;
@@ -125,8 +126,7 @@ pub fn load(path: &Utf8Path) -> Vec<u8> {
     } else {
         Vec::new()
     };
-    let intact = bytes.split_last_chunk().filter(|(body, sum)| checksum(body) == **sum);
-    bytes.truncate(intact.map_or(0, |(body, _)| body.len()));
+    bytes.truncate(sealed::open(&[FORMAT], &bytes).map_or(0, <[u8]>::len));
     bytes
 }
 
@@ -151,10 +151,5 @@ pub fn save(path: &Utf8Path, records: &[Record]) -> Result<()> {
             bytes.extend_from_slice(part);
         }
     }
-    bytes.extend(checksum(&bytes));
-    files::replace(path, &bytes, Durability::Cached)
-}
-
-fn checksum(body: &[u8]) -> [u8; 32] {
-    blake3::derive_key(FORMAT, body)
+    files::replace(path, &sealed::seal(&[FORMAT], bytes), Durability::Cached)
 }

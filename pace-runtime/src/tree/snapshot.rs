@@ -2,9 +2,11 @@
 
 use std::fs;
 
+use crate::sys::sealed;
 use bstr::ByteSlice;
 use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
+use pace_core::base::text::slashed;
 use pace_core::project::tree::{FileMode, Version};
 
 use super::MAX_TEXT_BYTES;
@@ -66,13 +68,12 @@ impl Snapshot {
             starts.push(bytes.len() as u32);
             file.write(&mut bytes);
         }
-        bytes.extend(checksum(&bytes));
-        Self { taken, bytes, starts }
+        Self { taken, bytes: sealed::seal(&[], bytes), starts }
     }
 
     /// The snapshot that was saved as `bytes`, unless they are damaged.
     pub fn from_bytes(bytes: Vec<u8>, taken: Timestamp) -> Option<Self> {
-        let (body, _) = bytes.split_last_chunk().filter(|(body, sum)| checksum(body) == **sum)?;
+        let body = sealed::open(&[], &bytes)?;
         let (mut rest, mut starts) = (body, Vec::new());
         while !rest.is_empty() {
             starts.push((body.len() - rest.len()) as u32);
@@ -101,7 +102,7 @@ impl Snapshot {
 
     /// The version of the file at `path` from the root.
     pub fn version(&self, path: &Utf8Path) -> Option<Version> {
-        Some(self.get(path.iter().collect::<Vec<_>>().join("/").as_bytes())?.version)
+        Some(self.get(slashed(path).as_bytes())?.version)
     }
 
     /// The files that are small enough to copy, and that neither git nor `earlier` has as they are, the smallest first.
@@ -122,8 +123,4 @@ impl Snapshot {
     pub fn is_older(found: &fs::Metadata, time: Timestamp) -> bool {
         Stamp::of(found).changed_before(time)
     }
-}
-
-fn checksum(body: &[u8]) -> [u8; 8] {
-    xxhash_rust::xxh3::xxh3_64(body).to_le_bytes()
 }

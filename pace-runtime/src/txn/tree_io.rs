@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use jiff::Timestamp;
 use pace_core::project::tree::{Before, Merge, TreeDifference, TreeIo, Version};
 use pace_core::shell::Discard;
 use pace_core::{Result, layouts};
@@ -154,6 +155,10 @@ impl TreeIo for OpenProject {
 
     fn lost_by(&self, discard: &Discard) -> Vec<Utf8PathBuf> {
         Checkout::lost_by(discard).iter().map(|path| files::normalize(path)).collect()
+    }
+
+    fn put_away_since(&self, time: Timestamp) -> BTreeMap<Utf8PathBuf, Option<Version>> {
+        self.checkout().map(|checkout| checkout.put_away_since(time, &self.project.root)).unwrap_or_default()
     }
 
     fn git_stamp(&self) -> u64 {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use camino::Utf8Path;
 
 use super::Branch;
+use crate::base::text::slashed;
 
 use crate::base::pattern::in_patterns;
 use crate::kinds::FileKind;
@@ -21,7 +22,7 @@ pub(crate) struct Changed {
 
 /// `file` as ledgers name it: from the project's root, with `/` in it.
 pub(super) fn name(txn: &Txn, file: &Utf8Path) -> String {
-    txn.project.shown(file).as_str().replace(std::path::MAIN_SEPARATOR, "/")
+    slashed(txn.project.shown(file))
 }
 
 impl Branch<'_> {

@@ -70,7 +70,8 @@ impl Branch<'_> {
             let is_gone = |file: &String| txn.io.node(&txn.project.root.join(file)).is_none();
             if files.iter().any(is_gone) {
                 for (old, new) in renames.get_or_init(|| self.earlier.renames()) {
-                    files.extend(files.contains(&files::name(txn, old)).then(|| files::name(txn, new)));
+                    let was_own = files.get(&files::name(txn, old)).is_some_and(is_gone);
+                    files.extend(was_own.then(|| files::name(txn, new)));
                 }
             }
         };

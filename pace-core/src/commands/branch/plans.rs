@@ -52,7 +52,7 @@ impl BranchPlan {
         for phase in &loaded.plan.phases {
             let (events, files) =
                 (events.get(phase.id.as_str()).map_or(&[][..], Vec::as_slice), self.files.get(&phase.id));
-            let is_move = |event: &str| event.starts_with("phase_") && event != "phase_added";
+            let is_move = |event: &str| ledger::PHASE_MOVES.contains(&event);
             let last_move = events.iter().map(|entry| entry.event.as_str()).rfind(|event| is_move(event));
             let was_ended = last_move.is_some_and(|event| event != PHASE_START);
             let last_run = events.iter().rev().find_map(|entry| match &entry.proof {
@@ -139,9 +139,9 @@ impl Branch<'_> {
             let (mut moved, files) =
                 (self.moved(txn, &mut loaded, &then, &events)?, recorded_files(txn, &loaded, &events));
             // To archive a change is to call all of it done.
-            if layouts::features::is_archived(&loaded.location)
+            if layouts::of(&loaded.location).is_put_away(&loaded.location)
                 && self.changed.contains(&loaded.location.file(Role::Plan))
-                && layouts::features::is_taken_up(txn.io, &loaded.location)
+                && layouts::is_taken_up(txn.io, &loaded.location)
             {
                 moved.extend(
                     loaded

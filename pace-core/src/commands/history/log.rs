@@ -11,7 +11,7 @@ use crate::base::text::excerpt;
 use crate::config::RuleId;
 use crate::records::fixes::FixRecord;
 use crate::records::ledger::{self, LET_GO, MAIN_AGENT, PHASE_COMPLETE, PROOF_AGENT};
-use crate::records::log::{LogEntry, LogKind};
+use crate::records::log::{CLOSED, LogEntry, LogKind};
 use crate::records::proof::Evidence;
 use crate::standard::Outcome;
 
@@ -69,10 +69,11 @@ pub fn of_plan(id: &str, milestones: &[u8], since: Timestamp) -> Vec<LogEntry> {
             (PHASE_COMPLETE, ..) => (LogKind::Done, None),
             ("approval", ..) => (LogKind::Approved, None),
             (LET_GO, ..) => (LogKind::LetGo, None),
-            ("phase_start" | "phase_blocked" | "phase_skipped" | "phase_parked", ..) => {
-                (LogKind::Phase, None)
-            }
-            ("plan_created" | "plan_closed", ..) => (LogKind::Plan, None),
+            (
+                ledger::PHASE_START | ledger::PHASE_BLOCKED | ledger::PHASE_SKIPPED | ledger::PHASE_PARKED,
+                ..,
+            ) => (LogKind::Phase, None),
+            (ledger::PLAN_CREATED | ledger::PLAN_CLOSED, ..) => (LogKind::Plan, None),
             _ => continue,
         };
         // One yes approves many phases.
@@ -148,7 +149,7 @@ impl Totals {
                     (totals.phases_done, is_disputed) = (totals.phases_done + 1, false)
                 }
                 LogKind::Done => totals.fixes_done += 1,
-                LogKind::Fix if entry.message.starts_with("Closed") => is_disputed = false,
+                LogKind::Fix if entry.message.starts_with(CLOSED) => is_disputed = false,
                 _ => {}
             }
         }

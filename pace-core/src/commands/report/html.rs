@@ -4,7 +4,7 @@ use super::document::{Block, Span, Tone, time};
 use super::sections::{blocks, title, tone_of};
 use super::{LET_GO, PhaseReport, Report};
 use crate::base::text::one_line;
-use crate::records::ledger::Record;
+use crate::records::ledger::{self, Record};
 use crate::records::proof::Proof;
 
 const STYLE: &str = include_str!("../../../../templates/report.css");
@@ -105,9 +105,9 @@ fn event(record: &Record) -> String {
         (Some(Proof::Approval(_)), _) => (Tone::Plain, "Approved: "),
         (Some(Proof::Unchecked { .. }), _) => (Tone::Doubtful, "Left out the check: "),
         (Some(Proof::Closed(_)), _) => return String::new(),
-        (_, "phase_complete") => (Tone::Good, ""),
-        (_, "phase_blocked" | "error" | LET_GO) => (Tone::Bad, ""),
-        (_, "phase_skipped" | "phase_parked") => (Tone::Doubtful, ""),
+        (_, ledger::PHASE_COMPLETE) => (Tone::Good, ""),
+        (_, ledger::PHASE_BLOCKED | "error" | LET_GO) => (Tone::Bad, ""),
+        (_, ledger::PHASE_SKIPPED | ledger::PHASE_PARKED) => (Tone::Doubtful, ""),
         _ => (Tone::Plain, ""),
     };
     let who = match &entry.proof {

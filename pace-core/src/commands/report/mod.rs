@@ -334,7 +334,7 @@ fn caveats(txn: &Txn, source: &phases::Source, phases: &[PhaseReport]) -> Vec<St
     caveats.extend(skipped.map(|task| format!("Skipped task {} {}", task.id, quoted(&task.text))));
     for Record { entry, ts, .. } in source.events {
         let is_removal = matches!(&entry.proof, Some(Proof::Approval(given)) if given.matter == crate::records::proof::ApprovalKind::Removal);
-        if is_removal || [LET_GO, "phase_parked"].contains(&entry.event.as_str()) {
+        if is_removal || [LET_GO, ledger::PHASE_PARKED].contains(&entry.event.as_str()) {
             caveats.push(format!("{} ({})", entry.summary, document::time(*ts)));
         }
     }

@@ -35,7 +35,7 @@ fn check(txn: &Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
             )));
         }
         // Other tools write their task lists whole, and again when the design changes.
-        if crate::layouts::features::holding(&txn.project.root, &target.path).is_some() {
+        if crate::layouts::holding(&txn.project.root, &target.path).is_some() {
             continue;
         }
         let Ok(Some(old)) = txn.io.read_text(&target.path) else { continue };

@@ -7,7 +7,7 @@ use crate::base::text::escape_for_model;
 use crate::config::RuleId;
 use crate::event::{ApprovalChannel, Change, EventKind, Tool};
 use crate::hooks::{ProjectEvent, Write};
-use crate::layouts::{self, LAYOUTS, features};
+use crate::layouts::{self, LAYOUTS};
 use crate::project::io::{Node, SettingsKind};
 use crate::project::location::{Layout, Role};
 use crate::project::paths::{ARCHIVE, PACE, PLANS, PathKind};
@@ -81,7 +81,7 @@ fn of_write(txn: &Txn, write: &Write) -> Option<Violation> {
             ),
             Some(PathKind::Control) => ("holds pace's settings or state", ASK),
             Some(PathKind::Planning(Role::Plan))
-                if deleted && features::holding(&txn.project.root, path).is_none() =>
+                if deleted && layouts::holding(&txn.project.root, path).is_none() =>
             {
                 ("is a plan", GIVE_UP)
             }
@@ -108,7 +108,7 @@ fn holds_plans(txn: &Txn, dir: &Utf8Path) -> bool {
     txn.io.node(dir) == Some(Node::Dir)
         && (dir.ends_with(PLANS)
             || dir.ends_with(ARCHIVE)
-            || dir.starts_with(txn.project.root.join(features::FEATURES))
+            || layouts::records_dirs().any(|records| dir.starts_with(txn.project.root.join(records)))
             || txn.io.node(&plan).is_some())
 }
 

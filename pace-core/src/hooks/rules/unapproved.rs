@@ -39,8 +39,7 @@ fn check(txn: &Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
     Ok((!txn.policy().is_granted(&focus.loaded, focus.phase())).then(|| {
         // Old ticks make another tool's feature look under way, though nobody may be working on it.
         let location = &focus.loaded.location;
-        let is_guessed =
-            location.kept_at.is_some() && !crate::layouts::features::is_taken_up(txn.io, location);
+        let is_guessed = !crate::layouts::is_taken_up(txn.io, location);
         let apart = if is_guessed {
             format!(" If this is not for {}, run `{pace} fix \"title\"`.", location.id)
         } else {

@@ -4,7 +4,6 @@
 use std::collections::BTreeSet;
 
 use camino::Utf8Path;
-use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 
 use super::{Features, KIRO, MARKS, OPENSPEC, SPEC_KIT, TASKS};
@@ -65,20 +64,15 @@ fn undated(name: &str) -> &str {
     name.get(11..).filter(|rest| is_dated && is_plan_id(rest)).unwrap_or(name)
 }
 
-/// The archived change whose records pace keeps under the name of the open one at `location`. `first_record` is when
-/// those began: a change that was archived before then is not theirs.
-pub(super) fn archived_namesake(
-    files: &dyn FileProbe,
-    location: &PlanLocation,
-    first_record: Timestamp,
-) -> Option<String> {
-    let archive = location.kept_at.as_ref()?.parent()?.with_file_name("archive");
-    // The date in the folder's name may be a local one.
-    let began = (first_record - SignedDuration::from_hours(12)).strftime("%F").to_string();
-    let is_namesake = |name: &String| {
-        name.ends_with(&location.id) && name.len() > location.id.len() && undated(name) == location.id
-    };
-    files.names(&archive).into_iter().filter(is_namesake).max().filter(|name| *name > began)
+/// The folders of the archived changes that had the name of the one at `location`, oldest first.
+pub(super) fn archived_namesakes(files: &dyn FileProbe, location: &PlanLocation) -> Vec<String> {
+    let mut changes =
+        location.kept_at.iter().filter(|_| location.layout == &OPENSPEC).flat_map(|file| file.ancestors());
+    let archive = changes.find(|dir| dir.ends_with("openspec/changes")).map(|dir| dir.join("archive"));
+    let mut names = archive.map(|dir| files.names(&dir)).unwrap_or_default();
+    names.retain(|name| name.ends_with(&location.id) && undated(name) == location.id);
+    names.sort();
+    names
 }
 
 /// Whether OpenSpec has archived it.

@@ -28,6 +28,9 @@ pub(super) struct Mark {
     /// The [`seal`] of the plan that was closed. Any change to its work opens it again.
     #[serde(skip_serializing_if = "Option::is_none")]
     closed: Option<String>,
+    /// The last archived change of the same name when these records began. They are not about that one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub after: Option<String>,
 }
 
 impl Mark {
@@ -52,6 +55,10 @@ impl Mark {
             status: Some(status),
             ..Self::default()
         }
+    }
+
+    pub fn following(namesake: String) -> Self {
+        Self { after: Some(namesake), ..Self::default() }
     }
 
     pub fn closing(plan: &Plan) -> Self {

@@ -10,8 +10,7 @@ use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-pub use find::{FEATURES, is_taken_up, waiting};
-pub(crate) use find::{holding, is_archived, is_unfinished, pointed_at};
+pub(super) use find::{FEATURES, is_archived, is_taken_up, is_unfinished, pointed_at};
 
 use super::layout::Found;
 use super::{Begun, Edit, NewPlan, PlanLayout, housekeeping, point_at};
@@ -24,7 +23,7 @@ use crate::project::location::{Layout, PlanLocation, Role};
 use crate::project::paths::PathKind;
 use crate::project::root::ProjectRoot;
 use crate::records::journal::{self, TestRow};
-use crate::records::ledger::{self, PROOF_AGENT, Record};
+use crate::records::ledger::PROOF_AGENT;
 use crate::records::proof::Proofs;
 use crate::{Error, Result};
 use marks::Mark;
@@ -71,6 +70,31 @@ impl PlanLayout for Features {
         find::holding(root, file).filter(|location| location.file(Role::Plan) == file)
     }
 
+    fn records_dir(&self) -> Option<&'static str> {
+        Some(FEATURES)
+    }
+
+    fn holding(&self, root: &Utf8Path, file: &Utf8Path) -> Option<PlanLocation> {
+        find::holding(root, file)
+    }
+
+    fn waiting(&self, files: &dyn FileProbe, root: &Utf8Path) -> Vec<String> {
+        find::waiting(files, root)
+    }
+
+    fn is_taken_up(&self, files: &dyn FileProbe, location: &PlanLocation) -> bool {
+        is_taken_up(files, location)
+    }
+
+    fn is_put_away(&self, location: &PlanLocation) -> bool {
+        is_archived(location)
+    }
+
+    fn take_up(&self, changes: &mut Changes, location: &PlanLocation, was_chosen: bool) -> Result<bool> {
+        let is_due = !is_archived(location) && (was_chosen || is_unfinished(changes.io, location));
+        is_due.then(|| make_current(changes, location)).transpose().map(|_| is_due)
+    }
+
     fn path_kind(&self, files: &dyn FileProbe, project: &ProjectRoot, path: &Utf8Path) -> Option<PathKind> {
         if let Ok(own) = path.strip_prefix(project.root.join(FEATURES)) {
             let role = [Role::Journal, Role::Findings]
@@ -95,15 +119,14 @@ impl PlanLayout for Features {
         let marks = marks::read(&io.read_text(&location.dir.join(MARKS))?.unwrap_or_default().content);
         let ledger = io.read(&location.ledger(PROOF_AGENT))?.unwrap_or_default();
         let mut plan = io.parse_plan(&location, &text.content);
-        if location.layout == &OPENSPEC
-            && !find::is_archived(&location)
-            && let Some(first) = ledger::lines::<Record>(&ledger).next()
-            && let Some(namesake) = find::archived_namesake(io, &location, first.ts)
+        // The records belong to the first change of this name that was archived after they began.
+        let after = marks.iter().find_map(|mark| mark.after.as_ref());
+        let namesakes = if ledger.is_empty() { Vec::new() } else { find::archived_namesakes(io, &location) };
+        let owner = namesakes.iter().find(|name| Some(*name) > after);
+        if let Some(owner) =
+            owner.filter(|owner| !location.file(Role::Plan).with_file_name("").ends_with(owner))
         {
-            let message = format!(
-                "the approvals under this name are those of the archived change {namesake}; give this change's folder \
-                another name"
-            );
+            let message = format!("the approvals under this name are those of the archived change {owner}");
             plan.damage.push(Reason { line: None, message });
             return Ok(LoadedPlan::of_plan(location, text, plan, Proofs::default()));
         }
@@ -224,6 +247,12 @@ impl PlanLayout for Features {
         let _ = changes.edit(changes.project.root.join(FEATURES).join(".gitattributes"), |text| {
             Ok(with_lines(text, &[format!("{MARKS} merge=union linguist-generated")]))
         });
+        if let Some(namesake) =
+            find::archived_namesakes(changes.io, &location).pop().filter(|_| !is_archived(&location))
+        {
+            let _ = changes
+                .edit(location.dir.join(MARKS), |text| Ok(marks::with(text, &Mark::following(namesake))));
+        }
         let _ = make_current(changes, &location);
     }
 }
@@ -243,7 +272,7 @@ impl Features {
 }
 
 /// Makes a feature this checkout's plan. Where its own tool points at it, that pointer is left to decide.
-pub(crate) fn make_current(changes: &mut Changes, location: &PlanLocation) -> Result<()> {
+fn make_current(changes: &mut Changes, location: &PlanLocation) -> Result<()> {
     housekeeping(changes)?;
     let pointer = super::resolve::Plans { io: changes.io, project: changes.project }.pointer();
     let is_pointed_at =

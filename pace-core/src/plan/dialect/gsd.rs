@@ -17,6 +17,10 @@ use crate::plan::vocabulary::{LATER, PHASE, PHASES};
 use crate::plan::words::word_starts;
 use crate::plan::{Plan, Reason, Status, commands, field, loose};
 
+/// What XML writes for the signs of a command. The ampersand comes last, so that nothing is read twice.
+const ENTITIES: [(&str, &str); 5] =
+    [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&apos;", "'"), ("&amp;", "&")];
+
 pub(super) fn is_roadmap(text: &str) -> bool {
     text.lines().any(|line| line.starts_with("| Phase") && line.contains("| Plans Complete"))
 }
@@ -162,9 +166,10 @@ pub(super) fn read_plan(text: &str, summary: Option<&str>) -> Plan {
         phase.files = elements(task, "files").flat_map(str::lines).flat_map(field::paths).collect();
         let check = elements(task, "automated").chain(elements(task, "verify")).next();
         phase.verify = check
-            .map(str::trim)
-            .filter(|check| !check.contains('\n') && commands::is_check(check))
-            .map(String::from);
+            .map(|check| {
+                ENTITIES.iter().fold(check.trim().to_owned(), |text, (name, sign)| text.replace(name, sign))
+            })
+            .filter(|check| !check.contains('\n') && commands::is_check(check));
         phase
     };
     // A plan for test-driven work has features in place of tasks.

@@ -13,7 +13,7 @@ use super::body::{Body, listed_under};
 use super::claim::StatusMark;
 use super::field::{Field, Key};
 use super::label::Rank;
-use super::vocabulary::LATER;
+use super::topic::puts_off;
 use super::{Dialect, Document, NewPhase, Phase, Plan, Status, Task, entry};
 use crate::base::markdown::{Block, Kind, Outline};
 use crate::base::text::one_line;
@@ -69,10 +69,17 @@ pub fn from_document(document: &Document, fallback_title: &str) -> Result<Draft>
     let title = plan.title.clone().filter(|title| !title.is_empty()).unwrap_or_else(|| fallback_title.into());
     let mut drafter = Drafter { blocks, parts: Vec::new(), taken: vec![false; blocks.len()] };
     match document.dialect {
-        Some(Dialect::Backlog) => drafter.one_task(&plan, &title),
+        // A Backlog.md task comes first, and then its criteria.
+        Some(Dialect::Backlog) => drafter.one_phase(
+            plan.tasks.get(1..).unwrap_or_default(),
+            plan.tasks.first().map(|task| task.status),
+            &title,
+        ),
         Some(dialect) if !plan.phases.is_empty() => {
             plan.phases.iter().for_each(|phase| drafter.known_phase(phase, dialect));
         }
+        // Its other sections are prose that every such plan has.
+        Some(Dialect::ExecPlan) if !plan.tasks.is_empty() => drafter.one_phase(&plan.tasks, None, &title),
         _ => drafter.guessed_phases(&plan),
     }
     let Drafter { taken, .. } = &drafter;
@@ -169,11 +176,9 @@ impl Drafter<'_, '_> {
         }
     }
 
-    /// A Backlog.md task: one phase, with its criteria.
-    fn one_task(&mut self, plan: &Plan, title: &str) {
-        let mut part =
-            Part { status: plan.tasks.first().map(|task| task.status), ..Part::titled(title.into()) };
-        plan.tasks.iter().skip(1).for_each(|task| self.add_task(&mut part, task));
+    fn one_phase(&mut self, tasks: &[Task], status: Option<Status>, title: &str) {
+        let mut part = Part { status, ..Part::titled(title.into()) };
+        tasks.iter().for_each(|task| self.add_task(&mut part, task));
         self.parts.push(part);
     }
 
@@ -313,7 +318,7 @@ impl Drafter<'_, '_> {
                 heading = Some(block).filter(|block| block.kind != Kind::Heading(1));
             }
             if tasks.contains(&at) && !self.taken[at] {
-                let put_off = heading.filter(|heading| LATER.within(heading.text)).map(|_| Status::Skipped);
+                let put_off = heading.filter(|heading| puts_off(heading.text)).map(|_| Status::Skipped);
                 let is_ticked =
                     entry::mark(block.text).is_some_and(|(mark, _)| mark.status == Status::Complete);
                 let mut part = open.take().unwrap_or_else(|| Part {

@@ -12,31 +12,22 @@ mod tree;
 mod value;
 
 use self::session::Session;
-use self::tree::Node;
 use super::state::Shell;
 
 impl Shell<'_> {
     /// Follows text that PowerShell is thought to run. What it could not parse is most likely for Git Bash.
     pub fn source_powershell(&mut self, text: &str, stdin: &str) -> String {
         match self.spend(text.len()).then(|| parser::parse(text)).flatten() {
-            Some(script) => self.run_powershell(text, &script.body),
+            Some(script) => Session::new(self).run(&script.body),
             None => self.source(text, stdin),
         }
-    }
-
-    fn run_powershell(&mut self, text: &str, script: &Node) -> String {
-        // Only in straight-line text is a pace call sure to have run before what follows it.
-        if text.contains(['{', '&']) || text.contains("||") {
-            self.sure_calls = self.sure_calls.min(self.pace_calls);
-        }
-        Session::new(self).run(script)
     }
 
     /// Follows text for a shell that nobody named: POSIX, unless only PowerShell could make sense of it.
     pub fn source_either(&mut self, text: &str, stdin: &str) -> String {
         let script = may_be_powershell(text).then(|| parser::parse(text)).flatten();
         match script.filter(|script| script.is_distinctive) {
-            Some(script) => self.run_powershell(text, &script.body),
+            Some(script) => Session::new(self).run(&script.body),
             None => self.source(text, stdin),
         }
     }

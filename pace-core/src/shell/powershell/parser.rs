@@ -30,15 +30,18 @@ struct Parser<'a> {
 impl Parser<'_> {
     /// Everything up to a closing bracket or the end.
     fn statements(&mut self) -> Option<Node> {
-        let mut all = Vec::new();
+        let (mut all, mut is_chained) = (Vec::new(), false);
         loop {
             self.skip_lines();
             if self.rest.is_empty() || self.rest.starts_with([')', '}']) {
                 return Some(single(all, Node::Sequence));
             } else if !self.eat(";") {
-                all.push(self.statement()?);
+                let statement = self.statement()?;
                 self.skip_spaces();
-                _ = self.eat("&&") || self.eat("||") || self.eat("&");
+                let joint = ["&&", "||", "&"].into_iter().find(|joint| self.eat(joint));
+                let is_unsure = is_chained || matches!(joint, Some("||" | "&"));
+                all.push(if is_unsure { Node::Unsure(statement.into()) } else { statement });
+                is_chained = matches!(joint, Some("&&" | "||"));
             }
         }
     }

@@ -33,11 +33,32 @@ impl<'s, 'a> Session<'s, 'a> {
 
     /// Follows `script`, and gives what it prints.
     pub fn run(&mut self, script: &Node) -> String {
-        value::lines(&self.value(script))
+        value::lines(&match script {
+            Node::Sequence(_) => self.value(script),
+            _ => self.statement(script),
+        })
     }
 
     pub fn value(&mut self, node: &Node) -> Value {
         self.stage(node, None)
+    }
+
+    /// The value of one statement. What follows can count on a pace call in it only if that call is the statement.
+    fn statement(&mut self, node: &Node) -> Value {
+        fn is_pace(node: &Node) -> bool {
+            match node {
+                Node::Command { name, .. } => {
+                    matches!(&**name, Node::Text(name) if name.to_lowercase().trim_end_matches(".exe").rsplit(['/', '\\']).next() == Some("pace"))
+                }
+                Node::Redirected(inner, _) => is_pace(inner),
+                Node::Pipeline(stages) => stages.first().is_some_and(is_pace),
+                _ => false,
+            }
+        }
+        let before = self.shell.pace_calls;
+        let output = self.value(node);
+        self.shell.doubt_since(before + usize::from(is_pace(node)));
+        output
     }
 
     /// The value of `node`, given what comes down the pipeline.
@@ -59,7 +80,8 @@ impl<'s, 'a> Session<'s, 'a> {
                 );
             }
             Node::Variable(name) => return self.variable(name),
-            Node::Sequence(nodes) => return nodes.iter().flat_map(|node| self.value(node)).collect(),
+            Node::Sequence(nodes) => return nodes.iter().flat_map(|node| self.statement(node)).collect(),
+            Node::Unsure(inner) => return self.value(inner),
             Node::Perhaps(body) => return self.branch(body),
             Node::Block(body) => return vec![Item::Block(body.clone())],
             Node::Type(name) => return vec![Item::Type(name.clone())],

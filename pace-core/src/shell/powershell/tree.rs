@@ -21,6 +21,8 @@ pub enum Node {
     Muted(Box<Node>),
     /// The body of a branch or a loop, which may run any number of times.
     Perhaps(Box<Node>),
+    /// A statement beside `&&`, `||` or `&`, which may not have succeeded before what follows it.
+    Unsure(Box<Node>),
     /// `{ … }` as a value, which runs only when something calls it.
     Block(Rc<Node>),
     /// `param(…)`: each name, and its default.

@@ -2,6 +2,7 @@
 
 use super::args::Args;
 use super::{editors, files, harmless, readers};
+use crate::base::text::among;
 use crate::shell::Call;
 use crate::shell::discard::{Discard, Loss};
 use crate::shell::state::{SOME_FILE, Shell, UNKNOWN};
@@ -107,6 +108,33 @@ fn note_discard(shell: &mut Shell, subcommand: &str, args: &Args) {
         loss,
         paths,
     });
+}
+
+/// Notes what `rm` throws away if it is given, unfiltered, the untracked files that the call before it listed.
+pub fn note_removal_of_untracked(shell: &mut Shell, args: &Args) {
+    let [.., listing, _] = &shell.found.calls[..] else { return };
+    let has = |wanted: &str| listing.args.iter().any(|word| among(wanted, word));
+    if listing.program == "git"
+        && has("ls-files")
+        && has("-o --others")
+        && !has("-i --ignored")
+        && args.operands.iter().any(|path| path.contains(SOME_FILE))
+    {
+        let flags =
+            ["-d"].into_iter().chain((!has("--exclude-standard")).then_some("-x")).map(Into::into).collect();
+        let paths = listing
+            .args
+            .iter()
+            .skip_while(|word| *word != "ls-files")
+            .skip(1)
+            .filter(|word| !word.starts_with('-'));
+        let discard = Discard {
+            dir: listing.dir.clone(),
+            loss: Loss::Untracked(flags),
+            paths: paths.cloned().collect(),
+        };
+        shell.found.discards.push(discard);
+    }
 }
 
 /// `gh` and `glab`.
