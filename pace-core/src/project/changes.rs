@@ -1,5 +1,7 @@
 //! The changes to a project that one decision asks for. The runtime makes them afterwards.
 
+use std::collections::BTreeSet;
+
 use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
 
@@ -66,6 +68,8 @@ pub struct Changes<'a> {
     pub now: Timestamp,
     /// The changes asked for so far.
     pub effects: Vec<Effect>,
+    /// The files that `effects` may write, so that an import of thousands need not search them for each.
+    pub(crate) written: BTreeSet<Utf8PathBuf>,
 }
 
 impl<'a> Changes<'a> {
@@ -82,8 +86,9 @@ impl<'a> Changes<'a> {
 
     /// A file's text, as it will be once the effects so far are carried out.
     pub fn read_text(&self, file: &Utf8Path) -> Result<Option<Text>> {
-        let pending = self.effects.iter().rev().find_map(|effect| match effect {
-            Effect::Write { path, bytes } if path.as_std_path() == file.as_std_path() => Some(bytes),
+        let effects = if self.written.contains(file) { &self.effects[..] } else { &[] };
+        let pending = effects.iter().rev().find_map(|effect| match effect {
+            Effect::Write { path, bytes } if path == file => Some(bytes),
             _ => None,
         });
         pending.map_or_else(|| self.io.read_text(file), |bytes| Text::decode(bytes).map(Some))
@@ -91,7 +96,9 @@ impl<'a> Changes<'a> {
 
     /// Asks for a file to be written, in place of any earlier request for it.
     pub fn write(&mut self, file: Utf8PathBuf, bytes: impl Into<Vec<u8>>) {
-        self.effects.retain(|effect| !matches!(effect, Effect::Write { path, .. } if path.as_std_path() == file.as_std_path()));
+        if !self.written.insert(file.clone()) {
+            self.effects.retain(|effect| !matches!(effect, Effect::Write { path, .. } if *path == file));
+        }
         self.effects.push(Effect::Write { path: file, bytes: bytes.into() });
     }
 

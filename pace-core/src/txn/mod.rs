@@ -87,7 +87,8 @@ impl<'a> Txn<'a> {
         caller: &'a Caller,
         now: Timestamp,
     ) -> Self {
-        let changes = Changes { io, project, config, caller, now, effects: Vec::new() };
+        let (effects, written) = Default::default();
+        let changes = Changes { io, project, config, caller, now, effects, written };
         let (session, shared, subagent, is_remote, has_looked, book, is_book_changed, chosen) =
             Default::default();
         Self {
@@ -110,8 +111,8 @@ impl<'a> Txn<'a> {
         let mut copy = Self::new(self.io, self.project, self.config, self.caller, self.now);
         (copy.session, copy.shared, copy.chosen) =
             (self.session.clone(), self.shared.clone(), self.chosen.clone());
-        (copy.subagent, copy.is_remote, copy.effects) =
-            (self.subagent.clone(), self.is_remote, self.effects.clone());
+        (copy.subagent, copy.is_remote) = (self.subagent.clone(), self.is_remote);
+        (copy.effects, copy.written) = (self.effects.clone(), self.written.clone());
         (copy.book, copy.is_for_event, copy.is_rehearsal) = (self.book.clone(), self.is_for_event, true);
         copy
     }

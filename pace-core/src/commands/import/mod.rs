@@ -228,8 +228,8 @@ impl Importer<'_, '_> {
         let stem = if stem.len() > "readme".len() { stem } else { format!("decision-{stem}") };
         let root = &self.txn.project.root;
         let is_free = |id: &String| {
-            !self.haul.decisions.contains(id)
-                && self.txn.io.node(&root.join(decisions::file_of(id))).is_none()
+            let file = root.join(decisions::file_of(id));
+            !self.txn.written.contains(&file) && self.txn.io.node(&file).is_none()
         };
         let tried = self.tried.entry(stem.clone()).or_default();
         let ids = std::iter::repeat_with(|| {
