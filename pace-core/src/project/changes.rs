@@ -87,7 +87,7 @@ impl<'a> Changes<'a> {
     /// A file's text, as it will be once the effects so far are carried out.
     pub fn read_text(&self, file: &Utf8Path) -> Result<Option<Text>> {
         let effects = if self.written.contains(file) { &self.effects[..] } else { &[] };
-        let pending = effects.iter().rev().find_map(|effect| match effect {
+        let pending = effects.iter().find_map(|effect| match effect {
             Effect::Write { path, bytes } if path == file => Some(bytes),
             _ => None,
         });

@@ -30,6 +30,8 @@ pub struct LoadedPlan {
     namesakes: OnceCell<BTreeMap<usize, usize>>,
     /// By their plain words, the titles that were approved and that no phase now has to the letter.
     respelled: OnceCell<BTreeMap<String, BTreeSet<String>>>,
+    /// Each phase's place in the plan, by its scope.
+    scopes: OnceCell<BTreeMap<String, usize>>,
 }
 
 /// The hashes by which approvals know a phase.
@@ -59,6 +61,7 @@ impl LoadedPlan {
             inherited: Vec::new(),
             namesakes: OnceCell::new(),
             respelled: OnceCell::new(),
+            scopes: OnceCell::new(),
         }
     }
 
@@ -75,11 +78,15 @@ impl LoadedPlan {
     /// Takes `content` as the plan's new text.
     pub(crate) fn rewrite(&mut self, content: String) {
         if content != self.text.content {
-            self.plan = Plan::parse(&content);
+            self.set_plan(Plan::parse(&content));
             self.text.content = content;
-            self.namesakes.take();
-            self.respelled.take();
         }
+    }
+
+    /// Takes `plan` as what the text says.
+    pub(crate) fn set_plan(&mut self, plan: Plan) {
+        self.plan = plan;
+        (self.namesakes, self.respelled, self.scopes) = Default::default();
     }
 
     /// Whether it is archived or marked as closed. Anyone can write the mark, so it does not close a plan that a
@@ -128,6 +135,12 @@ impl LoadedPlan {
             let cause = format!("plan {} has no phase {}", self.location.id, quoted(id));
             Error::not_found(cause, "`pace status` lists its phases.")
         })
+    }
+
+    /// The phase with this scope.
+    pub(crate) fn phase_with(&self, scope: &str) -> Option<&Phase> {
+        let all = || self.plan.phases.iter().map(|phase| self.hashes(phase).scope).zip(0..).collect();
+        self.plan.phases.get(*self.scopes.get_or_init(all).get(scope)?)
     }
 
     fn respelled(&self) -> &BTreeMap<String, BTreeSet<String>> {

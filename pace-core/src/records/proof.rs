@@ -299,6 +299,8 @@ pub struct Proven {
     accepted: HashMap<String, u32>,
     /// The scopes whose excuse was another tool's word, which no person was asked about.
     inherited: HashSet<String>,
+    /// The other scopes that have had an excuse. They are few, where the inherited ones may be thousands.
+    excused_here: HashSet<String>,
     /// How the plan was closed, if it was.
     pub(crate) closing: Option<Closing>,
 }
@@ -340,10 +342,13 @@ impl Proven {
         }
     }
 
-    /// Whether the excuse of the phase with this scope holds for other phases with its `check`. It does until that passes.
-    pub(crate) fn shares_excuse(&self, scope: &str, check: &str) -> bool {
-        let is_current = |excuse: &Excuse| !excuse.passed_since.contains(check);
-        !self.inherited.contains(scope) && self.excuses.get(scope).is_some_and(is_current)
+    /// The scopes whose excuse holds for other phases with their `check`. It does until that passes.
+    pub(crate) fn shared_excuses(&self, check: &str) -> impl Iterator<Item = &str> {
+        let is_current = move |excuse: &Excuse| !excuse.passed_since.contains(check);
+        self.excused_here
+            .iter()
+            .map(String::as_str)
+            .filter(move |scope| self.excuses.get(*scope).is_some_and(is_current))
     }
 
     /// Whether any phase was completed without its check.
@@ -363,7 +368,10 @@ impl Proven {
 
     fn approve(&mut self, given: Approval) {
         if given.matter == ApprovalKind::Unchecked {
-            self.inherited.extend((given.by == Channel::Marker).then(|| given.scope.clone()));
+            if given.by == Channel::Marker {
+                self.excused_here.remove(&given.scope);
+                self.inherited.insert(given.scope.clone());
+            }
             let highest = self.accepted.entry(given.scope).or_default();
             *highest = given.revision.max(*highest);
             return;
@@ -401,6 +409,7 @@ impl Extend<(String, Proof)> for Proven {
                     self.runs.entry(run.command.clone()).or_default().push((phase, run));
                 }
                 Proof::Unchecked { scope, reason, revision } => {
+                    self.excused_here.extend((!self.inherited.contains(&scope)).then(|| scope.clone()));
                     if self.excuses.get(&scope).is_none_or(|last| last.revision <= revision) {
                         self.excuses
                             .insert(scope, Excuse { phase, reason, revision, passed_since: HashSet::new() });

@@ -114,23 +114,23 @@ impl<'a> Policy<'a> {
     /// Whether `phase` may be complete without its check. One yes covers the phases that share the check, for as
     /// long as it has not passed again.
     pub(crate) fn waives_check(&self, loaded: &LoadedPlan, phase: &Phase) -> bool {
-        let is_excused = |other: &Phase| {
-            let (scope, check) = (loaded.hashes(other).scope, self.check_for(other).unwrap_or_default());
-            loaded.proofs.unchecked(&scope).is_some()
-                && (!self.approval || loaded.proofs.accepts_unchecked(&scope))
-                && (other.id == phase.id || loaded.proofs.shares_excuse(&scope, check))
+        let proofs = &loaded.proofs;
+        let is_excused = |scope: &str| {
+            proofs.unchecked(scope).is_some() && (!self.approval || proofs.accepts_unchecked(scope))
         };
-        loaded.proofs.has_excuses() && self.sharing_check(loaded, phase).any(is_excused)
+        let check = self.check_for(phase);
+        let has_same_check =
+            |scope| loaded.phase_with(scope).is_some_and(|other| self.check_for(other) == check);
+        proofs.has_excuses()
+            && (is_excused(&loaded.hashes(phase).scope)
+                || proofs
+                    .shared_excuses(check.unwrap_or_default())
+                    .any(|scope| is_excused(scope) && has_same_check(scope)))
     }
 
     /// Whether that holds once a person has said yes to what waits.
     pub(crate) fn waives_check_if_asked(&self, loaded: &LoadedPlan, phase: &Phase) -> bool {
         Self { approval: false, ..*self }.waives_check(loaded, phase)
-    }
-
-    /// The phases that have the same check as `phase`, itself among them.
-    fn sharing_check<'b>(&self, loaded: &'b LoadedPlan, phase: &Phase) -> impl Iterator<Item = &'b Phase> {
-        loaded.plan.phases.iter().filter(move |other| self.check_for(other) == self.check_for(phase))
     }
 
     /// `reason` for leaving out the check of `phase`, with what a person should know before they accept it.
@@ -140,7 +140,9 @@ impl<'a> Policy<'a> {
             "" => "; the ledger shows this check passing earlier".into(),
             id => format!("; the ledger shows this check passing earlier, for phase {id}"),
         });
-        let others = self.sharing_check(loaded, phase).filter(|other| other.id != phase.id).count();
+        let has_same_check =
+            |other: &&Phase| other.id != phase.id && self.check_for(other) == self.check_for(phase);
+        let others = loaded.plan.phases.iter().filter(has_same_check).count();
         let covers = (others > 0)
             .then(|| format!("; a yes covers {} with the same check", counted(others, "more phase")));
         format!("{reason}{}{}", passed.unwrap_or_default(), covers.unwrap_or_default())

@@ -266,7 +266,7 @@ impl Features {
             marks = marks::with(&marks, &mark);
             changes.write(file, marks.clone());
         }
-        loaded.plan = self.parse(loaded.location.layout, &[loaded.text.content.clone(), marks]);
+        loaded.set_plan(self.parse(loaded.location.layout, &[loaded.text.content.clone(), marks]));
         Ok(())
     }
 }

@@ -158,7 +158,7 @@ pub(super) fn show(changes: &mut Changes, loaded: &mut LoadedPlan) {
         let heading = file
             .group(&phase.id)
             .map(|group| file.outline.line_end(file.outline.blocks[group.heading].start));
-        let first_task = file.items_of(&phase.id).next().map(|item| item.block.start);
+
         let (granted, mut after) = (policy.is_granted(loaded, phase), None);
         for (kind, is_due, may_stay) in
             [(APPROVED, granted, !policy.approval), (VERIFIED, is_done && passed, is_proven && waived)]
@@ -168,10 +168,11 @@ pub(super) fn show(changes: &mut Changes, loaded: &mut LoadedPlan) {
             if let Some(at) = kept.filter(|&at| !stale[at].is_above) {
                 after = Some(file.outline.line_end(stale.remove(at).line.start));
             } else if is_due || kept.is_some() {
-                splices.extend(match (after, heading, first_task) {
-                    (Some(end), ..) => Some(file.outline.insertion(end, kind)),
-                    (None, Some(end), _) => Some(file.outline.insertion(end, &format!("\n{kind}"))),
-                    (None, None, start) => {
+                splices.extend(match (after, heading) {
+                    (Some(end), _) => Some(file.outline.insertion(end, kind)),
+                    (None, Some(end)) => Some(file.outline.insertion(end, &format!("\n{kind}"))),
+                    (None, None) => {
+                        let start = file.items_of(&phase.id).next().map(|item| item.block.start);
                         start.map(|start| (start..start, format!("{kind}{}", newline_of(source))))
                     }
                 });

@@ -75,7 +75,7 @@ pub(super) fn reread(loaded: &mut LoadedPlan, index: &str) -> Result<()> {
         })
         .map(|phase| phase.id.clone())
         .collect();
-    loaded.plan = plan;
+    loaded.set_plan(plan);
     // Someone archived a change that pace saw finished, and left its index line behind.
     let is_history = |phase: &Phase| {
         let hashes = loaded.hashes(phase);
