@@ -321,6 +321,8 @@ fn sixteen_agents_race_through_two_hundred_phases_though_some_are_killed() {
         }
         let claimants: BTreeSet<_> = own.iter().map(|(.., agent)| agent).collect();
         assert!(claimants.len() <= 1 + usize::from(lives_lost.contains(id)), "{id}: {own:?}");
-        assert!(own.iter().filter(|(_, event, _)| *event == "phase_complete").count() <= 1, "{id}: {own:?}");
+        // A kill between the ledger's line and the plan's leaves the phase open, for the next agent to complete.
+        let completions = own.iter().filter(|(_, event, _)| *event == "phase_complete").count();
+        assert!(completions <= claimants.len(), "{id}: {own:?}");
     }
 }
