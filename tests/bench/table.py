@@ -13,6 +13,7 @@ import commands
 import hooks
 import libraries
 import packaged
+import predecessors
 import specs
 from payloads import HOSTS
 from projects import EDITED, SIZES, project
@@ -155,6 +156,11 @@ def import_growth() -> Measure:
     return listed([small, large], "ms"), large / small
 
 
+def history_growth(command: str) -> Measure:
+    small, large = (predecessors.timings()[f"{count} {command}"].ms for count in predecessors.SIZES)
+    return listed([small, large], "ms"), large / small
+
+
 def on_branch(files: int, name: str) -> Measure:
     ours, git = (branch.timings()[f"{files} {key}"].ms for key in (name, "git status"))
     return f"{number(ours)} ms against {number(git)}", (ours - 20) / git
@@ -187,6 +193,8 @@ def rows() -> Iterator[Row]:
     for event, unit, most in [*((event, "× small", 3) for event in specs.EVENTS), ("session start", "ms", 50)]:
         yield Row(f"3 / 500 old features and records: {event}", partial(on_old_features, event, unit), unit, most)
     yield Row("import: 1,000 / 10,000 tasks", import_growth, "× small", 12)
+    for command in predecessors.COMMANDS:
+        yield Row(f"predecessors: {command}, 200 / 2,000", partial(history_growth, command), "× small", 15)
     yield Row("payload: an edit of 1 MB", huge_edit, "× floor")
     yield Row("memory: a hook, small", partial(memory, "small"), "MB", 8)
     yield Row("memory: a hook, large", partial(memory, "large"), "MB", 32)
