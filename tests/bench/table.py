@@ -151,13 +151,8 @@ def on_old_features(event: str, unit: str) -> Measure:
     return listed([young, old], "ms"), old / young if unit == "× small" else old
 
 
-def import_growth() -> Measure:
-    small, large = (specs.imports()[str(count)].ms for count in specs.IMPORTS)
-    return listed([small, large], "ms"), large / small
-
-
-def history_growth(command: str) -> Measure:
-    small, large = (predecessors.timings()[f"{count} {command}"].ms for count in predecessors.SIZES)
+def growth(timings: Callable[[], Timings], names: list[str]) -> Measure:
+    small, large = (timings()[name].ms for name in names)
     return listed([small, large], "ms"), large / small
 
 
@@ -192,9 +187,11 @@ def rows() -> Iterator[Row]:
         yield sized(f"sizes: {event}", hooks.by_size, event)
     for event, unit, most in [*((event, "× small", 3) for event in specs.EVENTS), ("session start", "ms", 50)]:
         yield Row(f"3 / 500 old features and records: {event}", partial(on_old_features, event, unit), unit, most)
-    yield Row("import: 1,000 / 10,000 tasks", import_growth, "× small", 12)
+    measure = partial(growth, specs.imports, [str(count) for count in specs.IMPORTS])
+    yield Row("import: 1,000 / 10,000 tasks", measure, "× small", 12)
     for command in predecessors.COMMANDS:
-        yield Row(f"predecessors: {command}, 200 / 2,000", partial(history_growth, command), "× small", 15)
+        measure = partial(growth, predecessors.timings, [f"{count} {command}" for count in predecessors.SIZES])
+        yield Row(f"predecessors: {command}, 200 / 2,000", measure, "× small", 15)
     yield Row("payload: an edit of 1 MB", huge_edit, "× floor")
     yield Row("memory: a hook, small", partial(memory, "small"), "MB", 8)
     yield Row("memory: a hook, large", partial(memory, "large"), "MB", 32)

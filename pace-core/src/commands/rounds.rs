@@ -42,15 +42,15 @@ pub enum Halt {
 }
 
 impl Halt {
-    /// What a person does next, given how the project stands.
-    pub fn next_step(self, overview: Overview) -> String {
-        match self {
+    /// What a person does next. `overview` gives how the project stands, where that matters.
+    pub fn next_step(self, overview: impl FnOnce() -> Result<Overview>) -> Result<String> {
+        Ok(match self {
             Self::Complete => "`pace report` describes the work, and `pace close` archives the plan.".into(),
             Self::NothingReady => "`pace next` shows what each phase waits for.".into(),
-            Self::NoPhases => overview.next,
+            Self::NoPhases => overview()?.next,
             Self::Stalled => "Read the agent's output above and `pace log`, then run the loop again.".into(),
             _ => "Run the loop again to carry on.".into(),
-        }
+        })
     }
 }
 

@@ -48,6 +48,7 @@ pub(super) fn ask(txn: &mut Txn, event: &ProjectEvent) -> Result<Ruling> {
         return refuse(&said);
     }
     let later = || event.commands.iter().filter(|later| later.position > call.position);
+    let is_relied_on = later().any(|later| later.command.facts().rests_on_approval);
     let too_soon = "The user's yes counts only once this command has ended. End it at `pace approve`, and run the rest \
         as a command of its own.";
     // Closing moves the ledger in which the yes has yet to be recorded.
@@ -60,7 +61,7 @@ pub(super) fn ask(txn: &mut Txn, event: &ProjectEvent) -> Result<Ruling> {
         .iter()
         .any(|other| other.position < call.position && other.has_option("--tests-changed"))
     {
-        if later().any(|later| later.command.facts().rests_on_approval) {
+        if is_relied_on {
             return refuse(too_soon);
         }
         note_dialog(txn, event, Request::default());
@@ -85,7 +86,7 @@ pub(super) fn ask(txn: &mut Txn, event: &ProjectEvent) -> Result<Ruling> {
     let request = ahead.request_to_approve(named);
     // Where there is nothing to show, the command itself says why.
     let Ok(mut request) = request else { return Ok(Ruling::Pass) };
-    if !request.is_only_scope() && later().any(|later| later.command.facts().rests_on_approval) {
+    if !request.is_only_scope() && is_relied_on {
         return refuse(too_soon);
     }
     let mut ruling = Ruling::Pass;

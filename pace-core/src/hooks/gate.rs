@@ -132,7 +132,7 @@ fn progress(txn: &Txn, loaded: &LoadedPlan, patience: Patience) -> Result<(Strin
 }
 
 /// Counts a stop that was held.
-pub fn count_block(txn: &mut Txn, patience: Patience) -> Result<()> {
+pub(super) fn count_block(txn: &mut Txn, patience: Patience) -> Result<()> {
     let loaded = txn.required_plan()?;
     txn.shared.gate = Some(progress(txn, &loaded, patience)?);
     if Mode::of(txn, &loaded) == Mode::Gated {

@@ -147,10 +147,10 @@ pub(super) fn end_turn(txn: &mut Txn, put_away: BTreeMap<Utf8PathBuf, FileHistor
             earlier.chain(put_away).filter(|file| file.1.put_away.is_some() && is_awaited(file)).collect();
         txn.end_change(Ending::Told, |owner| *owner == nobody);
         // A phase still answers for its own. The rest are nobody's if git brings them back.
-        for page in txn.book_mut().open_pages() {
-            page.files
-                .iter_mut()
-                .for_each(|(path, own)| *own = put_away.remove(path).unwrap_or_else(|| own.clone()));
+        for (path, own) in txn.book_mut().open_pages().flat_map(|page| &mut page.files) {
+            if let Some(held) = put_away.remove(path) {
+                *own = held;
+            }
         }
         if !put_away.is_empty() {
             txn.book_mut().page_mut(&nobody).files = put_away;

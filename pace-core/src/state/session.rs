@@ -6,8 +6,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::base::text::hash32;
-use crate::base::text::slashed;
+use crate::base::text::{hash32, slashed};
 use crate::event::Delivery;
 use crate::plan::{Phase, Status};
 use crate::project::loaded_plan::LoadedPlan;

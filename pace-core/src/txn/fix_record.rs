@@ -59,10 +59,11 @@ impl Txn<'_> {
 
     /// Has the record of the fix at `index` say whether its latest check failed, in case it is committed unfinished.
     pub(crate) fn note_check_in_record(&mut self, index: usize, has_passed: bool) {
+        if self.shared.fixes[index].record.is_none() {
+            return;
+        }
         let mut record = self.record_of(index);
-        if self.shared.fixes[index].record.is_some()
-            && has_passed == (record.unchecked.as_deref() == Some(fixes::CHECK_FAILED))
-        {
+        if has_passed == (record.unchecked.as_deref() == Some(fixes::CHECK_FAILED)) {
             record.unchecked = (!has_passed).then(|| fixes::CHECK_FAILED.into());
             self.write_record(index, record);
         }

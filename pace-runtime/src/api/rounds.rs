@@ -91,7 +91,7 @@ impl Project {
         let released = project.release();
         let (halt, message) = ended?;
         released?;
-        let next = halt.next_step(project.status()?);
+        let next = halt.next_step(|| project.status())?;
         let (rounds, unguarded_rounds, seconds) =
             (run.rounds, run.unguarded_rounds, run.began.elapsed().as_secs());
         Ok(LoopSummary {

@@ -73,13 +73,15 @@ pub fn execute(command: &str, setting: Setting, watcher: &mut dyn Watcher) -> Re
     ))?;
     let stops_mid_line = reader.is_silent || !reader.line.is_empty();
     reader.end_line();
-    let is_named_at_end = run.tail.lines().any(|line| {
+    let names_failure = |line: &str| {
         let mut tally = Tally::default();
         tally.read(line);
         !tally.failing.is_empty()
-    });
+    };
     // A runner that reports each test as it goes may end with a page of passes.
-    if reader.from_failure.first().is_some_and(|first| !run.tail.contains(first.trim())) && !is_named_at_end {
+    if reader.from_failure.first().is_some_and(|first| !run.tail.contains(first.trim()))
+        && !run.tail.lines().any(names_failure)
+    {
         let end: Vec<_> = run.tail.lines().collect();
         run.tail = format!(
             "{}\n…\n{}",

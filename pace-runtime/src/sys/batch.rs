@@ -58,8 +58,7 @@ impl Batch {
     pub fn rename(&mut self, from: &Utf8Path, to: &Utf8Path) -> Result<()> {
         self.make_parent(to).and_then(|()| fs::rename(from, to)).map_err(failed("move", from))?;
         self.done.push(Step::Moved { from: from.into(), to: to.into() });
-        let moved =
-            |path: &Utf8Path| Some(to.iter().chain(path.strip_prefix(from).ok()?).collect::<Utf8PathBuf>());
+        let moved = |path: &Utf8Path| after_move(path, from, to);
         for (path, file) in &mut self.staged {
             *path = moved(path).unwrap_or_else(|| path.clone());
             if let Some(file) = file
@@ -92,6 +91,11 @@ impl Batch {
         }
         Ok(())
     }
+}
+
+/// Where `path` is once `from` has moved to `to`; `None` if that leaves it in place.
+pub(crate) fn after_move(path: &Utf8Path, from: &Utf8Path, to: &Utf8Path) -> Option<Utf8PathBuf> {
+    Some(to.iter().chain(path.strip_prefix(from).ok()?).collect())
 }
 
 impl Drop for Batch {

@@ -5,6 +5,7 @@ use std::fs;
 
 use bstr::ByteSlice;
 use jiff::Timestamp;
+use pace_core::base::text::slashed;
 use pace_core::project::tree::{TreeDifference, Version};
 use sha1::Digest;
 
@@ -50,8 +51,8 @@ impl Tree<'_> {
     /// The files as git's last commit has them; `None` without git.
     pub fn committed(&self) -> Option<Snapshot> {
         let checkout = Dir::root(&self.root, Some(&self.root)).repository.checkout()?.clone();
-        let below: Vec<_> = self.root.strip_prefix(&checkout.top).ok()?.iter().collect();
-        let files = checkout.files_in(&format!("HEAD:{}", below.join("/")));
+        let below = slashed(self.root.strip_prefix(&checkout.top).ok()?);
+        let files = checkout.files_in(&format!("HEAD:{below}"));
         let files = files.iter().map(|(path, version)| staged((path, *version)));
         Some(sorted(files.collect(), Timestamp::default()))
     }

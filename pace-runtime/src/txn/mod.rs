@@ -24,7 +24,7 @@ use pace_core::txn::Txn;
 use crate::store::ledger;
 use crate::store::local::{Local, Stored, json_line};
 use crate::store::trusted::{self, Guarded, OwnWrite};
-use crate::sys::batch::Batch;
+use crate::sys::batch::{Batch, after_move};
 use crate::sys::files::{TEMPORARY, failed};
 use crate::txn::open_project::OpenProject;
 
@@ -134,8 +134,8 @@ fn prepare(
             Effect::Move { from, to } => {
                 opened.files().confine(to.parent().unwrap_or(&to))?;
                 for write in own_writes.iter_mut() {
-                    if let Ok(below) = write.path.strip_prefix(&from) {
-                        write.path = to.iter().chain(below).collect();
+                    if let Some(moved) = after_move(&write.path, &from, &to) {
+                        write.path = moved;
                     }
                 }
                 batch.rename(&from, &to)?;
