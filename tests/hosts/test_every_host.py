@@ -104,4 +104,5 @@ def test_a_teammate_without_pace_goes_on_and_is_told_how_to_get_it(host, start, 
     script = agent.turn("Add a greeting", Write("greeting.txt", "hello\n"), Shell("echo bye > farewell.txt"))
     assert len(list(box.project.glob("*.txt"))) == 2
     assert is_told_to_install(agent, script)
-    assert "not found" not in agent.shown
+    # As dash and bash say it. A host may warn of other things that it has not found.
+    assert not re.search(r"pace: (command )?not found", agent.shown)
