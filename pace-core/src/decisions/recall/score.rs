@@ -12,7 +12,7 @@ use super::words::{has_loose_character, is_broad, is_common};
 use crate::decisions::Decision;
 
 /// What a match on an everyday word is worth.
-const COMMON: f32 = 0.25;
+const COMMON: f32 = 0.4;
 /// What a match on a word such as "backend" or "policy" is worth among `MANY` decisions or more. Among fewer it is
 /// less likely to be an accident, and is worth more.
 const BROAD: f32 = 0.7;

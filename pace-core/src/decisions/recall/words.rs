@@ -49,6 +49,8 @@ pub(super) fn has_loose_character(pair: &str) -> bool {
 pub(super) fn stem(word: &str) -> String {
     let word = match word {
         "a11y" => "accessibility",
+        // The stemmer would take a "d" for a doubled letter.
+        "added" | "adding" => "add",
         "authentication" | "authenticate" | "authenticated" | "authn" => "auth",
         "configuration" | "configure" | "configured" | "cfg" => "config",
         "db" | "dbs" => "database",
