@@ -328,7 +328,7 @@ impl ProjectIo for Memory {
         None
     }
 
-    fn parse_plan(&self, _: &PlanLocation, text: &str) -> Plan {
-        Plan::parse(text)
+    fn parse_plan(&self, _: &PlanLocation, text: &str) -> std::sync::Arc<Plan> {
+        Plan::parse(text).into()
     }
 }

@@ -21,7 +21,7 @@ use crate::txn::open_project::OpenProject;
 /// How long a command waits for another to finish.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(10);
 
-/// A project, as seen from one directory by one caller. It keeps nothing in memory: every call reads the
+/// A project, as seen from one directory by one caller. Every call reads the
 /// files afresh, so it can be cloned, shared between threads and kept for as long as is convenient.
 #[derive(Debug, Clone)]
 pub struct Project {

@@ -1,5 +1,7 @@
 //! What the core may ask about the outside. It only asks: changes leave as [`Effect`](super::changes::Effect)s.
 
+use std::sync::Arc;
+
 use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
 
@@ -110,11 +112,11 @@ pub trait ProjectIo: FileProbe + HostFacts + TreeIo {
     fn branch(&self) -> Option<String>;
 
     /// What `text` says, the main file of the plan at `location`. The answer may be remembered.
-    fn parse_plan(&self, location: &PlanLocation, text: &str) -> Plan;
+    fn parse_plan(&self, location: &PlanLocation, text: &str) -> Arc<Plan>;
 
     /// [`read`](Self::read), decoded.
     fn read_text(&self, path: &Utf8Path) -> Result<Option<Text>> {
-        let decode = |bytes: Vec<u8>| Text::decode_owned(bytes).map_err(|error| error.in_file(path));
+        let decode = |bytes: Vec<u8>| Text::decode(&bytes).map_err(|error| error.in_file(path));
         self.read(path)?.map(decode).transpose()
     }
 }

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::location::PlanLocation;
 use crate::base::text::{Text, digest, hash32, plain_words, quoted};
@@ -21,7 +22,7 @@ pub struct LoadedPlan {
     /// The plan file.
     pub text: Text,
     /// What the file says.
-    pub plan: Plan,
+    pub plan: Arc<Plan>,
     /// Its approvals and evidence.
     pub proofs: Proofs,
     /// What it proves only by the word of the tool that had it before, until that reaches its ledger.
@@ -52,10 +53,15 @@ impl LoadedPlan {
         Self::of_plan(location, text, plan, proofs)
     }
 
-    pub(crate) fn of_plan(location: PlanLocation, text: Text, plan: Plan, proofs: Proofs) -> Self {
+    pub(crate) fn of_plan(
+        location: PlanLocation,
+        text: Text,
+        plan: impl Into<Arc<Plan>>,
+        proofs: Proofs,
+    ) -> Self {
         Self {
             location,
-            plan,
+            plan: plan.into(),
             text,
             proofs,
             inherited: Vec::new(),
@@ -85,7 +91,7 @@ impl LoadedPlan {
 
     /// Takes `plan` as what the text says.
     pub(crate) fn set_plan(&mut self, plan: Plan) {
-        self.plan = plan;
+        self.plan = plan.into();
         (self.namesakes, self.respelled, self.scopes) = Default::default();
     }
 

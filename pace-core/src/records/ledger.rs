@@ -113,7 +113,10 @@ impl Record {
 /// The lines of a ledger that read as `T`. A line cut off by a crash or left by a merge is passed over.
 pub fn lines<'a, T: Deserialize<'a>>(ledger: &'a [u8]) -> impl DoubleEndedIterator<Item = T> {
     let ledger = ledger.strip_prefix("\u{feff}".as_bytes()).unwrap_or(ledger);
-    ledger.split(|byte| matches!(byte, b'\n' | b'\r')).filter_map(|line| serde_json::from_slice(line).ok())
+    ledger
+        .split(|byte| matches!(byte, b'\n' | b'\r'))
+        .filter(|line| !line.is_empty())
+        .filter_map(|line| serde_json::from_slice(line).ok())
 }
 
 /// The first line, counted from 1, that is neither blank nor an event.

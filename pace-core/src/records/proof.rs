@@ -214,6 +214,8 @@ fn is_first(revision: &u32) -> bool {
 pub struct Proofs {
     ledger: Vec<u8>,
     searches: Cell<u8>,
+    /// The subject of the first search, and what it found.
+    first_search: OnceCell<(String, Proven)>,
     proven: OnceCell<Proven>,
 }
 
@@ -233,7 +235,10 @@ impl Proofs {
     pub(crate) fn knows(&self, subject: &str) -> bool {
         match self.proven.get() {
             Some(proven) => !proven.answers(subject).is_empty(),
-            None => memchr::memmem::find(&self.ledger, subject.as_bytes()).is_some(),
+            None => {
+                self.first_search.get().is_some_and(|(_, found)| !found.answers(subject).is_empty())
+                    || memchr::memmem::find(&self.ledger, subject.as_bytes()).is_some()
+            }
         }
     }
 
@@ -252,8 +257,12 @@ impl Proofs {
         if self.proven.get().is_some() || self.searches.get() == MOST_SEARCHES {
             return question(self);
         }
-        self.searches.update(|searches| searches + 1);
-        question(&ledger::lines_with(&self.ledger, subject).collect())
+        let search = || {
+            self.searches.update(|searches| searches + 1);
+            ledger::lines_with(&self.ledger, subject).collect()
+        };
+        let (first, found) = self.first_search.get_or_init(|| (subject.into(), search()));
+        if first == subject { question(found) } else { question(&search()) }
     }
 }
 

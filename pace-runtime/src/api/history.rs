@@ -24,8 +24,9 @@ use crate::git::history::Blame;
 use crate::store::history::{in_fixes, in_plans};
 use crate::store::local::{self, Local};
 use crate::sys::files;
+use crate::sys::threads::side_by_side;
 use crate::txn::open_project::OpenProject;
-use crate::{Project, txn};
+use crate::{Project, git, tree, txn};
 
 impl Project {
     /// The latest `count` of what has happened in all plans and fixes and in the local log, oldest first, and the totals
@@ -81,22 +82,37 @@ impl Project {
         // A bare word that happens to name a directory is a search.
         let found = found.filter(|path| path.starts_with(root) && (file.contains('/') || !path.is_dir()));
         let asked = found.as_ref().map_or(words.into(), |path| from_root(project, path));
-        let blame = found.as_ref().zip(line).map(|(path, line)| blame(&opened, path, line)).transpose()?;
         txn::read(&opened, &self.caller, |txn| {
             if !decide::is_path(txn, &asked) && found.is_none() {
                 return decide::why(txn, &asked, limit);
             }
-            let old_name = blame.as_ref().map(|blame| from_root(project, &blame.path));
-            let subject = Subject::named([asked.clone()].into_iter().chain(old_name));
-            let mut traces =
-                in_plans(project, all_plans(&opened), |plan, lines| subject.in_plan(plan, lines))?;
-            traces.extend(in_fixes(root, |id, text| subject.in_fix(id, text)));
-            let facts =
-                blame.zip(line).map(|(blame, line)| line_facts(&opened, blame, line, &traces)).transpose()?;
-            let answer = decide::why(txn, &asked, limit)?;
-            Ok(Answer { past: Some(subject.past(txn, traces, facts, limit)?), ..answer })
+            let (answer, traced) = side_by_side(
+                || decide::why(txn, &asked, limit),
+                || trace(&opened, &asked, found.as_deref().zip(line)),
+            );
+            let (subject, traces, facts) = traced?;
+            Ok(Answer { past: Some(subject.past(txn, traces, facts, limit)?), ..answer? })
         })
     }
+}
+
+/// What all plans and fixes have recorded of the file `name`, and what git knows of its `line` if one is given.
+fn trace(
+    opened: &OpenProject,
+    name: &str,
+    line: Option<(&Utf8Path, usize)>,
+) -> Result<(Subject, Vec<Trace>, Option<LineFacts>)> {
+    let project = &opened.project;
+    let (plans, blame) =
+        side_by_side(|| all_plans(opened), || line.map(|(path, line)| blame(opened, path, line)).transpose());
+    let blame = blame?;
+    let old_name = blame.as_ref().map(|blame| from_root(project, &blame.path));
+    let subject = Subject::named([name.into()].into_iter().chain(old_name));
+    let mut traces = in_plans(project, plans, |plan, lines| subject.in_plan(plan, lines))?;
+    traces.extend(in_fixes(&project.root, |id, text| subject.in_fix(id, text)));
+    let facts =
+        blame.zip(line).map(|(blame, (_, line))| line_facts(opened, blame, line, &traces)).transpose()?;
+    Ok((subject, traces, facts))
 }
 
 fn all_plans(opened: &OpenProject) -> Vec<PlanLocation> {
@@ -119,7 +135,10 @@ fn blame(opened: &OpenProject, path: &Utf8Path, line: usize) -> Result<Blame> {
         ));
     }
     let outside = || Error::usage("only git knows who changed a line", "Leave the line out.");
-    opened.checkout().ok_or_else(outside)?.blame(path, line)
+    opened
+        .checkout()
+        .ok_or_else(outside)?
+        .blame(path, line, |version| tree::has_id(&git::read_bytes(path), version))
 }
 
 /// What git knows of `line`, and of the records that `traces` are in.

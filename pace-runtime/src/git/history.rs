@@ -7,6 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
 use pace_core::base::text::{excerpt, shell_word};
 use pace_core::project::paths::{PACE, PLANS};
+use pace_core::project::tree::{FileMode, Version};
 use pace_core::records::ledger::lines_beyond;
 use pace_core::{Error, Result};
 
@@ -158,8 +159,13 @@ impl Checkout {
         renames
     }
 
-    /// The commit that last changed `line` of `file`.
-    pub(crate) fn blame(&self, file: &Utf8Path, line: usize) -> Result<Blame> {
+    /// The commit that last changed `line` of `file`. `is_on_disk` says whether the file has a version's content.
+    pub(crate) fn blame(
+        &self,
+        file: &Utf8Path,
+        line: usize,
+        is_on_disk: impl FnOnce(Version) -> bool,
+    ) -> Result<Blame> {
         let uncommitted = Blame {
             commit: None,
             author: String::new(),
@@ -167,22 +173,19 @@ impl Checkout {
             subject: String::new(),
             path: file.into(),
         };
-        let in_head = |path: &String| {
-            self.line(&["rev-parse", "--verify", "--quiet", &format!("HEAD:{path}")]).is_some()
+        let in_head = |path: String| {
+            Some((self.line(&["rev-parse", "--verify", "--quiet", &format!("HEAD:{path}")])?, path))
         };
-        let Some(path) = self.pathspec(file).filter(in_head) else { return Ok(uncommitted) };
+        let Some((blob, path)) = self.pathspec(file).and_then(in_head) else { return Ok(uncommitted) };
         let range = format!("-L{line},{line}");
-        let mut git = self.reading(&[
-            "-c",
-            "core.quotePath=false",
-            "blame",
-            "--porcelain",
-            "--no-textconv",
-            &range,
-            "--",
-            &path,
-        ]);
-        self.disable_filters(&mut git)?;
+        let mut git =
+            self.reading(&["-c", "core.quotePath=false", "blame", "--porcelain", "--no-textconv", &range]);
+        // To blame the working tree, git first rebuilds a tree from its whole index.
+        match Version::parse(FileMode::Plain, &blob).is_some_and(is_on_disk) {
+            true => drop(git.arg("HEAD")),
+            false => self.disable_filters(&mut git)?,
+        }
+        git.args(["--", &path]);
         let output = self.stdout(git)?;
         let output = output.to_str_lossy();
         let field = |name: &str| output.lines().find_map(|line| line.strip_prefix(name)).unwrap_or_default();

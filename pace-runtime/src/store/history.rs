@@ -58,11 +58,11 @@ pub(crate) fn plain_files(dir: &Utf8Path, wanted: impl Fn(&str) -> bool) -> Vec<
 }
 
 fn add_lines(project: &ProjectRoot, path: &Utf8Path, lines: &mut Vec<u8>) -> io::Result<()> {
-    let mut file = File::open(path)?;
-    let size = file.metadata()?.len();
+    let size = path.metadata()?.len();
     if size <= LONG_LEDGER {
-        return file.read_to_end(lines).map(drop);
+        return files::read_up_to(path.as_ref(), size, u64::MAX).map(|bytes| lines.extend(bytes));
     }
+    let mut file = File::open(path)?;
     // The cache's first line says how far the ledger has been read, and what it held there.
     let cache = local::dir(project).join(format!("milestones-{}", digest([path.as_str()])));
     let saved = local::read_own(&cache).unwrap_or_default();

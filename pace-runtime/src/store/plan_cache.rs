@@ -1,7 +1,8 @@
 //! Parsed plans, kept for hooks, `list` and `ledger append`, which would otherwise spend much of their time parsing
 //! the same text again. `status` and `check-complete` always read the text itself.
 
-use crate::sys::sealed;
+use std::sync::{Arc, Mutex, PoisonError};
+
 use pace_core::base::text::hash32;
 use pace_core::event::EventKind;
 use pace_core::plan::Plan;
@@ -9,12 +10,17 @@ use pace_core::project::location::PlanLocation;
 
 use super::project_files::ProjectFiles;
 use crate::store::local;
+use crate::sys::sealed;
 
 /// Plans share this many files, so that none ever needs clearing away.
 const SLOTS: u32 = 16;
 
 /// What one release has parsed is of no use to another.
 const RELEASE: &str = env!("CARGO_PKG_VERSION");
+
+/// The plan that this process last took from the cache, by its key. A program that embeds pace asks for the same one
+/// at every event.
+static LATEST: Mutex<Option<(String, Arc<Plan>)>> = Mutex::new(None);
 
 /// What a decision does with the cache.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -57,13 +63,25 @@ impl PlanCache {
     }
 
     /// The plan at `location`, whose text is `text`.
-    pub fn parse(self, files: ProjectFiles, location: &PlanLocation, text: &str) -> Plan {
+    pub fn parse(self, files: ProjectFiles, location: &PlanLocation, text: &str) -> Arc<Plan> {
         if self == Self::Bypass {
-            return location.layout.parse(text);
+            return location.layout.parse(text).into();
         }
+        let key = format!("{} {:x}", location.dir, xxhash_rust::xxh3::xxh3_128(text.as_bytes()));
+        let latest = || LATEST.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, plan)) = latest().as_ref().filter(|(known, _)| *known == key && self == Self::Use) {
+            return Arc::clone(plan);
+        }
+        let plan = Arc::new(self.parse_saved(files, location, text, &key));
+        *latest() = Some((key, Arc::clone(&plan)));
+        plan
+    }
+
+    /// The same by way of the file in local state, whose content holds for `key` alone.
+    fn parse_saved(self, files: ProjectFiles, location: &PlanLocation, text: &str, key: &str) -> Plan {
         let file = local::dir(files.project).join(format!("plan-{}", hash32(location.dir.as_str()) % SLOTS));
         let saved = local::read_own(&file).unwrap_or_default();
-        if let Some(body) = sealed::open(&[RELEASE, text], &saved).filter(|_| self != Self::Renew)
+        if let Some(body) = sealed::open(&[RELEASE, key], &saved).filter(|_| self != Self::Renew)
             && let Ok(plan) = borsh::from_slice(body)
         {
             return plan;
@@ -72,7 +90,7 @@ impl PlanCache {
         if files.writable
             && let Ok(body) = borsh::to_vec(&plan)
         {
-            let bytes = sealed::seal(&[RELEASE, text], body);
+            let bytes = sealed::seal(&[RELEASE, key], body);
             if bytes != saved {
                 // A write that fails or is cut short breaks the seal, and costs only time.
                 let _ = local::overwrite(&file, &bytes);

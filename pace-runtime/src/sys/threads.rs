@@ -1,4 +1,4 @@
-//! Sharing many small jobs among threads.
+//! Sharing work among threads.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -23,4 +23,16 @@ pub(crate) fn in_parallel<T: Send, R: Send>(jobs: Vec<T>, work: impl Fn(T) -> R 
         worker();
     });
     results.into_iter().flatten().collect()
+}
+
+/// Does `here` on this thread while another does `there`.
+pub(crate) fn side_by_side<H, T: Send>(here: impl FnOnce() -> H, there: impl Fn() -> T + Sync) -> (H, T) {
+    std::thread::scope(|scope| {
+        let other = std::thread::Builder::new().spawn_scoped(scope, &there);
+        let first = here();
+        match other {
+            Ok(other) => (first, other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))),
+            Err(_) => (first, there()),
+        }
+    })
 }

@@ -1,6 +1,6 @@
 //! One project's files and tree, answering the core's questions.
 
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
@@ -196,7 +196,7 @@ impl ProjectIo for OpenProject {
         Ok(Guarded::new(&self.project, path).content(bytes, false))
     }
 
-    fn parse_plan(&self, location: &PlanLocation, text: &str) -> Plan {
+    fn parse_plan(&self, location: &PlanLocation, text: &str) -> Arc<Plan> {
         self.plan_cache.parse(self.files(), location, text)
     }
 

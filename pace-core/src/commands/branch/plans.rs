@@ -1,6 +1,7 @@
 //! What a branch has done to the plans.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::Arc;
 
 use camino::Utf8PathBuf;
 
@@ -274,7 +275,7 @@ impl Branch<'_> {
         // What another tool put away, pace can no longer put to a person.
         archived_phases
             .retain(|phase| phase.status == Status::Complete && txn.policy().allows(loaded, phase));
-        loaded.plan.phases.extend(archived_phases);
+        Arc::make_mut(&mut loaded.plan).phases.extend(archived_phases);
 
         // A phase that was reopened and completed again may read as it did; then only the ledger tells.
         let completions =

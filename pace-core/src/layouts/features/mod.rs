@@ -8,6 +8,8 @@ mod marks;
 
 use std::collections::BTreeMap;
 
+use std::sync::Arc;
+
 use camino::{Utf8Path, Utf8PathBuf};
 
 pub(super) use find::{FEATURES, is_archived, is_taken_up, is_unfinished, pointed_at};
@@ -118,7 +120,7 @@ impl PlanLayout for Features {
         let text = io.read_text(&location.file(Role::Plan))?.unwrap_or_default();
         let marks = marks::read(&io.read_text(&location.dir.join(MARKS))?.unwrap_or_default().content);
         let ledger = io.read(&location.ledger(PROOF_AGENT))?.unwrap_or_default();
-        let mut plan = io.parse_plan(&location, &text.content);
+        let mut plan = Arc::unwrap_or_clone(io.parse_plan(&location, &text.content));
         // The records belong to the first change of this name that was archived after they began.
         let after = marks.iter().find_map(|mark| mark.after.as_ref());
         let namesakes = if ledger.is_empty() { Vec::new() } else { find::archived_namesakes(io, &location) };
@@ -138,7 +140,7 @@ impl PlanLayout for Features {
             && loaded.plan.is_finished()
             && marks::complete_all(&loaded.plan, &marks)
             && loaded.plan.phases.iter().all(is_checked);
-        loaded.plan.closed |= has_ended;
+        Arc::make_mut(&mut loaded.plan).closed |= has_ended;
         Ok(loaded)
     }
 

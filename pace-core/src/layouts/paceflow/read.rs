@@ -1,6 +1,7 @@
 //! From the two files to a plan.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::index::Index;
 use super::syntax::{self, age};
@@ -83,8 +84,9 @@ pub(super) fn reread(loaded: &mut LoadedPlan, index: &str) -> Result<()> {
             && loaded.proofs.grants(ApprovalKind::Removal, &hashes.subject)
             && loaded.proofs.unchecked(&hashes.scope).is_none()
     };
-    loaded.plan.phases = loaded.plan.phases.iter().filter(|phase| !is_history(phase)).cloned().collect();
-    loaded.plan.closed =
+    let phases = loaded.plan.phases.iter().filter(|phase| !is_history(phase)).cloned().collect();
+    Arc::make_mut(&mut loaded.plan).phases = phases;
+    Arc::make_mut(&mut loaded.plan).closed =
         loaded.plan.phases.is_empty() && loaded.plan.damage.is_empty() && loaded.vanished().is_empty();
     Ok(())
 }
