@@ -116,10 +116,10 @@ impl Query {
 
     /// The score from which one of `total` decisions is worth the agent's attention unasked.
     pub fn threshold(&self, total: usize) -> f32 {
-        let by_chance = 0.075 * logf(self.breadth.max(1.0)) + 0.1 * logf((total as f32 / 100.0).max(1.0));
+        let by_chance = 0.12 * logf(self.breadth.max(1.0)) + 0.1 * logf((total as f32 / 100.0).max(1.0));
         // A prompt that is one broad word has no other subject.
         let has_subject = self.terms.values().any(|&worth| worth >= BROAD);
-        (0.77 + by_chance) * if has_subject { self.breadth.clamp(BROAD, 1.0) } else { 1.0 }
+        (0.735 + by_chance) * if has_subject { self.breadth.clamp(BROAD, 1.0) } else { 1.0 }
     }
 }
 
