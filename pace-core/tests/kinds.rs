@@ -32,8 +32,10 @@ fn names_follow_each_language() {
         src/__tests__/a.js src/__snapshots__/a.js.snap cypress/e2e/a.cy.ts price_test.go testdata/in.txt \
         internal/testutil/db.go src/test/java/PriceTest.java app/src/androidTest/A.kt PriceIT.java \
         Shop.Tests/Price.cs Shop/PriceTests.cs spec/price_spec.rb spec/support/same.rb tests/PriceTest.php \
-        src/price_unittest.cc test_price.c run.bats data/expected.json out.golden logo.approved.png";
+        src/price_unittest.cc test_price.c run.bats data/expected.json out.golden logo.approved.png \
+        test-utils/src/main/java/Fake.java";
     let source = "src/lib.rs src/latest.py src/contest.js src/spec/parser.js spec/openapi.yaml PodSpec.java \
+        mail/order_approved.html k8s/volume-snapshot.yaml src/main/java/app/SpeedTest.java \
         src/snapshots/store.rs packages/test-runner/index.js src/TestPage.tsx package.json Cargo.toml Makefile \
         requirements.txt docs/conf.py docs/requirements.txt CMakeLists.txt src/app.txt src/history.rs bin/todo";
     let harness = "conftest.py pytest.ini tox.ini src/sitecustomize.py jest.config.js vitest.setup.ts .mocharc.yml \

@@ -19,7 +19,9 @@ const DATA_DIRS: &str = "snapshots golden goldens expected baselines cassettes";
 const AFTER_TEST: &str = "util utils helper helpers support common setup data fixture fixtures cases suite files \
     resources lib kit assets vectors";
 /// Words that mark a data file as the result that a test wants.
-const EXPECTATIONS: &str = "golden expected snap snapshot approved verified ambr";
+const EXPECTATIONS: &str = "golden expected";
+/// Words that do so only after a full stop, as in `cart.approved.txt`. Elsewhere in a name they are everyday words.
+const EXPECTATION_MARKS: &str = "snap snapshot approved verified ambr";
 const TEST_ENDINGS: &str = "bats feature t phpt robot stdout stderr trycmd";
 /// The settings of test runners, whole names.
 const RUNNER_FILES: &str = "conftest.py pytest.ini .pytest.ini pytest.toml .pytest.toml tox.ini tox.toml \
@@ -96,11 +98,17 @@ pub(crate) fn is_test(path: &Utf8Path) -> bool {
             || among("spec specs", dir) && suits_spec()
             || dir.ends_with("-snapshots")
     };
+    // Maven and Gradle keep the product below `src/main`, whatever its packages and classes are called.
+    if let Some(main) = path.ancestors().find(|dir| is_main_source_set(dir)) {
+        return dirs(main).any(is_test_dir);
+    }
     if dirs(path).any(is_test_dir) || among(TEST_ENDINGS, ending) {
         return true;
     }
     if !is_code {
-        return !among(PROSE_ENDINGS, ending) && words(name).any(|word| among(EXPECTATIONS, word));
+        let has_mark = name.split('.').skip(1).any(|part| among(EXPECTATION_MARKS, part));
+        return !among(PROSE_ENDINGS, ending)
+            && (has_mark || words(name).any(|word| among(EXPECTATIONS, word)));
     }
     let stem = path.file_stem().unwrap_or_default();
     let has_mark = stem.split('.').skip(1).any(|part| among("test spec cy e2e e2e-spec test-d", part));
@@ -114,6 +122,11 @@ pub(crate) fn is_test(path: &Utf8Path) -> bool {
         || names_tests(stem)
         || among("testing testutil testutils testhelper testhelpers testlib", stem.trim_start_matches('_'))
         || stem.ends_with("IT") && among("java kt", ending)
+}
+
+fn is_main_source_set(dir: &Utf8Path) -> bool {
+    among("java kotlin scala groovy resources", dir.file_name().unwrap_or_default())
+        && dir.parent().is_some_and(|parent| parent.ends_with("src/main"))
 }
 
 /// Whether a name is as `tests`, `price_test`, `Shop.UnitTests`, `androidTest` or `test-utils` is.
