@@ -18,7 +18,7 @@ use pace_core::project::io::{Dispute, FileProbe, HostFacts, Node, ProjectIo, Rep
 use pace_core::project::loaded_plan::LoadedPlan;
 use pace_core::project::location::PlanLocation;
 use pace_core::project::root::{Activation, ProjectRoot};
-use pace_core::project::tree::{Before, FileMode, Merge, TreeDifference, TreeIo, Version};
+use pace_core::project::tree::{Before, FileMode, GitMark, Merge, TreeDifference, TreeIo, Version};
 use pace_core::records::ledger::{Record, Summary};
 use pace_core::shell::{self, Discard};
 use pace_core::state::session::Session;
@@ -120,6 +120,7 @@ impl Memory {
                 .collect(),
             commands: Vec::new(),
             remote: false,
+            is_twin: false,
             from_worktree: None,
             redelivered: false,
         };
@@ -272,6 +273,22 @@ impl TreeIo for Memory {
 
     fn put_away_since(&self, _: Timestamp) -> BTreeMap<Utf8PathBuf, Option<Version>> {
         BTreeMap::new()
+    }
+
+    fn git_log_end(&self) -> u64 {
+        0
+    }
+
+    fn newest_stash(&self) -> Option<String> {
+        None
+    }
+
+    fn brought_since(&self, _: &GitMark) -> BTreeMap<Utf8PathBuf, Option<Version>> {
+        BTreeMap::new()
+    }
+
+    fn committed_since(&self, _: &GitMark) -> std::collections::BTreeSet<Utf8PathBuf> {
+        Default::default()
     }
 
     fn git_stamp(&self) -> u64 {

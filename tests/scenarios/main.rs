@@ -7,6 +7,7 @@ mod rig;
 mod terminal;
 
 mod approval;
+mod authors;
 mod bad_input;
 mod branches;
 mod caches;

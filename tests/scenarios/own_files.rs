@@ -32,6 +32,52 @@ fn a_plan_may_not_be_stashed_and_dropped_in_one_command() {
 }
 
 #[test]
+fn two_steps_of_git_may_not_throw_away_what_neither_would_alone() {
+    for (before, command) in [
+        ("git add -A", "git reset -q && git clean -fd"),
+        ("git add -A", "git restore --staged . && git clean -fd"),
+        ("git add -A && git commit -qm x", "git reset -q HEAD~1 && git clean -fd"),
+        ("git add -A", "git stash && git stash drop"),
+        ("git add -A && git commit -qm x && pace add Three", "git diff | git apply -R"),
+    ] {
+        let rig = Rig::planned();
+        rig.sh(before).ok();
+        rig.agent("a").shell(command).refused_by("protected");
+    }
+    let rig = Rig::planned();
+    rig.sh("git add -A; echo x > src/app.txt").ok();
+    rig.agent("a").run("git stash -q && git stash apply -q && git stash drop -q");
+}
+
+#[test]
+fn a_rebase_may_be_given_up_unless_the_plan_was_changed_during_it() {
+    let rig = Rig::planned();
+    rig.commit();
+    rig.sh("git checkout -qb theirs; echo 1 > src/app.txt; git commit -qam 1
+        git checkout -q main; echo 2 > src/app.txt; git commit -qam 2")
+        .ok();
+    let agent = rig.agent("a");
+    agent.run("git rebase theirs || true");
+    agent.run("git rebase --abort");
+    agent.run("git rebase theirs || pace add Three");
+    agent.shell("git rebase --abort").refused_by("protected");
+}
+
+#[test]
+fn the_form_that_spares_the_plan_still_goes_where_the_command_would() {
+    for command in ["git reset --hard earlier", "git checkout -f earlier"] {
+        let rig = Rig::planned();
+        rig.commit();
+        rig.sh("git branch earlier; echo x > src/later.c; git add -A; git commit -qm later").ok();
+        let agent = failing(&rig);
+        let (plan, reason) = (rig.read(rig.plan()), agent.shell(command).refused_by("protected"));
+        agent.run(reason.split('`').nth(1).unwrap());
+        assert_eq!(rig.read(rig.plan()), plan, "{reason}");
+        rig.sh("test $(git rev-parse HEAD) = $(git rev-parse earlier) && git diff --quiet HEAD src && ! test -e src/later.c").ok();
+    }
+}
+
+#[test]
 fn git_may_throw_away_what_is_not_paces() {
     let rig = Rig::planned();
     rig.commit();

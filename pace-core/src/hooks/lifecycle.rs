@@ -77,11 +77,12 @@ pub(super) fn prompted(txn: &mut Txn, event: &ProjectEvent, text: &str, automati
 fn begin_turn(txn: &mut Txn, event: &ProjectEvent, text: &str) -> Result<()> {
     touch::end_turn(txn, Default::default());
     // A turn that wrote and was never judged, as when it waited for a task, is judged with this one.
-    let Turn { began, wrote, has_unseen_writes, .. } = std::mem::take(&mut txn.session.turn);
+    let Turn { began, wrote, has_unseen_writes, twins, .. } = std::mem::take(&mut txn.session.turn);
     txn.session.turn = Turn {
         began: began.filter(|_| wrote).or(Some(txn.now)),
         wrote,
         has_unseen_writes,
+        twins,
         ..Turn::default()
     };
     txn.session.old_tasks = std::mem::take(&mut txn.session.tasks);
@@ -115,6 +116,7 @@ fn asks_for_fix(prompt: &str) -> bool {
 }
 
 pub(super) fn ended(txn: &mut Txn, session: &str, cleared: bool) -> Result<()> {
+    touch::forget_unfinished_calls(txn);
     if cleared {
         consent::keep_proposal(txn)?;
         txn.shared.plan_after_clear = txn.session.plan.clone();

@@ -82,6 +82,7 @@ pub fn decide(txn: &mut Txn, mut event: ProjectEvent) -> Result<Outcome> {
                 other_tools::after_call(txn, &event)?;
                 tools::after(txn, &event, tool, *result)?;
             }
+            EventKind::Stop { .. } if event.is_twin => {}
             EventKind::Stop { tasks, .. } => {
                 let reminder = consent::reminder(txn, &event);
                 txn.session.tasks.clone_from(tasks);

@@ -6,7 +6,7 @@ use crate::event::{Change, Delivery, Event, EventKind, HostTraits, StopCause, To
 use crate::layouts;
 use crate::project::location::Role;
 use crate::project::paths::PathKind;
-use crate::shell::{Analysis, Call, PaceCall};
+use crate::shell::{Analysis, PaceCall};
 use crate::state::shared::Question;
 use crate::txn::Txn;
 
@@ -27,6 +27,8 @@ pub struct ProjectEvent<'a> {
     pub commands: Vec<PaceCall>,
     /// The project is not the one around the event's directory, so commands for it need `-C`.
     pub remote: bool,
+    /// The project is another checkout of the event's own, and the session's turn ends only in that one.
+    pub is_twin: bool,
     /// The linked worktree that the agent works in, where the project is its main checkout.
     pub from_worktree: Option<&'a Utf8Path>,
     /// This very event has been seen and counted before. The engine works that out.
@@ -106,11 +108,10 @@ impl<'a> ProjectEvent<'a> {
 
     /// Whether its command makes a commit.
     pub(super) fn commits(&self) -> bool {
-        let commits = |call: &Call| call.program == "git" && call.args.iter().any(|word| word == "commit");
-        self.shell.is_some_and(|shell| shell.calls.iter().any(commits))
+        self.shell.is_some_and(|shell| shell.calls.iter().any(|call| call.is_git_with("commit")))
     }
 
-    fn is_coming(&self) -> bool {
+    pub(super) fn is_coming(&self) -> bool {
         matches!(self.sent.kind, EventKind::BeforeTool { .. })
     }
 

@@ -91,8 +91,10 @@ pub(super) fn after(txn: &mut Txn, event: &ProjectEvent, tool: &Tool, result: To
     let has_committed = event.shell.is_some()
         && result != ToolResult::Started
         && std::mem::take(&mut txn.session.turn.is_committing);
-    if event.shell.is_some() && result != ToolResult::Started {
-        touch::end(txn, event)?;
+    match (event.shell, result) {
+        (Some(_), ToolResult::Started) => touch::leave_running(txn, event),
+        (Some(_), _) => touch::end(txn, event)?,
+        (None, _) => {}
     }
     if !event.commands.is_empty() && result != ToolResult::Started {
         let (call, session) = (call_mark(event), txn.session_id());
@@ -104,6 +106,7 @@ pub(super) fn after(txn: &mut Txn, event: &ProjectEvent, tool: &Tool, result: To
     if matches!(result, ToolResult::Failed | ToolResult::Cancelled) {
         return consent::by_dialog(txn, event, result);
     }
+    touch::confirm(txn, event);
     // Usually counted before it ran, but a host may have sent no event then.
     if !event.edits().is_empty()
         && event.commands.is_empty()

@@ -14,7 +14,8 @@ use crate::event::{EventKind, Tool};
 use crate::kinds::{Exempt, TreeFacts};
 use crate::project::io::Node;
 use crate::project::root::Activation;
-use crate::project::tree::Before;
+use crate::project::tree::{Before, GitMark};
+use crate::shell::{Call, Discard, Loss};
 use crate::state::book::{Ending, FileHistory};
 use crate::state::touches::{Owner, Span, Touches};
 use crate::txn::active::Active;
@@ -29,6 +30,8 @@ const MOST_WAITING: usize = 200;
 /// person goes on editing.
 const DETACHED_FOR: SignedDuration = SignedDuration::from_secs(3);
 
+/// How long a command that is never heard to end answers for what changes.
+const LONGEST_COMMAND: SignedDuration = SignedDuration::from_hours(2);
 /// How long an unchecked edit that git holds is watched for.
 const AWAITED_FOR: SignedDuration = SignedDuration::from_hours(24);
 
@@ -37,7 +40,10 @@ pub(super) fn prepare(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
     if event.is_stop(txn) {
         let turn = &txn.session.turn;
         // What a held stop objected to may have been undone since, by git or by the person.
-        let is_due = turn.has_unseen_writes || turn.is_partial || !txn.changed_this_turn().is_empty();
+        let is_due = turn.has_unseen_writes
+            || txn.has_touches()
+            || turn.is_partial
+            || !txn.changed_this_turn().is_empty();
         if is_due {
             txn.look()?;
             crate::commands::take_up::for_change(txn)?;
@@ -82,6 +88,7 @@ pub(super) fn begin(txn: &mut Txn, event: &ProjectEvent, has_run: bool) -> Resul
     let has_changes = || txn.book().pages.iter().any(|page| page.ending.is_none() && !page.files.is_empty());
     let exempt = match exempt {
         None | Some(Exempt::Git | Exempt::Formatter | Exempt::Packages) if is_vague => Some(Exempt::Nothing),
+        Some(Exempt::Git) if undoes_part_of_pass(txn, event) => Some(Exempt::Nothing),
         // With nothing of the agent's to tell them from, these changes may as well be a person's.
         Some(Exempt::Git) if !txn.has_touches() && !has_changes() => None,
         Some(Exempt::Packages) if matches!(owner, Owner::Nobody(_)) => None,
@@ -98,9 +105,12 @@ pub(super) fn begin(txn: &mut Txn, event: &ProjectEvent, has_run: bool) -> Resul
         txn.look()?;
     }
     let (io, now, call) = (txn.io, txn.now, call_mark(event));
-    let touches = own_touches(txn, owner);
-    for path in files {
+    let awaited_by = Some(hash32(&txn.subagent));
+    let is_file_tool = event.shell.is_none() && !has_run;
+    let (touches, mut first_named) = (own_touches(txn, owner), Vec::new());
+    for &path in &files {
         if !touches.files.contains_key(path) {
+            first_named.push(path.to_owned());
             // An earlier command may have changed the file already.
             let before =
                 if has_run || !touches.spans.is_empty() { Before::AsLastSeen } else { io.keep(path)? };
@@ -108,34 +118,100 @@ pub(super) fn begin(txn: &mut Txn, event: &ProjectEvent, has_run: bool) -> Resul
         }
         touches.named_at = now;
     }
-    touches.spans.extend(exempt.map(|exempt| Span { call, from: now, until: None, exempt }));
+    if let Some(exempt) = exempt {
+        let unstashes = event.shell.is_some_and(|shell| shell.calls.iter().any(Call::unstashes));
+        let git =
+            GitMark { log_end: io.git_log_end(), stash: unstashes.then(|| io.newest_stash()).flatten() };
+        touches.spans.push(Span {
+            call,
+            from: now,
+            until: None,
+            exempt,
+            git,
+            expires: now + LONGEST_COMMAND,
+            awaited_by,
+        });
+    }
+    if event.is_twin {
+        let root = txn.project.root.clone();
+        txn.session.turn.twins.insert(root);
+    }
+    let unwritten = &mut txn.session.turn.unwritten;
+    match is_file_tool {
+        true => unwritten.extend(first_named),
+        false => unwritten.retain(|path| !files.contains(&path.as_path())),
+    }
     (txn.session.turn.wrote, txn.session.turn.has_unseen_writes) = (true, true);
     Ok(())
 }
 
+/// Whether the call has git restore some files after a check has passed with them, which leaves a tree that none has seen.
+fn undoes_part_of_pass(txn: &Txn, event: &ProjectEvent) -> bool {
+    let names_file = |discard: &Discard| {
+        matches!(discard.loss, Loss::Changes { .. })
+            && discard.paths.iter().any(|path| path != "." && txn.io.node(&discard.dir.join(path)).is_some())
+    };
+    !txn.session.turn.passed.is_empty()
+        && event.shell.is_some_and(|shell| shell.discards.iter().any(names_file))
+}
+
+/// A call has made the edits that it named.
+pub(super) fn confirm(txn: &mut Txn, event: &ProjectEvent) {
+    event.edits().into_iter().for_each(|path| _ = txn.session.turn.unwritten.remove(path));
+    if event.shell.is_none() && !event.edits().is_empty() {
+        // An agent that goes on editing without a command's result has had that command declined.
+        let (agent, now) = (hash32(&txn.subagent), txn.now);
+        own_spans(txn)
+            .filter(|span| span.awaited_by == Some(agent))
+            .for_each(|span| span.expires = span.expires.min(now));
+    }
+}
+
+/// The command of a call goes on in the background.
+pub(super) fn leave_running(txn: &mut Txn, event: &ProjectEvent) {
+    let call = call_mark(event);
+    own_spans(txn).filter(|span| span.call == call).for_each(|span| span.awaited_by = None);
+}
+
+fn own_spans<'t>(txn: &'t mut Txn) -> impl Iterator<Item = &'t mut Span> {
+    let session = txn.session_id();
+    let own = txn.shared.touches.iter_mut().filter(move |one| Some(one.session.as_str()) == session);
+    own.flat_map(|one| &mut one.spans)
+}
+
 /// The command of a call has ended.
 pub(super) fn end(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
-    let (call, now, session) = (call_mark(event), txn.now, &event.sent.session);
-    let own = txn.shared.touches.iter_mut().filter(|one| one.session == *session);
+    let (call, now) = (call_mark(event), txn.now);
     let mut was_exempt = false;
-    for span in own.flat_map(|one| &mut one.spans).filter(|span| span.call == call && span.until.is_none()) {
+    for span in own_spans(txn).filter(|span| span.call == call && span.until.is_none()) {
         span.until =
             Some(if event.shell.is_some_and(|shell| shell.detaches) { now + DETACHED_FOR } else { now });
         was_exempt |= !matches!(span.exempt, Exempt::Nothing | Exempt::Packages);
     }
+    // A pace call in the command may have looked at the tree before these edits were made.
+    txn.session.turn.has_unseen_writes |= !event.commands.is_empty() && !event.edits().is_empty();
     // The agent's next edits must not be taken for part of what the formatter or git did.
-    if was_exempt { txn.look() } else { Ok(()) }
+    if was_exempt || event.shell.is_some_and(|shell| shell.moves_git && shell.opaque) {
+        txn.look()
+    } else {
+        Ok(())
+    }
+}
+
+/// A call that was never heard to end was declined or interrupted, and the edits since are the person's.
+pub(super) fn forget_unfinished_calls(txn: &mut Txn) {
+    let (session, unwritten) = (txn.session_id(), std::mem::take(&mut txn.session.turn.unwritten));
+    for one in txn.shared.touches.iter_mut().filter(|one| Some(one.session.as_str()) == session) {
+        one.spans.retain(|span| span.until.is_some());
+        one.files.retain(|path, _| !unwritten.contains(path));
+    }
 }
 
 /// The caller's turn is over, and with it the commands that it left running. `put_away` has the edits that git holds.
 pub(super) fn end_turn(txn: &mut Txn, put_away: BTreeMap<Utf8PathBuf, FileHistory>) {
     let (session, here, has_looked) = (txn.session_id(), txn.worktree(), txn.has_looked);
-    txn.shared.touches.retain_mut(|one| {
-        let is_own = Some(one.session.as_str()) == session;
-        // A command that was never heard to end was declined or interrupted, and the edits since are the person's.
-        one.spans.retain(|span| !is_own || span.until.is_some());
-        !(is_own && has_looked && one.worktree.as_deref() == here)
-    });
+    forget_unfinished_calls(txn);
+    txn.shared.touches.retain(|one| !(has_looked && one.is_of(session, here)));
     if has_looked || !put_away.is_empty() {
         let (nobody, own) = (txn.nobody(), session.map(hash32));
         let is_awaited = |(_, history): &(Utf8PathBuf, FileHistory)| {

@@ -7,7 +7,7 @@ use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 use super::conventions::{is_code, words};
 use super::makefile;
 use crate::base::text::among;
-use crate::shell::{self, Call};
+use crate::shell::{self, Analysis, Call};
 
 /// Checks are followed as if the project lay here.
 const ROOT: &str = "/project";
@@ -32,6 +32,8 @@ pub struct Reach {
     pub(crate) tasks: BTreeSet<String>,
     /// Every program that is run on the way.
     pub(crate) calls: Vec<Call>,
+    /// A recipe on the way writes files itself, or is a build, which is not followed.
+    pub(super) may_write: bool,
 }
 
 /// How a piece of shell text was come to.
@@ -58,6 +60,20 @@ impl Reach {
         let mut follower = Follower { read, seen: BTreeSet::new(), reach: Self::default() };
         checks.into_iter().for_each(|check| follower.shell(check, ROOT.into(), Via::Recipe));
         follower.reach
+    }
+
+    /// For each call of `command`, which runs in `dir` below the project's root, the recipes that it leads to.
+    pub(super) fn behind_each(
+        command: &str,
+        dir: &Utf8Path,
+        read: &dyn Fn(&Utf8Path) -> Option<String>,
+    ) -> Vec<(Call, Self)> {
+        let behind = |call: Call| {
+            let mut follower = Follower { read, seen: BTreeSet::new(), reach: Self::default() };
+            follower.recipes(&call);
+            (call, follower.reach)
+        };
+        shell::analyze(command, &Utf8Path::new(ROOT).join(dir), None).calls.into_iter().map(behind).collect()
     }
 
     /// Whether `path` is a script of the harness, or would be loaded in place of a runner.
@@ -105,14 +121,13 @@ impl Follower<'_> {
     }
 
     fn shell(&mut self, text: &str, dir: &Utf8Path, via: Via) {
-        let calls = shell::analyze(text, dir, None).calls;
+        let Analysis { calls, writes, unnamed_writes, .. } = shell::analyze(text, dir, None);
+        self.reach.may_write |=
+            !unnamed_writes.is_empty() || writes.iter().any(|it| it.path.starts_with(ROOT));
         for (index, call) in calls.iter().enumerate() {
             let program = call.program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
             match program {
-                "make" | "gmake" | "just" => self.make(call),
-                "npm" | "pnpm" | "yarn" | "bun" | "composer" | "deno" | "turbo" | "run-s" | "run-p"
-                | "npm-run-all" => self.tasks(call),
-                "node" if call.args.first().is_some_and(|first| first == "--run") => self.tasks(call),
+                _ if self.recipes(call) => {}
                 "diff" | "cmp" => self.comparison(call, text),
                 _ => {
                     let is_compared = calls.get(index + 1).is_some_and(|next| is_fed(call, next, text));
@@ -122,6 +137,18 @@ impl Follower<'_> {
             }
         }
         self.reach.calls.extend(calls);
+    }
+
+    /// Follows `call` if it is a task runner's, and says whether it is.
+    fn recipes(&mut self, call: &Call) -> bool {
+        match call.program.as_str() {
+            "make" | "gmake" | "just" => self.make(call),
+            "npm" | "pnpm" | "yarn" | "bun" | "composer" | "deno" | "turbo" | "run-s" | "run-p"
+            | "npm-run-all" => self.tasks(call),
+            "node" if call.args.first().is_some_and(|first| first == "--run") => self.tasks(call),
+            _ => return false,
+        }
+        true
     }
 
     fn script(&mut self, call: &Call, program: &str, text: &str, via: Via) {
@@ -215,6 +242,8 @@ impl Follower<'_> {
                 for recipe in own.iter().filter_map(|rule| rule.recipe) {
                     self.shell(&makefile::as_shell(recipe, &statements), &dir, Via::Recipe);
                 }
+            } else {
+                self.reach.may_write = true;
             }
         }
     }
@@ -233,8 +262,12 @@ impl Follower<'_> {
             // The script may be a workspace's, so its name counts even if this manifest lacks it.
             let matching = scripts.into_iter().flat_map(|scripts| scripts.keys());
             let matching = matching.filter(|name| fast_glob::glob_match(word, name.as_str()));
-            let names = matching.map(String::as_str).chain([word]).filter(|name| !name.starts_with("build"));
-            for name in names.flat_map(|name| [format!("pre{name}"), name.into(), format!("post{name}")]) {
+            let (builds, names): (Vec<_>, Vec<_>) =
+                matching.map(String::as_str).chain([word]).partition(|name| name.starts_with("build"));
+            self.reach.may_write |= !builds.is_empty();
+            for name in
+                names.into_iter().flat_map(|name| [format!("pre{name}"), name.into(), format!("post{name}")])
+            {
                 let script = scripts.and_then(|scripts| scripts.get(&name)?.as_str());
                 if let Some(script) = script.filter(|_| self.is_new(&file, &name)) {
                     self.shell(script, &dir, Via::Recipe);

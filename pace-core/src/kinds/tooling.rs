@@ -4,7 +4,7 @@ use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 
 use super::Reach;
-use crate::base::text::{among, shell_word};
+use crate::base::text::among;
 use crate::shell::{self, Analysis, Call};
 
 /// Programs that only rearrange code, whatever their arguments.
@@ -51,6 +51,7 @@ pub enum Exempt {
 enum Part {
     Formats,
     ManagesPackages,
+    Stages,
     LeavesFilesAlone,
     MayEdit,
 }
@@ -65,6 +66,8 @@ fn part(call: &Call) -> Part {
         Part::Formats
     } else if is(PACKAGE_MANAGERS) && does(MANAGING) {
         Part::ManagesPackages
+    } else if call.is_git_with("add commit") {
+        Part::Stages
     } else if is(BYSTANDERS)
         || is(EXAMINERS)
         || is(LINTERS)
@@ -93,7 +96,7 @@ fn script_parts(
     };
     let script = shell::analyze(&read(&dir.join(name.trim_start_matches("./")))?, &call.dir, None);
     let writes = !script.writes.is_empty() || !script.unnamed_writes.is_empty();
-    Some(script.calls.iter().map(part).chain(writes.then_some(Part::MayEdit)).collect())
+    Some(writes.then_some(Part::MayEdit).into_iter().chain(script.calls.iter().map(part)).collect())
 }
 
 impl Exempt {
@@ -105,26 +108,27 @@ impl Exempt {
         dir: &Utf8Path,
         read: &dyn Fn(&Utf8Path) -> Option<String>,
     ) -> Option<Self> {
-        let leads_on = |call: &Call| among(TASK_RUNNERS, &call.program);
-        let reach = match shell.opaque && shell.calls.iter().any(leads_on) {
-            true => Reach::of([format!("cd {}\n{command}", shell_word(&format!("./{dir}"))).as_str()], read),
-            false => Reach::default(),
+        let leads_on = shell.opaque && shell.calls.iter().any(|call| among(TASK_RUNNERS, &call.program));
+        let calls = match leads_on {
+            true => Reach::behind_each(command, dir, read),
+            false => shell.calls.iter().map(|call| (call.clone(), Reach::default())).collect(),
         };
-        let parts_of =
-            |call: &Call| script_parts(call, command, dir, read).unwrap_or_else(|| vec![part(call)]);
-        let unseen = shell.calls.iter().filter(|call| !among(PLAIN_WRITERS, &call.program));
-        let parts: Vec<_> = unseen.chain(reach.calls.iter()).flat_map(parts_of).collect();
+        let mut parts = Vec::new();
+        for (call, reach) in calls.iter().filter(|(call, _)| !among(PLAIN_WRITERS, &call.program)) {
+            parts.extend(reach.may_write.then_some(Part::MayEdit));
+            for call in reach.calls.iter().chain([call]) {
+                parts.extend(script_parts(call, command, dir, read).unwrap_or_else(|| vec![part(call)]));
+            }
+        }
         let has = |wanted| parts.contains(&wanted);
         let edits = has(Part::MayEdit) || !shell.unnamed_writes.is_empty();
         // Once the agent's own changes are staged, the index no longer tells them from git's.
-        let stages =
-            |call: &Call| call.program == "git" && call.args.iter().any(|word| among("add commit", word));
-        let unstashes = |call: &Call| call.program == "git" && call.args.iter().any(|word| word == "stash");
-        let stages_edits = shell.calls.iter().skip_while(|call| part(call) != Part::MayEdit).any(stages);
+        let stages_edits =
+            parts.iter().skip_while(|part| **part != Part::MayEdit).any(|part| *part == Part::Stages);
         Some(match (shell.moves_git, has(Part::Formats)) {
             (true, false) if !shell.opaque && shell.unnamed_writes.is_empty() => Self::Git,
             // What comes out of a stash is not staged, so the index cannot tell it from a test's writes.
-            (true, false) if !edits && shell.calls.iter().any(unstashes) => Self::Git,
+            (true, false) if !edits && shell.calls.iter().any(|call| call.is_git_with("stash")) => Self::Git,
             (_, true) if !edits => Self::Formatter,
             (true, _) if !stages_edits => Self::Staged,
             (_, true) => Self::Reformatted,

@@ -107,6 +107,16 @@ pub struct Merge {
     pub files: BTreeSet<Utf8PathBuf>,
 }
 
+/// How far git's logs went at some moment.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct GitMark {
+    /// The length of the log of HEAD.
+    pub log_end: u64,
+    /// The newest stash, where that was about to be applied.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stash: Option<String>,
+}
+
 /// The files of one checkout, over time.
 pub trait TreeIo {
     /// A hash of the content of the project's tree.
@@ -141,6 +151,18 @@ pub trait TreeIo {
 
     /// The files as the commits and the stash made since `time` have them, where those are no part of this branch.
     fn put_away_since(&self, time: Timestamp) -> BTreeMap<Utf8PathBuf, Option<Version>>;
+
+    /// Where the log of git's HEAD ends now.
+    fn git_log_end(&self) -> u64;
+
+    /// The commit of git's newest stash.
+    fn newest_stash(&self) -> Option<String>;
+
+    /// The files as git has brought them since `mark`, from commits that were not made here meanwhile or from its stash.
+    fn brought_since(&self, mark: &GitMark) -> BTreeMap<Utf8PathBuf, Option<Version>>;
+
+    /// The files in the commits that were made in this checkout since `mark`.
+    fn committed_since(&self, mark: &GitMark) -> BTreeSet<Utf8PathBuf>;
 
     /// A number that changes whenever git moves the checkout.
     fn git_stamp(&self) -> u64;

@@ -16,20 +16,46 @@ pub struct Discard {
 /// The sorts of thing that git throws away.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Loss {
-    /// Untracked files, as `git clean` with these options chooses them.
-    Untracked(Vec<String>),
+    /// Untracked files, as `git clean` chooses them.
+    Untracked {
+        /// The options that choose them.
+        options: Vec<String>,
+        /// The commit to which the command line first resets the index, so that the files added since are untracked.
+        reset_to: Option<String>,
+    },
     /// Changes to tracked files, and with them new files if the command line has staged those.
     Changes {
         /// `git add` comes earlier in the command line.
         after_adding: bool,
+        /// Where HEAD goes as well.
+        on_way_to: Option<Destination>,
     },
+    /// The changes that are not staged, as a rebase is given up or skips a commit.
+    Unstaged,
     /// What is in this stash, or in every stash.
     Stash(Option<String>),
-    /// Nothing for good, but untracked files leave the tree until the stash is popped.
-    StashedAway {
-        /// Ignored files leave too.
-        ignored_too: bool,
-    },
+    /// Nothing for good, but these files leave the tree until the stash is popped.
+    StashedAway(Stashed),
     /// All that is uncommitted in the linked worktree at the one path given.
     Worktree,
+}
+
+/// Where a command that throws changes away takes HEAD.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Destination {
+    /// To this commit, with its branch.
+    Commit(String),
+    /// To another branch, as these arguments of git would without force.
+    Branch(Vec<String>),
+}
+
+/// What a stash takes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stashed {
+    /// The changes to tracked files.
+    Changes,
+    /// Untracked files too.
+    Untracked,
+    /// Ignored files as well.
+    Ignored,
 }

@@ -18,11 +18,12 @@ mod walk;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-pub use discard::{Discard, Loss};
+pub use discard::{Destination, Discard, Loss, Stashed};
 pub use pace_call::PaceCall;
 pub use pipefail::with_patient_pipes;
 pub use subcommand::{Doctrines, Facts, Loosens, Subcommand};
 
+use crate::base::text::among;
 use crate::event::{FileWrite, Syntax};
 
 /// What a command line does.
@@ -80,6 +81,18 @@ pub struct Call {
     pub dir: Utf8PathBuf,
     /// How many of the command's pace calls have surely run before it. The count ends at one that may be passed over.
     pub stage: usize,
+}
+
+impl Call {
+    /// Whether it is git, with one of these `words` among its arguments.
+    pub(crate) fn is_git_with(&self, words: &str) -> bool {
+        self.program == "git" && self.args.iter().any(|word| among(words, word))
+    }
+
+    /// Whether it has git bring a stash into the tree.
+    pub(crate) fn unstashes(&self) -> bool {
+        self.is_git_with("stash") && self.is_git_with("pop apply branch")
+    }
 }
 
 /// How a command looks at the project.

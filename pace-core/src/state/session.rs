@@ -134,6 +134,12 @@ pub struct Turn {
     pub wrote: bool,
     /// It has done so since pace last looked at the tree for it.
     pub has_unseen_writes: bool,
+    /// The files that a file tool was about to write, and has not been heard to.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub unwritten: BTreeSet<Utf8PathBuf>,
+    /// The other checkouts of the project in which it may have written.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub twins: BTreeSet<Utf8PathBuf>,
     /// Pace has looked at the tree during it.
     pub has_baseline: bool,
     /// The id of the plan and a hash of its text, from just before git moved the checkout.

@@ -282,7 +282,7 @@ impl SharedState {
             self.touches.iter().filter(|one| one.worktree.as_deref() == worktree).flat_map(|one| &one.spans);
         let mut during =
             spans.filter(|span| span.exempt != Exempt::Git && times.iter().any(|time| span.covers(*time)));
-        during.next().copied()
+        during.next().cloned()
     }
 
     /// Ends the claim on a phase.

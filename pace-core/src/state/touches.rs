@@ -8,7 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::kinds::Exempt;
-use crate::project::tree::Before;
+use crate::project::tree::{Before, GitMark};
 
 /// The piece of work that a change belongs to.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,7 +51,7 @@ pub struct Touches {
 }
 
 /// The time during which a command ran.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Span {
     /// The hash of its call.
     pub call: u32,
@@ -61,9 +61,20 @@ pub struct Span {
     pub until: Option<Timestamp>,
     /// Which of its changes are not the agent's own edits.
     pub exempt: Exempt,
+    /// How far git's logs went when it began.
+    pub git: GitMark,
+    /// When it is taken to have ended if pace never hears so, as when it was declined or its host was killed.
+    pub expires: Timestamp,
+    /// The hash of the agent or subagent that waits for it; `None` once it runs in the background.
+    pub awaited_by: Option<u32>,
 }
 
 impl Span {
+    /// The last moment at which the command may write.
+    pub(crate) fn end(&self) -> Timestamp {
+        self.until.unwrap_or(self.expires)
+    }
+
     /// Whether a file with this time may have been written while the command ran.
     pub fn covers(&self, time: Timestamp) -> bool {
         // A file's time lags by up to a tick of the kernel's clock, or two seconds where only whole ones are kept.
@@ -74,8 +85,7 @@ impl Span {
         } else {
             10
         };
-        time.duration_since(self.from) >= SignedDuration::from_millis(-lag)
-            && self.until.is_none_or(|until| time <= until)
+        time.duration_since(self.from) >= SignedDuration::from_millis(-lag) && time <= self.end()
     }
 }
 

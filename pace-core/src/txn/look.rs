@@ -58,7 +58,7 @@ impl Txn<'_> {
         self.update_pages();
         for mut one in touches {
             one.files.clear();
-            one.spans.retain(|span| span.until.is_none_or(|until| until > now));
+            one.spans.retain(|span| span.end() > now);
             one.spans.iter_mut().for_each(|span| span.from = now);
             self.shared.touches.extend(Some(one).filter(|one| !one.is_empty()));
         }
@@ -184,8 +184,10 @@ impl Txn<'_> {
     fn authors<'t>(&self, touches: &'t [Touches], differences: &[TreeDifference]) -> Vec<Author<'t>> {
         let commands: Vec<_> = differences.iter().map(|found| command_behind(found, touches)).collect();
         let may_be_reformatted =
-            |(found, command): (&TreeDifference, &Option<(&Touches, Exempt)>)| match command {
-                Some((_, Exempt::Reformatted)) if found.before.is_some() && found.after.is_some() => {
+            |(found, command): (&TreeDifference, &Option<(&Touches, &Span)>)| match command {
+                Some((_, Span { exempt: Exempt::Reformatted, .. }))
+                    if found.before.is_some() && found.after.is_some() =>
+                {
                     (found.before, found.after)
                 }
                 _ => (None, None),
@@ -194,20 +196,31 @@ impl Txn<'_> {
             differences.iter().zip(&commands).map(|pair| (pair.0.path.as_path(), may_be_reformatted(pair)));
         let reformatted = self.compare(pairs, is_reformatted);
         let is_merged = |path: &Utf8Path| self.io.merge().is_some_and(|merge| merge.files.contains(path));
+        let (mut brought, mut committed) = (BTreeMap::new(), BTreeMap::new());
+        let mut is_gits = |found: &TreeDifference, span: &'t Span| {
+            let (mark, path) = (&span.git, &found.path);
+            let is_staged = span.exempt == Exempt::Staged && found.is_staged;
+            span.exempt == Exempt::Git
+                || is_staged
+                    && !committed.entry(mark).or_insert_with(|| self.io.committed_since(mark)).contains(path)
+                || brought.entry(mark).or_insert_with(|| self.io.brought_since(mark)).get(path)
+                    == Some(&found.after)
+                || is_merged(path)
+        };
         let author = |((found, command), is_reformatted): ((&TreeDifference, _), Option<bool>)| match command
         {
             _ if touches.iter().any(|one| one.files.contains_key(&found.path)) => Author::Named,
             None => Author::Unseen,
-            Some((one, Exempt::Git)) => Author::Git(one),
-            Some((one, Exempt::Staged)) if found.is_staged => Author::Git(one),
-            Some((one, _)) if is_merged(&found.path) => Author::Git(one),
-            Some((one, Exempt::Formatter | Exempt::Packages)) => Author::Tool(one),
-            Some((one, Exempt::Reformatted))
-                if is_reformatted == Some(true) && found.before.and(found.after).is_some() =>
-            {
-                Author::Tool(one)
-            }
-            Some((one, _)) => Author::Command(one),
+            Some((one, span)) if is_gits(found, span) => Author::Git(one),
+            Some((one, span)) => match span.exempt {
+                Exempt::Formatter | Exempt::Packages => Author::Tool(one),
+                Exempt::Reformatted
+                    if is_reformatted == Some(true) && found.before.and(found.after).is_some() =>
+                {
+                    Author::Tool(one)
+                }
+                _ => Author::Command(one),
+            },
         };
         differences.iter().zip(commands).zip(reformatted).map(author).collect()
     }
@@ -273,9 +286,8 @@ impl Txn<'_> {
     }
 }
 
-/// The commands during which `found` came about, and which of their changes are exempt. Of several that ran at once,
-/// it is the one that began last.
-fn command_behind<'t>(found: &TreeDifference, touches: &'t [Touches]) -> Option<(&'t Touches, Exempt)> {
+/// The command during which `found` came about. Of several that ran at once, it is the one that began last.
+fn command_behind<'t>(found: &TreeDifference, touches: &'t [Touches]) -> Option<(&'t Touches, &'t Span)> {
     // A removal has only the time of its directory, which the agent's later edit there has overwritten.
     let is_hidden = |one: &Touches, span: &Span| {
         let is_between =
@@ -287,5 +299,5 @@ fn command_behind<'t>(found: &TreeDifference, touches: &'t [Touches]) -> Option<
     let spans = touches.iter().flat_map(|one| one.spans.iter().map(move |span| (one, span)));
     let during =
         spans.filter(|(one, span)| found.times.iter().any(|time| span.covers(*time)) || is_hidden(one, span));
-    during.max_by_key(|(_, span)| span.from).map(|(one, span)| (one, span.exempt))
+    during.max_by_key(|(_, span)| span.from)
 }

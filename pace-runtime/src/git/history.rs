@@ -65,7 +65,7 @@ impl Checkout {
         }
     }
 
-    fn resolve(&self, revision: &str) -> Option<String> {
+    pub(super) fn resolve(&self, revision: &str) -> Option<String> {
         self.line(&[
             "rev-parse",
             "--verify",
@@ -336,6 +336,6 @@ impl Checkout {
     }
 }
 
-fn is_object_name(word: &str) -> bool {
+pub(super) fn is_object_name(word: &str) -> bool {
     word.len() >= 40 && word.bytes().all(|digit| digit.is_ascii_hexdigit())
 }

@@ -6,6 +6,7 @@ pub(crate) mod comparison;
 pub(crate) mod diff;
 pub(crate) mod history;
 pub(crate) mod index;
+mod moves;
 mod objects;
 mod pending;
 pub(crate) mod repository;
@@ -91,9 +92,10 @@ impl Checkout {
         let head = read_text(self.git_dir.join("HEAD"));
         let mut hasher = xxhash_rust::xxh3::Xxh3Default::new();
         hasher.update(head.as_bytes());
-        for log in [self.git_dir.join("logs/HEAD"), self.common_dir.join("logs/refs/stash")] {
-            hasher.update(&log.metadata().map_or(0, |log| log.len()).to_le_bytes());
-        }
+        hasher.update(&self.log_end().to_le_bytes());
+        hasher.update(
+            &self.common_dir.join("logs/refs/stash").metadata().map_or(0, |log| log.len()).to_le_bytes(),
+        );
         // A repository in the reftable format has a fixed HEAD and no log files.
         if head.contains("/.invalid") {
             hasher.update(read_text(self.git_dir.join("reftable/tables.list")).as_bytes());

@@ -1,16 +1,13 @@
 //! What git is in the middle of, and what one of its commands would throw away.
 
-use std::collections::BTreeMap;
 use std::process::Command;
 
 use bstr::ByteSlice;
 use camino::{Utf8Path, Utf8PathBuf};
-use jiff::Timestamp;
-use pace_core::project::tree::{Merge, Version};
-use pace_core::shell::{Discard, Loss};
+use pace_core::project::tree::Merge;
+use pace_core::shell::{Discard, Loss, Stashed};
 
 use super::Checkout;
-use super::index::version;
 
 /// The file by which git marks each unfinished command, and the commit that it is bringing in.
 const UNDER_WAY: [(&str, &str, &str); 5] = [
@@ -36,37 +33,6 @@ impl Checkout {
         Some(Merge { command, files })
     }
 
-    /// By their paths from `root`, the files as the stash and the other branches' commits made since `time` have them.
-    pub fn put_away_since(&self, time: Timestamp, root: &Utf8Path) -> BTreeMap<Utf8PathBuf, Option<Version>> {
-        let since = format!("--since=@{}", time.as_second() - 1);
-        let mut log = self.git(&[
-            "log",
-            "--reverse",
-            "--format=",
-            "--raw",
-            "--no-abbrev",
-            "-z",
-            "--no-renames",
-            "--root",
-        ]);
-        // A pattern may match nothing, where the stash's name would be an error.
-        log.args([
-            "--diff-merges=first-parent",
-            &since,
-            "--branches",
-            "--glob=refs/stas[h]",
-            "--not",
-            "HEAD",
-            "--",
-        ]);
-        let file = |[facts, path]: &[Utf8PathBuf; 2]| {
-            let [_, mode, _, id, _] = facts.as_str().split(' ').collect::<Vec<_>>()[..] else { return None };
-
-            Some((self.top.join(path).strip_prefix(root).ok()?.into(), version(mode, id)))
-        };
-        self.names(log, "".into()).as_chunks().0.iter().filter_map(file).collect()
-    }
-
     /// The commits whose changes a merge, or a squash, has brought into the tree and not yet committed.
     pub(crate) fn being_merged(&self) -> Vec<String> {
         let squashed = super::read_text(self.git_dir.join("SQUASH_MSG"));
@@ -78,7 +44,7 @@ impl Checkout {
     pub fn lost_by(discard: &Discard) -> Vec<Utf8PathBuf> {
         let Discard { dir, loss, paths } = discard;
         if let (Loss::Worktree, [path]) = (loss, &paths[..]) {
-            let all = Loss::Changes { after_adding: true };
+            let all = Loss::Changes { after_adding: true, on_way_to: None };
             return Self::lost_by(&Discard { dir: dir.join(path), loss: all, paths: Vec::new() });
         }
         let Some(checkout) = Self::containing(dir) else { return Vec::new() };
@@ -98,19 +64,32 @@ impl Checkout {
             entries.filter(|(state, _)| wanted(state)).map(|(_, path)| checkout.top.join(path)).collect()
         };
         match loss {
-            Loss::Untracked(options) => {
+            Loss::Untracked { options, reset_to } => {
                 let words: Vec<_> =
                     ["clean", "--dry-run"].into_iter().chain(options.iter().map(String::as_str)).collect();
                 let said = checkout.stdout(ask(&words)).unwrap_or_default();
                 let named = said.lines().filter_map(|line| line.strip_prefix(b"Would remove "));
-                named.map(|path| dir.join(&*path.to_str_lossy())).collect()
+                let added = |commit: &String| {
+                    // A word that names no commit is a path, and then the index goes back to the last one.
+                    let commit = checkout.resolve(commit).unwrap_or("HEAD".into());
+                    let added =
+                        [&["diff-index", "--cached", "--diff-filter=A"][..], &NAMES, &[&commit]].concat();
+                    checkout.names(ask(&added), &checkout.top)
+                };
+                named
+                    .map(|path| dir.join(&*path.to_str_lossy()))
+                    .chain(reset_to.iter().flat_map(added))
+                    .collect()
             }
             // Bringing back a file that was deleted loses nothing.
-            Loss::Changes { after_adding } => {
+            Loss::Changes { after_adding, .. } => {
                 uncommitted(&[if *after_adding { "-uall" } else { "-uno" }], |state| !state.contains('D'))
             }
-            Loss::StashedAway { ignored_too } => {
-                let ignored = if *ignored_too { "--ignored=matching" } else { "--ignored=no" };
+            Loss::Unstaged => uncommitted(&["-uno"], |state| state.ends_with("M ")),
+            Loss::StashedAway(Stashed::Changes) => Vec::new(),
+            Loss::StashedAway(stashed) => {
+                let ignored =
+                    if *stashed == Stashed::Ignored { "--ignored=matching" } else { "--ignored=no" };
                 uncommitted(&["-uall", ignored], |state| state.starts_with(['?', '!']))
             }
             Loss::Stash(which) => {
@@ -135,7 +114,7 @@ impl Checkout {
     }
 
     /// The names that `git` prints with a NUL after each, below `dir`; none if it fails.
-    fn names(&self, git: Command, dir: &Utf8Path) -> Vec<Utf8PathBuf> {
+    pub(super) fn names(&self, git: Command, dir: &Utf8Path) -> Vec<Utf8PathBuf> {
         let output = self.stdout(git).unwrap_or_default();
         output.to_str_lossy().split_terminator('\0').map(|name| dir.join(name)).collect()
     }

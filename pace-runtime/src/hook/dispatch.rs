@@ -110,6 +110,12 @@ impl Dispatch<'_> {
             let dir = files::resolve(&call.dir);
             parts.around(&dir).commands.push(call.in_dir(dir));
         }
+        // A script answers for what it changes where it runs.
+        let scripts =
+            shell.iter().filter(|shell| shell.opaque && !shell.moves_git).flat_map(|shell| &shell.calls);
+        for dir in scripts.map(|call| &call.dir).filter(|dir| **dir != cwd).collect::<BTreeSet<_>>() {
+            parts.around(&files::resolve(dir));
+        }
         for root in self.roots.iter().skip(1).filter(|_| tool.is_none()) {
             parts.around(&files::resolve(root));
         }
@@ -132,7 +138,17 @@ impl Dispatch<'_> {
         let Parts { own, others: mut parts, .. } = parts;
         let home = own.site.clone();
         let others = parts.iter().map(|part| part.site.root.clone()).collect();
-        let (mut answer, mut worked_in) = self.ask(own, shell, Relation::Own(others))?;
+        let mut answer = Outcome::default();
+        // A stop that its own project permits ends the turn for every checkout, so the others go first.
+        for twin in self.twins_to_judge(&home) {
+            answer =
+                answer.and(self.ask(ProjectPart::new(twin), None, Relation::Twin { from_worktree: None })?.0);
+            if answer.ruling != Ruling::Pass {
+                return Ok(answer);
+            }
+        }
+        let (own_answer, mut worked_in) = self.ask(own, shell, Relation::Own(others))?;
+        answer = answer.and(own_answer);
         worked_in.retain(|root| parts.iter().all(|part| part.site.root != *root));
         parts.extend(self.listeners(&home, worked_in).map(ProjectPart::new));
         for part in parts {
@@ -152,6 +168,16 @@ impl Dispatch<'_> {
             );
         }
         Ok(answer)
+    }
+
+    /// At a stop, the other checkouts of `home` in which the session has worked during this turn.
+    fn twins_to_judge(&self, home: &ProjectRoot) -> Vec<ProjectRoot> {
+        if !matches!(self.event.kind, EventKind::Stop { .. }) {
+            return Vec::new();
+        }
+        let roots = local::session(home, &self.event.session).turn.twins;
+        let is_twin = |site: &ProjectRoot| site.root != home.root && local::dir(site) == local::dir(home);
+        roots.iter().map(|root| locate(root)).filter(is_twin).collect()
     }
 
     /// Whether the event names no files, and concerns every project that the session has worked in.
@@ -207,6 +233,7 @@ impl Dispatch<'_> {
             writes,
             commands,
             remote,
+            is_twin: matches!(relation, Relation::Twin { .. }),
             from_worktree,
             redelivered: false,
         };

@@ -10,6 +10,7 @@ use pace_core::project::io::{FileProbe, Node};
 use pace_core::project::paths::{LOCAL, PACE};
 use pace_core::project::root::ProjectRoot;
 use pace_core::records::log::LogEntry;
+use pace_core::state::session::Session;
 use pace_core::{Error, ErrorKind, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -47,10 +48,14 @@ pub(crate) fn knows_session(dir: &Utf8Path, id: &str) -> bool {
     dir.join(session_name(id)).exists()
 }
 
+/// The state of the session `id`, read without the lock.
+pub(crate) fn session(site: &ProjectRoot, id: &str) -> Session {
+    Stored::load(dir(site).join(session_name(id))).map(|(_, session)| session).unwrap_or_default()
+}
+
 /// The name by which a person can tell the agent of the session `id`.
 pub(crate) fn agent_name(site: &ProjectRoot, id: &str) -> String {
-    let state = Stored::load::<pace_core::state::session::Session>(dir(site).join(session_name(id)));
-    state.map(|(_, session)| session).unwrap_or_default().name(id)
+    session(site, id).name(id)
 }
 
 fn session_name(id: &str) -> String {

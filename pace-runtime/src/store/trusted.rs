@@ -19,6 +19,7 @@ use pace_core::records::ledger::{self, Entry, PROOF_AGENT};
 use pace_core::records::settings;
 use pace_core::standard::ACCEPTED;
 use pace_core::state::shared::SharedState;
+use pace_core::state::touches::Span;
 
 use super::local::{self, Stored};
 use super::locate::RealFs;
@@ -118,7 +119,7 @@ impl<'a> Guarded<'a> {
             let (_, shared) = Stored::load::<SharedState>(self.local.join(local::SHARED)).ok()?;
             let worktree = self.project.main_checkout.as_ref().map(|_| self.project.root.as_path());
             let command = shared.command_at(worktree, &tree::times(self.path))?;
-            if command.exempt == Exempt::Staged && self.came_by_git(current) {
+            if self.came_by_git(&command, current) {
                 return None;
             }
             began = Some(command.from);
@@ -135,12 +136,19 @@ impl<'a> Guarded<'a> {
         Some(trusted)
     }
 
-    /// Whether `content` is that of the commit that is checked out, or of one that is being merged.
-    fn came_by_git(&self, content: Option<&[u8]>) -> bool {
-        Checkout::containing(&self.project.root).is_some_and(|checkout| {
-            let mut commits = ["HEAD".into()].into_iter().chain(checkout.being_merged());
-            commits.any(|commit| checkout.file_at(&commit, self.path).ok().flatten().as_deref() == content)
-        })
+    /// Whether `command` had git bring `content`, from the commit that is checked out or one that is being merged.
+    fn came_by_git(&self, command: &Span, content: Option<&[u8]>) -> bool {
+        let root = &self.project.root;
+        let Some((checkout, name)) = Checkout::containing(root).zip(self.path.strip_prefix(root).ok()) else {
+            return false;
+        };
+        let was_moved = match command.exempt {
+            Exempt::Staged => !checkout.committed_since(&command.git, root).contains(name),
+            _ => checkout.brought_since(&command.git, root).contains_key(name),
+        };
+        let mut commits = ["HEAD".into()].into_iter().chain(checkout.being_merged());
+        was_moved
+            && commits.any(|commit| checkout.file_at(&commit, self.path).ok().flatten().as_deref() == content)
     }
 
     /// Whether two contents differ only as a formatter would make them.

@@ -1,11 +1,11 @@
 //! The core's questions about the tree, answered from the disk and from git.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
-use pace_core::project::tree::{Before, Merge, TreeDifference, TreeIo, Version};
+use pace_core::project::tree::{Before, GitMark, Merge, TreeDifference, TreeIo, Version};
 use pace_core::shell::Discard;
 use pace_core::{Result, layouts};
 
@@ -159,6 +159,22 @@ impl TreeIo for OpenProject {
 
     fn put_away_since(&self, time: Timestamp) -> BTreeMap<Utf8PathBuf, Option<Version>> {
         self.checkout().map(|checkout| checkout.put_away_since(time, &self.project.root)).unwrap_or_default()
+    }
+
+    fn git_log_end(&self) -> u64 {
+        self.checkout().map_or(0, Checkout::log_end)
+    }
+
+    fn newest_stash(&self) -> Option<String> {
+        self.checkout()?.newest_stash()
+    }
+
+    fn brought_since(&self, mark: &GitMark) -> BTreeMap<Utf8PathBuf, Option<Version>> {
+        self.checkout().map(|checkout| checkout.brought_since(mark, &self.project.root)).unwrap_or_default()
+    }
+
+    fn committed_since(&self, mark: &GitMark) -> BTreeSet<Utf8PathBuf> {
+        self.checkout().map(|checkout| checkout.committed_since(mark, &self.project.root)).unwrap_or_default()
     }
 
     fn git_stamp(&self) -> u64 {

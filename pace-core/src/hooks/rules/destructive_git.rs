@@ -10,7 +10,7 @@ use crate::base::text::{escape_for_model, shell_word};
 use crate::event::Change;
 use crate::layouts;
 use crate::project::paths::{CONFIG, LOCAL, PACE, PLANS, PathKind};
-use crate::shell::{Discard, Loss};
+use crate::shell::{Destination, Discard, Loss};
 use crate::txn::Txn;
 
 /// What is wrong with `discard`, if it would take a plan, an approval, a decision or pace's settings with it.
@@ -18,7 +18,7 @@ pub(super) fn objection(txn: &Txn, discard: &Discard) -> Option<Violation> {
     let (root, plan) = (&txn.project.root, txn.open_plan());
     let is_paces = |path: &Utf8PathBuf| match discard.loss {
         // A stash gives everything back, but meanwhile pace must stay on.
-        Loss::StashedAway { .. } => root.join(CONFIG) == *path || path.starts_with(root.join(LOCAL)),
+        Loss::StashedAway(_) => root.join(CONFIG) == *path || path.starts_with(root.join(LOCAL)),
         _ => {
             let kind = layouts::path_kind(txn.io, txn.project, path);
             kind.is_some_and(|kind| kind != PathKind::Project)
@@ -42,9 +42,13 @@ pub(super) fn objection(txn: &Txn, discard: &Discard) -> Option<Violation> {
         words.map(|word| format!(" {}", shell_word(&word))).collect::<String>()
     };
     let pathspec = words(&mut given.into_iter().chain(spared.iter().map(exclusion)));
-    let sparing = |command: String| {
-        format!("Run `git {command} -- {}` in its place.", escape_for_model(&pathspec, 1500))
+    let sparing = |before: String, after: String| {
+        format!(
+            "Run `{}` in its place.",
+            escape_for_model(&format!("git {before} --{pathspec}{after}"), 1800)
+        )
     };
+    let restore = "restore --staged --worktree";
     let is_only_paces = |path: Utf8PathBuf| !root.starts_with(&path) && is_paces(&path);
     let is_all_paces =
         !discard.paths.is_empty() && discard.paths.iter().all(|path| is_only_paces(discard.dir.join(path)));
@@ -52,9 +56,19 @@ pub(super) fn objection(txn: &Txn, discard: &Discard) -> Option<Violation> {
         Loss::Stash(_) => "Keep the stash, or run `git stash pop`.".into(),
         Loss::Worktree => "Commit them in that worktree first.".into(),
         _ if is_all_paces => "Leave them as they are, or ask the user to do this.".into(),
-        Loss::Untracked(options) => sparing(format!("clean -f{}", words(&mut options.iter().cloned()))),
-        Loss::StashedAway { .. } => sparing("stash push -u".into()),
-        Loss::Changes { .. } => sparing("restore --staged --worktree".into()),
+        Loss::Unstaged => "Finish the rebase, or ask the user to give it up.".into(),
+        Loss::Untracked { options, .. } => {
+            sparing(format!("clean -f{}", words(&mut options.iter().cloned())), String::new())
+        }
+        Loss::StashedAway(_) => sparing("stash push -u".into(), String::new()),
+        Loss::Changes { on_way_to: None, .. } => sparing(restore.into(), String::new()),
+        Loss::Changes { on_way_to: Some(Destination::Commit(commit)), .. } => {
+            let commit = shell_word(commit);
+            sparing(format!("{restore} --source {commit}"), format!(" && git reset -q {commit}"))
+        }
+        Loss::Changes { on_way_to: Some(Destination::Branch(switch)), .. } => {
+            sparing(restore.into(), format!(" && git{}", words(&mut switch.iter().cloned())))
+        }
     };
     let shown: Vec<_> = lost.iter().map(|path| txn.project.shown(path)).collect();
     Some(Violation::new(

@@ -29,7 +29,7 @@ pub fn tee(shell: &mut Shell, args: &Args) -> String {
 }
 
 pub fn remove(shell: &mut Shell, args: &Args) -> String {
-    super::git::note_removal_of_untracked(shell, args);
+    super::git_losses::note_removal_of_untracked(shell, args);
     change_all(shell, &args.operands, &Change::Delete)
 }
 

@@ -1,11 +1,17 @@
 //! Git's subcommands: those that edit files, and those that move the working tree.
 
 use super::args::Args;
+use super::git_losses::{is_file_name, note_discard};
 use super::{editors, files, harmless, readers};
 use crate::base::text::among;
-use crate::shell::Call;
-use crate::shell::discard::{Discard, Loss};
 use crate::shell::state::{SOME_FILE, Shell, UNKNOWN};
+
+/// Git's own subcommands that leave the working tree alone. A word that pace does not know may be an alias for anything.
+const BYSTANDERS: &str = "add annotate archive blame branch bundle cat-file check-attr check-ignore check-ref-format \
+    cherry commit commit-tree config count-objects describe diff diff-files diff-index diff-tree fetch for-each-ref \
+    format-patch fsck gc hash-object help init log ls-remote ls-tree maintenance merge-base merge-tree name-rev notes \
+    prune push range-diff reflog remote repack rev-list rev-parse shortlog show show-branch show-ref status \
+    symbolic-ref tag update-index update-ref var verify-commit verify-tag version whatchanged write-tree";
 
 pub fn git(shell: &mut Shell, args: &Args) -> String {
     let (own, command) = args.split();
@@ -27,7 +33,7 @@ pub fn git(shell: &mut Shell, args: &Args) -> String {
             "stash" | "worktree" | "submodule"
                 if matches!(args.operands.first(), Some(&("list" | "show" | "status"))) => {}
             // Picking single files from another commit is an edit like any other.
-            "checkout" | "restore" if takes_from_commit(&args) => return shell.opaque(),
+            "checkout" | "restore" if takes_from_commit(subcommand, &args) => return shell.opaque(),
             "pull" | "checkout" | "switch" | "stash" | "merge" | "rebase" | "reset" | "restore"
             | "cherry-pick" | "revert" | "am" | "bisect" | "clean" | "clone" | "worktree" | "submodule"
             | "sparse-checkout" | "read-tree" | "checkout-index" => shell.found.moves_git = true,
@@ -39,17 +45,27 @@ pub fn git(shell: &mut Shell, args: &Args) -> String {
             "diff" if args.has("--name-only") => return format!("{SOME_FILE}\n"),
             // Agents nearly always work from the top.
             "rev-parse" if args.has("--show-toplevel") => return format!("{}\n", shell.scope.dir),
-            _ => {}
+            known if among(BYSTANDERS, known) => {}
+            _ => {
+                shell.found.moves_git = true;
+                return shell.opaque();
+            }
         }
         harmless(shell)
     })
 }
 
 /// Whether these arguments name paths, and a commit other than the last to take them from.
-fn takes_from_commit(args: &Args) -> bool {
-    let before_paths = args.words.iter().position(|word| word == "--").map(|at| &args.words[..at]);
-    let named = before_paths.and_then(|words| words.iter().find(|word| !word.starts_with('-')));
-    args.value("-s --source").or(named.map(String::as_str)).is_some_and(|commit| commit != "HEAD")
+fn takes_from_commit(subcommand: &str, args: &Args) -> bool {
+    let named = match args.words.iter().position(|word| word == "--") {
+        Some(at) => args.words[..at].iter().map(String::as_str).find(|word| !word.starts_with('-')),
+        None => {
+            args.operands.first().copied().filter(|first| args.operands.len() > 1 && !is_file_name(first))
+        }
+    };
+    args.value("-s --source")
+        .or(named.filter(|_| subcommand == "checkout"))
+        .is_some_and(|commit| commit != "HEAD")
 }
 
 /// The options of `subcommand` that take a value.
@@ -59,81 +75,6 @@ fn valued(subcommand: &str) -> &'static str {
         "restore" => "-s --source",
         "stash" => "-m --message",
         _ => "-p -e -C --directory --exclude --include",
-    }
-}
-
-/// Notes what the command throws away, if anything.
-fn note_discard(shell: &mut Shell, subcommand: &str, args: &Args) {
-    let adds = |call: &Call| call.program == "git" && call.args.iter().any(|word| word == "add");
-    let changes = || Loss::Changes { after_adding: shell.found.calls.iter().any(adds) };
-    let (loss, paths): (_, &[&str]) = match (subcommand, &args.operands[..]) {
-        ("clean", _) if args.has("-n --dry-run") => return,
-        ("clean", paths) => {
-            let flags = ["-d", "-x", "-X"].into_iter().filter(|flag| args.has(flag)).map(String::from);
-            let spared = args.values("-e --exclude").map(|pattern| format!("--exclude={pattern}"));
-            (Loss::Untracked(flags.chain(spared).collect()), paths)
-        }
-        ("reset", _) if args.has("--hard --merge") => (changes(), &[]),
-        ("read-tree", _) if args.has("-u") => (changes(), &[]),
-        ("checkout" | "switch" | "checkout-index", _) if args.has("-f --force --discard-changes") => {
-            (changes(), &[])
-        }
-        // The first operand may name a commit, which as a pathspec matches nothing.
-        ("checkout", paths @ [_, ..]) => (changes(), paths),
-        ("restore", paths @ [_, ..]) if !args.has("-S --staged") || args.has("-W --worktree") => {
-            (changes(), paths)
-        }
-        ("stash", ["drop", which @ ..]) => (Loss::Stash(Some((*which.first().unwrap_or(&"0")).into())), &[]),
-        ("stash", ["clear"]) => (Loss::Stash(None), &[]),
-        ("stash", words) if args.has("-u --include-untracked -a --all") && words.first() != Some(&"show") => {
-            let paths = words.strip_prefix(&["push"]).unwrap_or_default();
-            (Loss::StashedAway { ignored_too: args.has("-a --all") }, paths)
-        }
-        ("worktree", ["remove", path]) if args.has("-f --force") => {
-            (Loss::Worktree, std::slice::from_ref(path))
-        }
-        _ => return,
-    };
-    // What this very command line has stashed is in no stash yet that git could be asked about.
-    for earlier in shell.found.discards.iter_mut().filter(|_| matches!(loss, Loss::Stash(_))) {
-        if let Loss::StashedAway { .. } = earlier.loss {
-            earlier.loss = Loss::Changes { after_adding: true };
-        }
-    }
-    // A word that cannot be known could be any path.
-    let known = paths.iter().all(|path| !path.contains(UNKNOWN) && !path.contains(SOME_FILE));
-    let paths = paths.iter().filter(|_| known).map(|&path| path.into()).collect();
-    shell.found.discards.push(Discard {
-        dir: shell.scope.dir.split(UNKNOWN).next().unwrap_or_default().into(),
-        loss,
-        paths,
-    });
-}
-
-/// Notes what `rm` throws away if it is given, unfiltered, the untracked files that the call before it listed.
-pub fn note_removal_of_untracked(shell: &mut Shell, args: &Args) {
-    let [.., listing, _] = &shell.found.calls[..] else { return };
-    let has = |wanted: &str| listing.args.iter().any(|word| among(wanted, word));
-    if listing.program == "git"
-        && has("ls-files")
-        && has("-o --others")
-        && !has("-i --ignored")
-        && args.operands.iter().any(|path| path.contains(SOME_FILE))
-    {
-        let flags =
-            ["-d"].into_iter().chain((!has("--exclude-standard")).then_some("-x")).map(Into::into).collect();
-        let paths = listing
-            .args
-            .iter()
-            .skip_while(|word| *word != "ls-files")
-            .skip(1)
-            .filter(|word| !word.starts_with('-'));
-        let discard = Discard {
-            dir: listing.dir.clone(),
-            loss: Loss::Untracked(flags),
-            paths: paths.cloned().collect(),
-        };
-        shell.found.discards.push(discard);
     }
 }
 

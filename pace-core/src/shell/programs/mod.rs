@@ -5,6 +5,7 @@ mod builtins;
 mod editors;
 mod files;
 mod git;
+mod git_losses;
 mod readers;
 mod table;
 mod wrappers;
