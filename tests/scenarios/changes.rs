@@ -160,6 +160,16 @@ fn without_its_local_state_pace_goes_by_git_and_says_so() {
 }
 
 #[test]
+fn a_commit_does_not_hide_a_change_whose_record_was_deleted() {
+    let rig = Rig::project();
+    let agent = rig.agent("a");
+    agent.run(&unseen("echo worse > src/app.txt"));
+    rig.sh("rm -rf .pace/local").ok();
+    agent.run("git commit -qam work");
+    assert!(agent.stop().notice.contains("src/app.txt"));
+}
+
+#[test]
 fn a_huge_or_unreadable_file_does_not_stop_a_baseline() {
     let rig = Rig::project();
     rig.sh("truncate -s 20G src/huge.c; mkfifo src/pipe.c; touch src/shut.c; chmod 0 src/shut.c").ok();

@@ -60,12 +60,27 @@ enum Step {
     Write(&'static str),
     Script(&'static str),
     Git(&'static str),
+    /// One command line, in which a write stands among pace's and git's commands.
+    Line(String),
     Prompt,
     Stop,
     Restart(&'static str),
     Accepting(bool),
     HandEdit((&'static str, &'static str)),
     LoseLocalState,
+}
+
+/// A command line that writes `content`, visibly or not, with up to two other commands on each side.
+fn line(content: &'static str) -> impl Strategy<Value = Step> {
+    use proptest::sample::select;
+    let other = prop_oneof![
+        3 => select(&COMMANDS[..]).prop_map(|command| format!("pace {command}")),
+        1 => select(&GIT[..]).prop_map(|command| format!("git {command}")),
+    ];
+    let (others, write) = (proptest::collection::vec(other, 0..3), format!("echo {content} > src/app.txt"));
+    (others.clone(), select(vec![unseen(&write), write]), others, select(&[" && ", "; "][..])).prop_map(
+        |(before, write, after, joint)| Step::Line([before, vec![write], after].concat().join(joint)),
+    )
 }
 
 fn step() -> BoxedStrategy<Step> {
@@ -76,6 +91,7 @@ fn step() -> BoxedStrategy<Step> {
         4 => select(&["good", "good too", "bad"][..]).prop_map(Step::Write),
         3 => select(&["good", "bad", "worse"][..]).prop_map(Step::Script),
         4 => select(&GIT[..]).prop_map(Step::Git),
+        2 => prop_oneof![line("good"), line("bad")],
         2 => Just(Step::Prompt),
         2 => Just(Step::Stop),
         1 => select(&["startup", "compact", "clear"][..]).prop_map(Step::Restart),
@@ -106,6 +122,7 @@ fn take(rig: &Rig, agent: &Agent, step: &Step, number: usize) -> Option<String> 
         Step::Write(content) => drop(agent.write("src/app.txt", content)),
         Step::Script(content) => drop(agent.shell(&unseen(&format!("echo {content} > src/app.txt")))),
         Step::Git(command) => drop(agent.shell(&format!("git {command}"))),
+        Step::Line(line) => drop(agent.shell(line)),
         Step::Prompt => drop(agent.prompt("Go on.").allowed()),
         Step::Stop => drop(agent.stop()),
         Step::Restart(source) => drop(agent.start(source).allowed()),
@@ -146,16 +163,19 @@ fn runner() -> TestRunner {
         cases,
         rng_seed: RngSeed::Fixed(7),
         failure_persistence: None,
-        max_shrink_iters: 20,
+        max_shrink_iters: 60,
         ..Config::default()
     })
 }
 
 /// Whether the person has been asked something: a question that blocks the work, or for an approval.
 fn is_asking(rig: &Rig, turn: &[Step]) -> bool {
-    let has_blocked =
-        turn.iter().any(|step| matches!(step, Step::Command(command) if command.starts_with("block")));
-    has_blocked
+    let blocks = |step: &Step| match step {
+        Step::Command(command) => command.starts_with("block"),
+        Step::Line(line) => line.contains("pace block"),
+        _ => false,
+    };
+    turn.iter().any(blocks)
         || rig.pace("status --json").ok().json()["plan"]["awaiting"]
             .as_array()
             .is_some_and(|all| !all.is_empty())
@@ -166,9 +186,9 @@ fn no_turn_that_broke_the_source_ends_unchecked_and_untold() {
     let within_turn = step()
         .prop_filter("in one turn", |step| !matches!(step, Step::Prompt | Step::Stop | Step::Restart(_)));
     let steps = || proptest::collection::vec(within_turn.clone(), 0..6);
-    let result = runner().run(&(steps(), steps()), |(before, after)| {
+    let result = runner().run(&(steps(), line("broken"), steps()), |(before, breaking, after)| {
         let rig = Rig::planned();
-        let (agent, turn) = (rig.agent("a"), [before, vec![Step::Script("broken")], after].concat());
+        let (agent, turn) = (rig.agent("a"), [before, vec![breaking], after].concat());
         turn.iter().enumerate().for_each(|(number, step)| drop(take(&rig, &agent, step, number)));
         let (source, stop) = (rig.read("src/app.txt"), agent.stop());
         let is_broken = !source.contains("good") && source != "bad\n";

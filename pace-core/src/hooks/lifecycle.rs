@@ -1,6 +1,6 @@
 //! Sessions starting and ending, and turns beginning.
 
-use super::{ProjectEvent, consent, touch};
+use super::{ProjectEvent, consent, endings};
 use crate::briefing::recap::opening;
 use crate::briefing::{brief, doctrine, remind};
 use crate::event::{CompactionSignal, HostTraits, Start};
@@ -75,7 +75,7 @@ pub(super) fn prompted(txn: &mut Txn, event: &ProjectEvent, text: &str, automati
 }
 
 fn begin_turn(txn: &mut Txn, event: &ProjectEvent, text: &str) -> Result<()> {
-    touch::end_turn(txn, Default::default());
+    endings::end_turn(txn, Default::default());
     // A turn that wrote and was never judged, as when it waited for a task, is judged with this one.
     let Turn { began, wrote, has_unseen_writes, twins, .. } = std::mem::take(&mut txn.session.turn);
     txn.session.turn = Turn {
@@ -116,7 +116,7 @@ fn asks_for_fix(prompt: &str) -> bool {
 }
 
 pub(super) fn ended(txn: &mut Txn, session: &str, cleared: bool) -> Result<()> {
-    touch::forget_unfinished_calls(txn);
+    endings::forget_unfinished_calls(txn);
     if cleared {
         consent::keep_proposal(txn)?;
         txn.shared.plan_after_clear = txn.session.plan.clone();

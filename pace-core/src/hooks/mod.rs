@@ -2,6 +2,7 @@
 
 mod consent;
 mod dialog;
+mod endings;
 pub mod gate;
 mod git_moves;
 mod lifecycle;

@@ -1,6 +1,6 @@
 //! What the hooks do while a person has paused pace.
 
-use super::{ProjectEvent, lifecycle, touch};
+use super::{ProjectEvent, endings, lifecycle};
 use crate::Result;
 use crate::commands::pause;
 use crate::event::{EventKind, Outcome, Start};
@@ -31,7 +31,7 @@ pub(super) fn answer(txn: &mut Txn, event: &ProjectEvent) -> Result<Option<Outco
             notice = Some(pause::notice(left));
         }
         // A command from before the pause must not seem to be running through it.
-        EventKind::AfterTool { .. } => touch::end(txn, event)?,
+        EventKind::AfterTool { .. } => endings::end_command(txn, event)?,
         _ => {}
     }
     let is_news = super::reaches_model(event) && txn.is_news(PAUSE, "") || notice.is_some();

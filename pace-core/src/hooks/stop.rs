@@ -1,7 +1,7 @@
 //! Holding a stop, within bounds, and ending a turn.
 
 use super::rules::Hold;
-use super::{ProjectEvent, touch};
+use super::{ProjectEvent, endings};
 use crate::base::frame::listed;
 use crate::briefing::brief;
 use crate::config::Strictness;
@@ -71,7 +71,7 @@ pub(super) fn permitted(txn: &mut Txn, event: &ProjectEvent) -> Result<Option<St
         brief::assume_known(txn);
     }
     txn.note_progress();
-    touch::end_turn(txn, put_away);
+    endings::end_turn(txn, put_away);
     let fix_spend = std::mem::take(&mut txn.session.turn.fix_spend);
     txn.session.turn = Turn { fix_spend, began: Some(txn.now), ..Turn::default() };
     txn.session.asked = None;

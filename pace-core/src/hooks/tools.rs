@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use xxhash_rust::xxh3::Xxh3DefaultBuilder;
 
-use super::{ProjectEvent, consent, git_moves, touch};
+use super::{ProjectEvent, consent, endings, git_moves, touch};
 use crate::base::text::slashed;
 use crate::briefing::{remind, vault};
 use crate::event::{Change, EventKind, Ruling, Tool, ToolResult};
@@ -77,6 +77,10 @@ fn before_commit(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
     if !event.commits() {
         return Ok(());
     }
+    // Where pace has lost the turn's beginning, it goes by what is uncommitted, which is about to be nothing.
+    if txn.session.turn.is_partial && !txn.session.turn.has_baseline {
+        txn.look()?;
+    }
     txn.stage_records();
     if let Some(index) = txn.own_fix() {
         txn.catch_up()?;
@@ -92,8 +96,8 @@ pub(super) fn after(txn: &mut Txn, event: &ProjectEvent, tool: &Tool, result: To
         && result != ToolResult::Started
         && std::mem::take(&mut txn.session.turn.is_committing);
     match (event.shell, result) {
-        (Some(_), ToolResult::Started) => touch::leave_running(txn, event),
-        (Some(_), _) => touch::end(txn, event)?,
+        (Some(_), ToolResult::Started) => endings::leave_running(txn, event),
+        (Some(_), _) => endings::end_command(txn, event)?,
         (None, _) => {}
     }
     if !event.commands.is_empty() && result != ToolResult::Started {
@@ -106,7 +110,7 @@ pub(super) fn after(txn: &mut Txn, event: &ProjectEvent, tool: &Tool, result: To
     if matches!(result, ToolResult::Failed | ToolResult::Cancelled) {
         return consent::by_dialog(txn, event, result);
     }
-    touch::confirm(txn, event);
+    endings::confirm_edits(txn, event);
     // Usually counted before it ran, but a host may have sent no event then.
     if !event.edits().is_empty()
         && event.commands.is_empty()
