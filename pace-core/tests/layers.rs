@@ -36,9 +36,16 @@ fn only_folders_lie_at_the_top() {
 
 /// A method call needs no import, so a method defined further up would hide a use of that layer.
 #[test]
-fn the_methods_of_txn_are_in_its_own_layer() {
-    for (file, code) in check::code() {
-        let extends = code.lines().any(|line| line.starts_with("impl") && line.contains(" Txn<"));
-        assert!(!extends || file.starts_with("txn/"), "{file}");
+fn the_methods_of_a_type_are_in_its_own_layer() {
+    let (code, layer) = (check::code(), |file: &'_ str| file.split('/').next().unwrap().to_owned());
+    for (file, text) in &code {
+        let inherent = text.lines().filter(|line| line.starts_with("impl") && !line.contains(" for "));
+        for name in inherent.filter_map(|line| line.split(' ').nth(1)?.split(['<', ':']).next()) {
+            let declares =
+                |text: &str| ["struct", "enum"].iter().any(|kind| text.contains(&format!("{kind} {name}")));
+            let mut homes =
+                code.iter().filter(|(_, text)| declares(text)).map(|(home, _)| layer(home)).peekable();
+            assert!(homes.peek().is_none() || homes.any(|home| home == layer(file)), "{name} in {file}");
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! What every layer needs: errors, text, Markdown and path patterns.
 
+pub mod attributes;
 pub mod error;
 pub mod frame;
 pub(crate) mod lines;

@@ -4,7 +4,7 @@ use camino::Utf8Path;
 
 use crate::Result;
 use crate::base::frame::{data, first_of};
-use crate::base::text::{excerpt, slashed};
+use crate::base::text::slashed;
 use crate::decisions::Decision;
 use crate::decisions::recall::{Answer, InHand, Lookup};
 use crate::layouts::controls::attestation;
@@ -23,30 +23,6 @@ const MOST_FOR_EDIT: usize = 5;
 const MOST_PATHS: usize = 16;
 /// How many of the files in hand help to judge a prompt.
 const MOST_IN_HAND: usize = 3;
-
-impl Decision {
-    /// What was decided, and what the user last put right about it.
-    fn gist(&self) -> String {
-        let line = excerpt(&format!("{}: {}", self.id, self.statement), 230);
-        let latest = &self.corrections[self.corrections.len().saturating_sub(2)..];
-        if latest.is_empty() {
-            line
-        } else {
-            format!("{line} (corrected: {})", excerpt(&latest.join("; "), 240))
-        }
-    }
-
-    /// It on one short line, with room for each of its parts.
-    pub fn line(&self) -> String {
-        let mut line = self.gist();
-        for (label, text) in [("why", &self.reasoning), ("do", &self.action)] {
-            if !text.is_empty() {
-                line += &format!(" ({label}: {})", excerpt(text, 120));
-            }
-        }
-        line
-    }
-}
 
 /// Notes that the context has `decision` as it now reads, and says whether that is new.
 pub(crate) fn learns(txn: &mut Txn, decision: &Decision) -> bool {

@@ -14,6 +14,13 @@ pub enum Language {
     Zh,
 }
 
+impl Language {
+    /// Its own of the `forms` of a phrase, which are in the order of the languages.
+    pub(crate) fn say(self, forms: &[&'static str]) -> &'static str {
+        forms[self as usize]
+    }
+}
+
 /// Which work is planned first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -14,7 +14,7 @@ use unicode_normalization::char::is_combining_mark;
 
 pub(crate) use rows::rows;
 
-use crate::base::text::one_line;
+use crate::base::text::{excerpt, one_line};
 use crate::{Error, Result};
 
 /// The directory of decision files, from the project's root.
@@ -83,6 +83,28 @@ impl Decision {
     /// Whether it is in one of pace's decision files, the only kind that pace edits.
     pub fn has_own_file(&self) -> bool {
         Holder::of(&self.source) == Holder::Own
+    }
+
+    /// What was decided, and what the user last put right about it.
+    pub(crate) fn gist(&self) -> String {
+        let line = excerpt(&format!("{}: {}", self.id, self.statement), 230);
+        let latest = &self.corrections[self.corrections.len().saturating_sub(2)..];
+        if latest.is_empty() {
+            line
+        } else {
+            format!("{line} (corrected: {})", excerpt(&latest.join("; "), 240))
+        }
+    }
+
+    /// It on one short line, with room for each of its parts.
+    pub fn line(&self) -> String {
+        let mut line = self.gist();
+        for (label, text) in [("why", &self.reasoning), ("do", &self.action)] {
+            if !text.is_empty() {
+                line += &format!(" ({label}: {})", excerpt(text, 120));
+            }
+        }
+        line
     }
 
     /// Its statement, without the word on a record's standing.

@@ -158,7 +158,7 @@ impl<'a> Classifier<'a> {
         path.ancestors().skip(1).find_map(|dir| {
             let rules = attributes.entry(dir.as_str().into()).or_insert_with(|| {
                 let text = self.tree.text(&dir.join(".gitattributes")).unwrap_or_default();
-                text.lines().filter_map(generated_rule).collect()
+                crate::base::attributes::lines(text.as_bytes()).filter_map(generated_rule).collect()
             });
             let matches = |pattern: &str| match pattern.contains('/') {
                 true => path.strip_prefix(dir).is_ok_and(|within| {
@@ -171,10 +171,9 @@ impl<'a> Classifier<'a> {
     }
 }
 
-fn generated_rule(line: &str) -> Option<(String, bool)> {
-    let mut words = line.split_whitespace();
-    let pattern = words.next().filter(|pattern| !pattern.starts_with(['#', '!']))?;
-    let is_set = words.rev().find_map(|word| match word {
+fn generated_rule((pattern, words): (&[u8], &[u8])) -> Option<(String, bool)> {
+    let pattern = str::from_utf8(pattern).ok().filter(|pattern| !pattern.starts_with('!'))?;
+    let is_set = str::from_utf8(words).ok()?.split_whitespace().rev().find_map(|word| match word {
         "linguist-generated" | "linguist-generated=true" => Some(true),
         "-linguist-generated" | "linguist-generated=false" => Some(false),
         _ => None,

@@ -201,29 +201,27 @@ impl<'a> Policy<'a> {
     }
 }
 
-impl LoadedPlan {
-    /// Whether `check` has ever passed for `phase`.
-    pub(crate) fn has_passed(&self, phase: &Phase, check: &str) -> bool {
-        self.proofs.runs(check).iter().any(|(id, run)| *id == phase.id && run.passed())
-    }
+/// Whether `check` has ever passed for `phase`.
+pub(crate) fn has_passed(loaded: &LoadedPlan, phase: &Phase, check: &str) -> bool {
+    loaded.proofs.runs(check).iter().any(|(id, run)| *id == phase.id && run.passed())
+}
 
-    /// The approved phases that are no longer in the plan, and that nobody agreed to drop.
-    pub(crate) fn vanished(&self) -> Vec<Item> {
-        if self.proofs.approved.is_empty() {
-            return Vec::new();
-        }
-        let present: HashSet<_> = self.plan.phases.iter().map(|phase| self.hashes(phase).subject).collect();
-        let released = |subject| {
-            [ApprovalKind::Removal, ApprovalKind::Skip].iter().any(|&m| self.proofs.grants(m, subject))
-        };
-        let gone = self.proofs.approved.values().filter(|old| !present.contains(&old.subject));
-        gone.filter(|old| !released(&old.subject))
-            .map(|old| Item {
-                hashes: [old.subject.clone(), old.scope.clone(), old.reach.clone()],
-                ..Item::whole(ApprovalKind::Removal, &old.title, None)
-            })
-            .collect()
+/// The approved phases that are no longer in the plan, and that nobody agreed to drop.
+pub(crate) fn vanished(loaded: &LoadedPlan) -> Vec<Item> {
+    if loaded.proofs.approved.is_empty() {
+        return Vec::new();
     }
+    let present: HashSet<_> = loaded.plan.phases.iter().map(|phase| loaded.hashes(phase).subject).collect();
+    let released = |subject| {
+        [ApprovalKind::Removal, ApprovalKind::Skip].iter().any(|&m| loaded.proofs.grants(m, subject))
+    };
+    let gone = loaded.proofs.approved.values().filter(|old| !present.contains(&old.subject));
+    gone.filter(|old| !released(&old.subject))
+        .map(|old| Item {
+            hashes: [old.subject.clone(), old.scope.clone(), old.reach.clone()],
+            ..Item::whole(ApprovalKind::Removal, &old.title, None)
+        })
+        .collect()
 }
 
 /// One thing that a person is asked to agree to.
@@ -361,7 +359,7 @@ impl Request {
             }
             None => {
                 let phases = loaded.plan.phases.iter().flat_map(|phase| policy.open_matters(loaded, phase));
-                phases.chain(loaded.vanished()).collect()
+                phases.chain(vanished(loaded)).collect()
             }
         };
         let goal = loaded.plan.goal.clone();

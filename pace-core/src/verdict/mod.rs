@@ -295,7 +295,7 @@ impl<'a> Judge<'a> {
         let has_changed = || {
             loaded.plan.judge().0 == Verdict::Incomplete
                 || closing.phases.as_ref().is_some_and(|judged| !loaded.phase_marks().is_subset(judged))
-                || !loaded.vanished().is_empty()
+                || !approval::vanished(loaded).is_empty()
         };
         Some(closing.verdict)
             .filter(|&verdict| verdict != Verdict::Complete || !self.policy.runs_checks && !has_changed())
@@ -314,7 +314,7 @@ impl<'a> Judge<'a> {
         for phase in self.phases().into_iter().filter(|phase| phase.status == Status::Complete) {
             let due = policy.allows(loaded, phase)
                 && loaded.proofs.unchecked(&loaded.hashes(phase).scope).is_none();
-            let is_settled = |check: &&str| is_negated(check) && loaded.has_passed(phase, check);
+            let is_settled = |check: &&str| is_negated(check) && approval::has_passed(loaded, phase, check);
             let own = policy.checks_for(loaded, phase).into_iter().filter(|check| !is_settled(check));
             for check in own.filter(|_| due && !policy.waives_check_if_asked(loaded, phase)) {
                 checks.entry(check).or_default().push(phase.id.as_str());
@@ -401,8 +401,9 @@ impl<'a> Judge<'a> {
         };
         let reasons = reasons.into_iter().map(|reason| (reason.line, reason.message)).collect();
         // An emptied plan is not "nothing to judge" if phases of it were approved.
-        let emptied =
-            verdict == Verdict::NoPhases && self.policy.enforced && !self.loaded.vanished().is_empty();
+        let emptied = verdict == Verdict::NoPhases
+            && self.policy.enforced
+            && !approval::vanished(self.loaded).is_empty();
         (if emptied { Verdict::Incomplete } else { verdict }, reasons)
     }
 
@@ -449,7 +450,7 @@ impl<'a> Judge<'a> {
     }
 
     fn unproven_as_a_whole(&self, tree: Fingerprint) -> Result<Vec<String>> {
-        let vanished = self.loaded.vanished().into_iter().map(|item| {
+        let vanished = approval::vanished(self.loaded).into_iter().map(|item| {
             format!("the approved phase {} is gone; put it back, or run `pace approve`", quoted(&item.title))
         });
         let mut reasons: Vec<_> = vanished.collect();

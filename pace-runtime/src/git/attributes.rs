@@ -2,6 +2,7 @@
 
 use bstr::ByteSlice;
 use gix_glob::Pattern;
+use pace_core::base::attributes::lines;
 
 /// How one line leaves the attributes `text` and `eol`: set, unset or, with an inner `None`, unspecified again.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -25,15 +26,6 @@ impl Conversion {
 /// The macros that a repository defines, each with the words that it stands for.
 #[derive(Default)]
 pub struct Macros(Vec<(Vec<u8>, Vec<u8>)>);
-
-/// The pattern or macro that each line begins with, and the rest of the line.
-fn lines(file: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
-    let lines = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file).lines().map(<[u8]>::trim_ascii);
-    lines.filter(|line| !line.starts_with(b"#")).filter_map(|line| match line.strip_prefix(b"\"") {
-        Some(quoted) => quoted.split_once_str("\""),
-        None => line.split_at_checked(line.iter().position(u8::is_ascii_whitespace)?),
-    })
-}
 
 impl Macros {
     /// Those of `files`, of which a later one wins.

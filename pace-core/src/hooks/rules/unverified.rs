@@ -12,6 +12,7 @@ use crate::state::touches::Owner;
 use crate::txn::Txn;
 use crate::txn::active::Active;
 use crate::verdict::CheckState;
+use crate::verdict::approval;
 use crate::{Result, layouts};
 
 pub(crate) static RULE: Rule = Rule {
@@ -115,7 +116,9 @@ fn called_complete(txn: &Txn, has_changed_files: bool) -> Result<Option<Violatio
     let (policy, pace) = (txn.policy(), txn.pace());
     let Some(loaded) = txn.open_plan() else { return Ok(None) };
     let mut suspects = txn.marked_by_hand(&loaded);
-    suspects.retain(|phase| policy.check_for(phase).is_some_and(|check| !loaded.has_passed(phase, check)));
+    suspects.retain(|phase| {
+        policy.check_for(phase).is_some_and(|check| !approval::has_passed(&loaded, phase, check))
+    });
     // Later work answers to the project's check. Where there is none, the plan's own checks are all that there is.
     let has_no_check = txn.config.all_checks().next().is_none();
     if has_no_check && txn.own_finished_plan().is_some() && (txn.session.turn.edits > 0 || has_changed_files)

@@ -15,6 +15,7 @@ use crate::project::changes::Changes;
 use crate::project::loaded_plan::LoadedPlan;
 use crate::records::ledger::{Entry, PROOF_AGENT};
 use crate::records::proof::{ApprovalKind, Channel, Proof};
+use crate::verdict::approval;
 use crate::verdict::approval::{Item, Policy};
 
 const APPROVED: &str = "<!-- APPROVED -->";
@@ -133,7 +134,7 @@ pub(super) fn inherit(loaded: &mut LoadedPlan, index: &str) {
 }
 
 fn has_passed(policy: Policy, loaded: &LoadedPlan, phase: &Phase) -> bool {
-    policy.check_for(phase).is_some_and(|check| loaded.has_passed(phase, check))
+    policy.check_for(phase).is_some_and(|check| approval::has_passed(loaded, phase, check))
 }
 
 /// Makes the markers say what the ledger does.

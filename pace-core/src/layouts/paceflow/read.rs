@@ -16,6 +16,7 @@ use crate::project::loaded_plan::LoadedPlan;
 use crate::project::location::PlanLocation;
 use crate::records::ledger::PROOF_AGENT;
 use crate::records::proof::{ApprovalKind, Proofs};
+use crate::verdict::approval;
 use crate::{Error, Result};
 
 pub(super) fn load(io: &dyn ProjectIo, location: PlanLocation) -> Result<LoadedPlan> {
@@ -86,8 +87,9 @@ pub(super) fn reread(loaded: &mut LoadedPlan, index: &str) -> Result<()> {
     };
     let phases = loaded.plan.phases.iter().filter(|phase| !is_history(phase)).cloned().collect();
     Arc::make_mut(&mut loaded.plan).phases = phases;
-    Arc::make_mut(&mut loaded.plan).closed =
-        loaded.plan.phases.is_empty() && loaded.plan.damage.is_empty() && loaded.vanished().is_empty();
+    Arc::make_mut(&mut loaded.plan).closed = loaded.plan.phases.is_empty()
+        && loaded.plan.damage.is_empty()
+        && approval::vanished(loaded).is_empty();
     Ok(())
 }
 

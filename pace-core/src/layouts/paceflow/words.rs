@@ -52,12 +52,6 @@ pub(super) fn language_of(changes: &Changes, loaded: &LoadedPlan) -> Language {
     }
 }
 
-impl Language {
-    pub(super) fn say(self, phrase: Phrase) -> &'static str {
-        phrase[self as usize]
-    }
-}
-
 /// Asks for each artifact that is missing to be made from its template.
 pub(super) fn create_missing(changes: &mut Changes, loaded: &mut LoadedPlan) -> Result<()> {
     let (language, now) = (language_of(changes, loaded), format!("{:.0}", changes.now));
