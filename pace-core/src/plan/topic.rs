@@ -3,8 +3,8 @@
 use super::claim::{is_icon, is_separator};
 use super::label::{Label, Rank};
 use super::vocabulary::{
-    ASIDE, CHORES, CURRENT_PHASE, GOAL, LATER, LEFT, NEXT_STEP, NEXT_STEPS, PHASES, REMAINING, REST, STATUS,
-    WORK,
+    ASIDE, CHORES, CURRENT_PHASE, DEFERRED, FOLLOW_UPS, GOAL, LATER, LEFT, NEXT_STEP, NEXT_STEPS, PHASES,
+    REMAINING, REST, STATUS, WORK,
 };
 use crate::base::markdown::after;
 use crate::base::text::among;
@@ -77,6 +77,11 @@ pub(super) fn puts_off(heading: &str) -> bool {
     let remark = heading.split_once(['(', '（']).map(|(_, remark)| remark);
     let is_all = |rest: &str| LATER.is(rest.trim()) || rest.split_whitespace().all(|word| among(LISTS, word));
     remark.is_some_and(|remark| LATER.starts(remark)) || LATER.strip(name_of(heading)).is_some_and(is_all)
+}
+
+/// Whether a heading puts off even the tasks that have an id, which "Follow-ups" does not.
+pub(super) fn defers(heading: &str) -> bool {
+    DEFERRED.within(heading) || puts_off(heading) && !FOLLOW_UPS.within(heading)
 }
 
 /// A heading without its number, decoration, translation, or remark: "Goal" in `## 1. 🎯 Goal (v2)`.

@@ -216,6 +216,12 @@ pub(super) static LATER: Words = Words::new(
      futuro|futuras|opcional|optionnel|später|будущее",
 );
 
+/// Those of them that leave no doubt, wherever they stand in a heading.
+pub(super) static DEFERRED: Words = Words::new("deferred|out of scope|non goals|范围外");
+
+/// Those of them that as often name work which is still owed.
+pub(super) static FOLLOW_UPS: Words = Words::new("follow up|follow ups|后续|後續");
+
 /// The plainest words for work that is left, as a status or as the name of a list.
 pub(super) static REMAINING: Words = Words::new(
     "todo|to do|in progress|pending|not started|remaining|remains|待办|待完成|进行中|未完成|未开始|剩余|pendiente|pendientes|pendente|à faire|offen|осталось",

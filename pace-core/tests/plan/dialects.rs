@@ -1,6 +1,7 @@
 //! Other tools' plans, each at the path where its tool keeps it.
 
-use pace_core::plan::{Dialect, Document, Plan, Verdict};
+use pace_core::plan::import::{Draft, from_document};
+use pace_core::plan::{Dialect, Document, Plan, Status, Verdict};
 
 use super::summary;
 
@@ -27,6 +28,10 @@ fn check(path: &str, text: &str, phases: &str, is_complete: bool) {
         let wanted = if is_complete { Verdict::Complete } else { Verdict::Incomplete };
         assert_eq!((&*summary(&plan), verdict), (phases, wanted), "{reasons:?}");
     }
+}
+
+fn imported(path: &str, text: &str) -> Draft {
+    from_document(&Document::of_file(text, path.into(), |_| None), "Export").unwrap()
 }
 
 fn task_ids(plan: &Plan) -> String {
@@ -202,6 +207,26 @@ fn a_gsd_plan_is_done_only_with_its_summary() {
     assert!(!with_summary("---\nstatus: blocked\n---\n").is_finished());
 }
 
+#[test]
+fn a_task_with_an_id_is_owed_among_notes_unless_it_is_deferred() {
+    for (path, first, second) in [(SPEC_KIT, "T001", "T002"), (KIRO, "1.1", "1.2")] {
+        let text = |heading: &str, id: &str| {
+            format!(
+                "## Phase 1: Rows\n- [x] {first} Write\n## {heading}\n- [ ] Ask Sam\n- [ ] {id} Close the file\n"
+            )
+        };
+        for heading in ["Review Findings", "Follow-ups", "Known Issues", "Notes", "Open Questions"] {
+            check(path, &text(heading, second), "1=c", false);
+            check(path, &text(heading, "Maybe"), "1=c", true);
+            assert_eq!(imported(path, &text(heading, second)).progress[1].status, Status::Pending);
+        }
+        for heading in ["Deferred to v2", "Future work", "Follow-ups (out of scope)", "Notes\n### Later"] {
+            check(path, &text(heading, second), "1=c", true);
+        }
+    }
+    check(SPEC_KIT, "## Rows\n- [x] T001 Write\n## Findings\n- [ ] T002 Close the file\n", "1=c 2=p", false);
+}
+
 proptest::proptest! {
     #![proptest_config(proptest::prelude::ProptestConfig {
         cases: 48,
@@ -215,7 +240,7 @@ proptest::proptest! {
         text in "(\\PC|[ 1.*`|:()\\[\\]\\n-]|\n- \\[[ x~-]\\]|\n## |Phase 1|Task 2|Milestone 1|T001 |Progress\n|<task>|</task>|---\ntodos:|\n```){0,40}"
     ) {
         for path in [SPEC_KIT, OPENSPEC, KIRO, SUPERPOWERS, CURSOR, ROADMAP, GSD_PLAN, EXEC_PLAN, BACKLOG] {
-            let _ = pace_core::plan::import::from_document(&Document::of_file(&text, path.into(), |_| None), "T");
+            let _ = from_document(&Document::of_file(&text, path.into(), |_| None), "T");
         }
         for path in [SPEC_KIT, OPENSPEC, KIRO] {
             let plan = read(path, &format!("## 1. A\n- [ ] 1.1 Open\n\n{text}"));

@@ -93,21 +93,24 @@ pub(super) fn assemble(outline: &Outline, phases: &mut [Vec<Listing>]) -> Plan {
 }
 
 /// Notes what speaks against `plan` outside its phases: an open box, or a line above them that calls it unfinished.
-/// With `spares_asides`, the boxes of notes, criteria and future work are not owed.
-pub(super) fn note_loose_ends(outline: &Outline, plan: &mut Plan, spares_asides: bool) {
+/// Given the heading of notes, criteria or future work and a box under it, `spares` says whether that is not owed.
+pub(super) fn note_loose_ends(outline: &Outline, plan: &mut Plan, spares: impl Fn(&str, &Block) -> bool) {
     let phases = plan.phases.iter().map(|phase| phase.line);
     let owned: BTreeSet<_> = phases.chain(plan.all_tasks().map(|task| task.line)).collect();
     let first = owned.first().copied().unwrap_or(0);
-    let mut aside_end = 0;
+    let mut asides = Vec::<&Block>::new();
     for (at, block) in outline.blocks.iter().enumerate().filter(|(_, block)| !owned.contains(&block.line)) {
-        if spares_asides && block.is_heading() && at > 0 && Topic::of(block.text) == Topic::Aside {
-            aside_end = aside_end.max(block.next);
+        asides.retain(|aside| at < aside.next);
+        if block.is_heading() && at > 0 && Topic::of(block.text) == Topic::Aside {
+            asides.push(block);
         }
         let is_open_box = || {
             let is_open = |(claim, rest): (StatusMark, &str)| {
                 claim.is_open() && !rest.trim_start_matches('\\').starts_with("* ")
             };
-            at >= aside_end && is_box(block) && StatusMark::checkbox(block.text).is_some_and(is_open)
+            is_box(block)
+                && StatusMark::checkbox(block.text).is_some_and(is_open)
+                && !asides.iter().any(|aside| spares(aside.text, block))
         };
         let stated = || field::status_value(block.text).and_then(StatusMark::read);
         if is_open_box() {

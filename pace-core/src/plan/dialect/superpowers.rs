@@ -58,7 +58,7 @@ pub(super) fn read(outline: &Outline, progress: Option<&str>) -> Option<Plan> {
         phase.status = Status::Complete;
         phase.tasks.iter_mut().for_each(|task| task.status = Status::Complete);
     }
-    groups::note_loose_ends(outline, &mut plan, true);
+    groups::note_loose_ends(outline, &mut plan, |_, _| true);
     Some(plan)
 }
 

@@ -10,7 +10,7 @@ use crate::plan::claim::{StatusMark, is_icon};
 use crate::plan::entry::Entry;
 use crate::plan::label::Rank;
 use crate::plan::survey::Listing;
-use crate::plan::topic::{Topic, name_of};
+use crate::plan::topic::{Topic, defers, name_of};
 use crate::plan::vocabulary::{FINAL_PHASE, PENDING, TASK_LIST};
 use crate::plan::{Plan, Status, literal, loose};
 
@@ -65,8 +65,10 @@ pub(super) fn read(outline: &Outline, dialect: Dialect) -> Option<Plan> {
     if dialect == Dialect::SpecKit {
         super::dependencies::read(blocks, &mut plan.phases);
     }
-    // OpenSpec counts every box, wherever it is.
-    groups::note_loose_ends(outline, &mut plan, dialect != Dialect::OpenSpec);
+    // OpenSpec counts every box, wherever it is. For the others, an id makes a task of a box among notes.
+    groups::note_loose_ends(outline, &mut plan, |heading, block| {
+        dialect != Dialect::OpenSpec && (id_of(block).is_none() || defers(heading))
+    });
     Some(plan)
 }
 
@@ -137,7 +139,9 @@ fn ranges(blocks: &[Block], dialect: Dialect) -> Option<Vec<Range<usize>>> {
         let is_work = |at: usize| {
             let mut lead = blocks[at + 1..blocks[at].next].iter().take_while(|block| !block.is_heading());
             lead.any(|block| is_box(block) && (!has_ids || id_of(block).is_some()))
-                && (dialect == Dialect::OpenSpec || Topic::of(blocks[at].text) != Topic::Aside)
+                && (dialect == Dialect::OpenSpec
+                    || Topic::of(blocks[at].text) != Topic::Aside
+                    || has_ids && !defers(blocks[at].text))
         };
         Some(headings(blocks, is_work)).filter(|found| found.len() > usize::from(dialect == Dialect::Kiro))
     };

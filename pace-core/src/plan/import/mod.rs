@@ -86,7 +86,7 @@ pub fn from_document(document: &Document, fallback_title: &str) -> Result<Draft>
     let is_free = |at: usize| !taken[at];
     let (files, checks) = (sections::files(blocks, &is_free), sections::checks(&outline, &is_free));
     let criteria = if document.dialect.is_none() { sections::criteria(blocks, &is_free) } else { Vec::new() };
-    drafter.rest(&title, &criteria);
+    drafter.rest(&title, &criteria, &plan.loose_ends.iter().filter_map(|reason| reason.line).collect());
     let mut parts = drafter.parts;
     share_out(&mut parts, &files, &checks);
     Ok(Draft {
@@ -301,7 +301,8 @@ impl Drafter<'_, '_> {
     }
 
     /// Makes a phase of each section's boxes and `criteria` that no phase holds. With no phases, the text is one.
-    fn rest(&mut self, title: &str, criteria: &[usize]) {
+    /// No heading puts off the lines that the source counts as `owed`.
+    fn rest(&mut self, title: &str, criteria: &[usize], owed: &BTreeSet<usize>) {
         let blocks = self.blocks;
         let is_whole = self.parts.is_empty();
         let mut tasks: BTreeSet<_> = (0..blocks.len())
@@ -318,13 +319,16 @@ impl Drafter<'_, '_> {
                 heading = Some(block).filter(|block| block.kind != Kind::Heading(1));
             }
             if tasks.contains(&at) && !self.taken[at] {
-                let put_off = heading.filter(|heading| puts_off(heading.text)).map(|_| Status::Skipped);
+                let put_off = heading
+                    .filter(|heading| puts_off(heading.text) && !owed.contains(&block.line))
+                    .map(|_| Status::Skipped);
                 let is_ticked =
                     entry::mark(block.text).is_some_and(|(mark, _)| mark.status == Status::Complete);
                 let mut part = open.take().unwrap_or_else(|| Part {
                     status: put_off,
                     ..Part::titled(heading.map_or_else(|| "Other tasks".into(), steps::text_of))
                 });
+                part.status = part.status.and(put_off);
                 self.add_block(&mut part, at, put_off.filter(|_| is_whole && !is_ticked));
                 open = Some(part);
             }
