@@ -227,6 +227,23 @@ fn a_task_with_an_id_is_owed_among_notes_unless_it_is_deferred() {
     check(SPEC_KIT, "## Rows\n- [x] T001 Write\n## Findings\n- [ ] T002 Close the file\n", "1=c 2=p", false);
 }
 
+#[test]
+fn a_group_that_lists_work_without_boxes_is_open_and_is_imported() {
+    let bullets = "- Quote commas\n- Quote newlines\n";
+    let table =
+        "| # | Task | After |\n|--|--|--|\n| 2.1 | Quote commas | - |\n| T003 | Quote newlines | - |\n";
+    for work in [bullets, table, &format!("### Code\n{bullets}")] {
+        for (path, first) in [(SPEC_KIT, "T001"), (OPENSPEC, "1.1"), (KIRO, "1.1")] {
+            let text = format!("## Phase 1: Rows\n- [x] {first} Write\n\n## Phase 2: Quotes\n\n{work}");
+            check(path, &text, "1=c 2=u", false);
+            assert_eq!(imported(path, &text).phases[1].tasks, ["Quote commas", "Quote newlines"]);
+        }
+    }
+    let no_boxes = format!("# Export\n## 1. Rows\n\n{table}\n## 2. Quotes\n\n{table}");
+    assert_eq!(imported(SPEC_KIT, &no_boxes).phases[1].tasks, ["Quote commas", "Quote newlines"]);
+    check(SPEC_KIT, "## Phase 1: Setup\n- None\n## Phase 2: Rows\n- [x] T001 Write\n", "1=s 2=c", true);
+}
+
 proptest::proptest! {
     #![proptest_config(proptest::prelude::ProptestConfig {
         cases: 48,

@@ -12,7 +12,7 @@ use crate::plan::label::Rank;
 use crate::plan::survey::Listing;
 use crate::plan::topic::{Topic, defers, name_of};
 use crate::plan::vocabulary::{FINAL_PHASE, PENDING, TASK_LIST};
-use crate::plan::{Plan, Status, literal, loose};
+use crate::plan::{Plan, Status, literal, loose, prose};
 
 /// Whose list `text` is, by how it numbers its tasks. A file called `tasks.md` needs less to go by.
 pub(super) fn dialect_of(text: &str, is_list: bool) -> Option<Dialect> {
@@ -259,11 +259,16 @@ fn written_id(text: &str) -> Option<(&str, &str)> {
     is_id.then(|| (id, rest.trim_start()))
 }
 
-/// Whether a group with no boxes is only a remark, such as "Nothing to set up".
+/// Whether a group with no boxes is only a remark, such as "Nothing to set up". A list or a table may be its tasks.
 fn asks_for_nothing(blocks: &[Block]) -> bool {
     blocks[1..].iter().all(|block| {
         let text = block.text.trim_start_matches(['*', '_', '(', '[']);
-        !block.is_heading() && !block.is_numbered && written_id(block.text).is_none() && !PENDING.starts(text)
+        let is_listed = block.kind == Kind::Row || block.kind == Kind::Item && prose::is_open(block.text);
+        !is_listed
+            && !block.is_heading()
+            && !block.is_numbered
+            && written_id(block.text).is_none()
+            && !PENDING.starts(text)
     })
 }
 

@@ -149,6 +149,7 @@ impl Drafter<'_, '_> {
     fn add_block(&mut self, part: &mut Part, at: usize, status: Option<Status>) {
         let block = &self.blocks[at];
         let (mark, text) = match StatusMark::checkbox(block.text) {
+            _ if block.kind == Kind::Row => steps::row_task(block),
             Some((claim, rest)) if steps::read(block).rank() != Some(Rank::Step) => {
                 (Some(claim), rest.trim().into())
             }
@@ -203,9 +204,14 @@ impl Drafter<'_, '_> {
         }
         phase.tasks.iter().for_each(|task| self.add_task(&mut part, task));
         if let Some(at) = name.filter(|&at| self.blocks[at].is_heading() && dialect != Dialect::ExecPlan) {
-            if phase.tasks.is_empty() && dialect == Dialect::Superpowers {
+            let is_list = matches!(dialect, Dialect::SpecKit | Dialect::OpenSpec | Dialect::Kiro);
+            if phase.tasks.is_empty()
+                && (dialect == Dialect::Superpowers || is_list && phase.status != Status::Skipped)
+            {
                 let status = (phase.status == Status::Complete).then_some(Status::Complete);
-                self.unmarked_tasks(at).into_iter().for_each(|task| self.add_block(&mut part, task, status));
+                self.unmarked_tasks(at, is_list)
+                    .into_iter()
+                    .for_each(|task| self.add_block(&mut part, task, status));
             }
             self.take_prose(at);
         }
@@ -255,11 +261,11 @@ impl Drafter<'_, '_> {
                 .filter(|item| !item.is_doubtful || blocks[item.block].kind == Kind::Row)
                 .map(|item| (item.block, item))
                 .collect();
-            let mut tasks = self.unmarked_tasks(at);
+            let mut tasks = self.unmarked_tasks(at, false);
             if !marked.is_empty() {
                 let is_plain_step = |&task: &usize| {
-                    let is_step =
-                        blocks[task].kind != Kind::Item && steps::read(&blocks[task]).label.is_some();
+                    let is_step = !matches!(blocks[task].kind, Kind::Item | Kind::Row)
+                        && steps::read(&blocks[task]).label.is_some();
                     is_step && marked.range(task..blocks[task].next).next().is_none()
                 };
                 tasks.retain(is_plain_step);
@@ -279,7 +285,8 @@ impl Drafter<'_, '_> {
     }
 
     /// What can serve as the tasks under the block at `index` where there are no boxes: subheadings, steps or points.
-    fn unmarked_tasks(&self, index: usize) -> Vec<usize> {
+    /// In a task list, subheadings only group the points, and every row is one.
+    fn unmarked_tasks(&self, index: usize, is_list: bool) -> Vec<usize> {
         let (blocks, inside) = (self.blocks, index + 1..self.blocks[index].next);
         let heads_files = |&at: &usize| {
             Field::read(blocks[at].text)
@@ -294,8 +301,11 @@ impl Drafter<'_, '_> {
             blocks[at].kind == Kind::Item
                 && Field::read(blocks[at].text).is_none()
                 && !listed_files.contains(&at)
+                || blocks[at].kind == Kind::Row && (is_list || steps::is_numbered_row(&blocks[at]))
         };
-        let ways: [&dyn Fn(usize) -> bool; 3] = [&is_part, &is_step, &is_point];
+        let is_entry =
+            |at: usize| is_list && (is_point(at) || steps::read(&blocks[at]).rank() == Some(Rank::Step));
+        let ways: [&dyn Fn(usize) -> bool; 4] = [&is_entry, &is_part, &is_step, &is_point];
         let mut found = ways.iter().map(|way| steps::outermost(blocks, inside.clone(), way));
         found.find(|tasks| !tasks.is_empty()).unwrap_or_default()
     }

@@ -3,10 +3,12 @@
 use std::ops::Range;
 
 use super::sections::lists_files;
-use crate::base::markdown::{Block, Kind};
+use crate::base::markdown::{Block, Kind, cells};
 use crate::base::text::excerpt;
+use crate::plan::claim::StatusMark;
 use crate::plan::entry::{self, Entry};
-use crate::plan::label::Rank;
+use crate::plan::label::{self, Rank};
+use crate::plan::table::is_date;
 use crate::plan::topic::{Topic, name_of};
 use crate::plan::vocabulary::{BACKGROUND, CHANGES, PHASES, WORK};
 
@@ -91,6 +93,22 @@ pub(super) fn introduction(blocks: &[Block]) -> Option<String> {
 
 pub(super) fn read<'a>(block: &Block<'a>) -> Entry<'a> {
     Entry::read(block.text, true)
+}
+
+/// Whether a row starts with a cell that holds only an id, such as `1.1` or `T002`.
+pub(super) fn is_numbered_row(row: &Block) -> bool {
+    let first = cells(row.text).next().unwrap_or_default().trim_matches(['*', '`']);
+    first.contains(char::is_numeric)
+        && !is_date(first)
+        && label::id(first).is_some_and(|(_, rest)| rest.is_empty())
+}
+
+/// The box in a row, and the cells that say what its task is.
+pub(super) fn row_task<'a>(row: &Block<'a>) -> (Option<StatusMark<'a>>, String) {
+    let told = cells(row.text).skip(usize::from(is_numbered_row(row)));
+    let told = told.map(|cell| StatusMark::checkbox(cell).map_or(cell, |(_, rest)| rest.trim()));
+    let text = told.filter(|cell| cell.contains(char::is_alphanumeric)).collect::<Vec<_>>().join(" — ");
+    (cells(row.text).find_map(StatusMark::checkbox).map(|(mark, _)| mark), text)
 }
 
 pub(super) fn text_of(block: &Block) -> String {
