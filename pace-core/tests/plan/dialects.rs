@@ -205,6 +205,12 @@ fn a_gsd_plan_is_done_only_with_its_summary() {
         ("Rows", 8, 2, Some("npm test"))
     );
     assert!(!with_summary("---\nstatus: blocked\n---\n").is_finished());
+    assert!(!with_summary("# Summary\n\n**Status:** Blocked on a key\n").is_finished());
+    for malformed in ["---\nplan: 1\nabout: Rows: all\n---\n# Summary\n", "---\nplan: 1\n# Summary\n"] {
+        let (verdict, reasons) = with_summary(malformed).judge();
+        assert_eq!(verdict, Verdict::Incomplete);
+        assert!(reasons.iter().any(|reason| reason.message.contains("SUMMARY.md: the front matter")));
+    }
 }
 
 #[test]

@@ -138,13 +138,27 @@ struct Summary {
     status: Option<String>,
 }
 
+/// How far a plan has come by its `summary`, or why that does not say.
+fn status_by(summary: Option<&str>) -> Result<Status, String> {
+    let summary = summary
+        .filter(|summary| !summary.trim().is_empty())
+        .ok_or("GSD counts a plan as done once its SUMMARY.md is beside it")?;
+    let front = FrontMatter::of(summary).map(FrontMatter::read::<Summary>).transpose().map_err(|wrong| {
+        format!("line {} of this plan's SUMMARY.md: {}; correct it", wrong.line, wrong.cause)
+    })?;
+    let keyed = front.and_then(|front| front.status).map(|status| StatusMark::value(&status).status);
+    let mut head = summary.lines().take_while(|line| !line.starts_with("## "));
+    let stated =
+        head.find_map(|line| StatusMark::read(field::status_value(line).filter(|_| !line.starts_with(' '))?));
+    Ok(match summary.contains("Self-Check: FAILED") {
+        true => Status::InProgress,
+        false => keyed.or(stated.map(|claim| claim.status)).unwrap_or(Status::Complete),
+    })
+}
+
 pub(super) fn read_plan(text: &str, summary: Option<&str>) -> Plan {
-    let stated = |summary| FrontMatter::of(summary)?.read::<Summary>().ok()?.status;
-    let status = match summary.filter(|summary| !summary.trim().is_empty()) {
-        None => Status::Unknown,
-        Some(summary) if summary.contains("Self-Check: FAILED") => Status::InProgress,
-        Some(summary) => stated(summary).map_or(Status::Complete, |status| StatusMark::value(&status).status),
-    };
+    let summed_up = status_by(summary);
+    let status = *summed_up.as_ref().unwrap_or(&Status::Unknown);
     let first = |inside, name| elements(inside, name).next();
     let (mut line, mut counted) = (1, 0);
     let phase = |(task, number): (&str, usize)| {
@@ -186,9 +200,7 @@ pub(super) fn read_plan(text: &str, summary: Option<&str>) -> Plan {
     if plan.phases.is_empty() {
         plan.phases.push(bare_phase("1".into(), plan.goal.clone().unwrap_or_default(), status, 1));
     }
-    if summary.is_none() {
-        plan.conflicts.push(Reason::at(1, "GSD counts a plan as done once its SUMMARY.md is beside it"));
-    }
+    plan.conflicts.extend(summed_up.err().map(|cause| Reason::at(1, cause)));
     plan
 }
 
