@@ -312,6 +312,15 @@ pub(super) static TASK_LIST: Words = Words::new(
 pub(super) static NEEDS: Words =
     Words::new("depends on|depend on|requires|can start after|starts after|after|依赖");
 
+/// What marks an entry of progress as being about the plan, wherever it stands.
+pub(super) static THE_PLAN: Words = Words::new(
+    "this plan|the plan|a plan|initial plan|implementation plan|execution plan|execplan|exec plan|plan drafted|plan written|plan created|drafted plan",
+);
+
+/// What an entry starts with that only prepares for the work.
+pub(super) static STUDIED: Words =
+    Words::new("read|reviewed|researched|inspected|explored|surveyed|studied|investigated");
+
 /// The name of a list of what must hold for the work to be done.
 pub(super) static CRITERIA: Words = Words::new(
     "acceptance criteria|acceptance|definition of done|done when|验收标准|验收条件|受け入れ条件|受け入れ基準|인수 조건|criterios de aceptación

@@ -158,7 +158,19 @@ fn an_exec_plan_goes_by_its_progress() {
              ### Milestone 1: Rows\n### Milestone 2: Quotes\n## Validation and Acceptance\n- [ ] Opens\n"
         )
     };
-    check(EXEC_PLAN, &plan("- [x] (2027-01-02 13:00Z) Wrote it all."), "1=c 2=c", true);
+    check(EXEC_PLAN, &plan("- [x] (2027-01-02 13:00Z) Wrote rows.\n- [x] Quoted them."), "1=c 2=c", true);
+    for early in
+        ["- [x] Drafted this plan.", "- [x] Read the code.\n- [x] Wrote the ExecPlan.\n- [x] Wrote rows."]
+    {
+        check(EXEC_PLAN, &plan(early), "1=u 2=u", false);
+    }
+    for either_order in
+        ["- [x] Milestone 1 done.\n- [x] Ran tests.", "- [x] Ran tests.\n- [x] Milestone 1 done."]
+    {
+        check(EXEC_PLAN, &plan(either_order), "1=c 2=p", false);
+        let reasons = read(EXEC_PLAN, &plan(either_order)).judge().1;
+        assert!(reasons.iter().any(|reason| reason.message.contains("does not name milestone 2")));
+    }
     check(EXEC_PLAN, &plan("- [x] Milestone 1: rows\n- [ ] Milestone 2: quotes"), "1=c 2=p", false);
     check(EXEC_PLAN, &plan("- [x] Milestones 1-2 shipped\n- [ ] Commit"), "1=c 2=u", false);
     check(EXEC_PLAN, &plan("- [x] Milestones 1-2 shipped"), "1=c 2=c", true);
@@ -248,6 +260,27 @@ fn a_group_that_lists_work_without_boxes_is_open_and_is_imported() {
     let no_boxes = format!("# Export\n## 1. Rows\n\n{table}\n## 2. Quotes\n\n{table}");
     assert_eq!(imported(SPEC_KIT, &no_boxes).phases[1].tasks, ["Quote commas", "Quote newlines"]);
     check(SPEC_KIT, "## Phase 1: Setup\n- None\n## Phase 2: Rows\n- [x] T001 Write\n", "1=s 2=c", true);
+}
+
+#[test]
+fn work_that_an_exec_plan_says_remains_keeps_it_open() {
+    let plan = |progress: &str| format!("# Export\n## Progress\n{progress}\n## Surprises\n## Decision Log\n");
+    for progress in [
+        "- [x] Rows done. Remaining: the quotes.",
+        "- [x] Rows done - still to do: the quotes",
+        "- [x] Rows done.\n- Remaining: the quotes.",
+        "- [x] Rows done.\n\n**Remaining work:**\n- The quotes",
+    ] {
+        check(EXEC_PLAN, &plan(progress), "", false);
+        assert_eq!(imported(EXEC_PLAN, &plan(progress)).progress[0].status, Status::Pending);
+    }
+    check(EXEC_PLAN, &plan("- [x] Drafted this plan."), "", false);
+    check(
+        EXEC_PLAN,
+        &plan("- [x] Rows done. Remaining: none.\n- [x] Fixed the remaining test: commas."),
+        "",
+        true,
+    );
 }
 
 proptest::proptest! {

@@ -1,15 +1,16 @@
 //! Codex ExecPlans. Only the Progress section says how far the work is; the milestones are narrative.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
-use super::groups::{self, headings, is_boxed};
-use crate::base::markdown::{Block, Outline};
+use super::groups::{self, headings, is_box, is_boxed};
+use crate::base::markdown::{Block, Outline, after};
 use crate::plan::body::{Body, Item};
 use crate::plan::label::Label;
-use crate::plan::topic::name_of;
-use crate::plan::vocabulary::MILESTONE;
+use crate::plan::topic::{is_left, name_of};
+use crate::plan::vocabulary::{MILESTONE, STUDIED, THE_PLAN};
 use crate::plan::words::word_starts;
-use crate::plan::{Plan, Status, field, prose, reading};
+use crate::plan::{Plan, Reason, Status, field, prose, reading};
 
 const PROGRESS: &str = "progress";
 /// The other sections that the convention asks for.
@@ -35,15 +36,10 @@ pub(super) fn is_one(text: &str) -> bool {
 pub(super) fn read(outline: &Outline) -> Option<Plan> {
     let blocks = &outline.blocks[..];
     let sections = headings(blocks, |at| name_of(blocks[at].text).to_lowercase().starts_with(PROGRESS));
-    let mut entries: Vec<_> =
-        sections.iter().flat_map(|&at| Body::read(blocks, at + 1..blocks[at].next).items).collect();
-    entries.retain(is_boxed);
-    entries.first()?;
-    for entry in
-        entries.iter_mut().filter(|entry| entry.status() == Status::Complete && is_part_done(entry.text))
-    {
-        entry.claims[0].iter_mut().for_each(|claim| claim.status = Status::InProgress);
-    }
+    let entries: Vec<_> =
+        sections.iter().flat_map(|&at| entries_of(blocks, at + 1..blocks[at].next)).collect();
+    entries.iter().find(|entry| is_boxed(entry))?;
+    let worked = entries.iter().filter(|entry| !is_planning(undated(&blocks[entry.block]))).count();
 
     let mut milestones = BTreeMap::new();
     let mut listings = Vec::new();
@@ -63,7 +59,7 @@ pub(super) fn read(outline: &Outline) -> Option<Plan> {
 
     // An entry belongs to the milestone that it names first, or else to the one whose heading or entry it is under.
     let (mut others, mut around) = (Vec::<Item>::new(), None::<(usize, Vec<usize>)>);
-    let (mut furthest, mut ends_on_milestone) = (0, false);
+    let mut furthest = None;
     let mut entries = entries.into_iter().peekable();
     for at in sections.iter().flat_map(|&at| at..blocks[at].next) {
         let mut named: Vec<_> =
@@ -73,8 +69,7 @@ pub(super) fn read(outline: &Outline) -> Option<Plan> {
             .or_else(|| (!named.is_empty()).then(|| (blocks[at].next, named.clone())));
         let Some(entry) = entries.next_if(|entry| entry.block == at) else { continue };
         named = around.as_ref().map_or(named, |(_, outer)| outer.clone());
-        ends_on_milestone = !named.is_empty();
-        furthest = named.iter().copied().fold(furthest, usize::max);
+        furthest = furthest.max(named.iter().copied().max());
         match named.first() {
             Some(&first) => listings[first][0].body.items.push(entry),
             None => others.push(entry),
@@ -85,23 +80,67 @@ pub(super) fn read(outline: &Outline) -> Option<Plan> {
     let is_all_done = plan.all_tasks().all(|task| task.status.is_settled());
     let is_begun = plan.all_tasks().any(|task| task.status != Status::Pending);
     for (at, phase) in plan.phases.iter_mut().enumerate().filter(|(_, phase)| phase.tasks.is_empty()) {
-        // Progress that stops at one milestone says nothing good of those after it.
-        let is_ahead = ends_on_milestone && at > furthest;
+        // Progress says nothing of the milestones after the furthest that it names. If it names none, it speaks for
+        // them all once it has an entry of work for each.
+        let is_reached = furthest.map_or(worked >= milestones.len(), |furthest| at <= furthest);
         phase.status = match () {
-            _ if is_ahead || !is_begun => Status::Pending,
-            _ if is_all_done => Status::Complete,
+            _ if !is_begun || !is_reached && furthest.is_some() => Status::Pending,
+            _ if is_all_done && is_reached => Status::Complete,
             _ => Status::Unknown,
         };
+        if is_all_done && !is_reached {
+            let message = format!("Progress does not name milestone {}; add an entry for it", phase.id);
+            plan.conflicts.push(Reason::at(phase.line, message));
+        }
+    }
+    if worked == 0 && plan.phases.is_empty() {
+        let message = "Progress records only planning; add an entry for each step of the work";
+        plan.loose_ends.push(Reason::at(blocks[sections[0]].line, message));
     }
     Some(plan)
 }
 
-/// Whether an entry is as "(completed: X; remaining: Y)" is.
-fn is_part_done(text: &str) -> bool {
-    let lower = text.to_lowercase();
-    let left = ["; remaining:", "(remaining:", ", remaining:"].iter().find_map(|mark| lower.split_once(mark));
-    prose::is_partial(text)
-        || left.is_some_and(|(_, rest)| prose::is_open(rest.split(')').next().unwrap_or(rest)))
+/// The boxes in `section`, and the lines with no box that say what remains.
+fn entries_of<'a>(blocks: &[Block<'a>], section: Range<usize>) -> Vec<Item<'a>> {
+    let mut entries = Body::read(blocks, section.clone()).items;
+    entries.retain(is_boxed);
+    for entry in entries.iter_mut().filter(|entry| entry.status() == Status::Complete) {
+        if prose::is_partial(entry.text) || tells_what_remains(entry.text) {
+            entry.claims[0].iter_mut().for_each(|claim| claim.status = Status::InProgress);
+        }
+    }
+    for at in section.filter(|&at| !is_box(&blocks[at])) {
+        let own = tells_what_remains(undated(&blocks[at])).then_some(&blocks[at]);
+        if let Some(left) = own.or_else(|| prose::left_under(blocks, at)) {
+            let block = blocks.partition_point(|block| block.line < left.line);
+            entries.push(Item {
+                block,
+                text: left.text,
+                claims: [None; 2],
+                is_nested: false,
+                is_doubtful: false,
+            });
+        }
+    }
+    entries.sort_by_key(|entry| entry.block);
+    entries.dedup_by_key(|entry| entry.block);
+    entries
+}
+
+/// Whether `text` has a clause as in "(completed: X; remaining: Y)" or "Done. Still to do: Y".
+fn tells_what_remains(text: &str) -> bool {
+    let mut heads = text
+        .split(['.', ';', ',', '(', ')', '—', '–'])
+        .flat_map(|part| part.split(" - "))
+        .filter_map(|clause| clause.split_once(':'));
+    heads
+        .find(|(head, _)| is_left(name_of(head)))
+        .is_some_and(|(head, _)| after(text, head)[1..].split(')').next().is_some_and(prose::is_open))
+}
+
+/// Whether an entry is about making the plan, and not about carrying it out.
+fn is_planning(text: &str) -> bool {
+    THE_PLAN.within(text) || STUDIED.starts(text)
 }
 
 /// A block's text without the box and the time that an entry starts with.
