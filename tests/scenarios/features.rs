@@ -291,3 +291,42 @@ fn a_change_does_not_inherit_the_approval_of_an_archived_one_with_its_name() {
     agent.run("pace use export-again");
     assert!(agent.shell("pace approve").dialog.unwrap().contains("Rows"));
 }
+
+#[test]
+fn a_group_that_was_ticked_by_hand_keeps_its_files_on_the_branch() {
+    let text = "## Phase 1: Rows\n- [ ] T001 Write rows\n";
+    for checks_first in [false, true] {
+        let rig = project();
+        rig.write(SPEC_KIT, text);
+        rig.person("approve --yes").ok();
+        let agent = rig.agent("a");
+        agent.run("pace start 1");
+        agent.write("src/app.txt", "good\n").allowed();
+        if checks_first {
+            agent.run("pace verify");
+        }
+        agent.edit(SPEC_KIT, "[ ]", "[X]").allowed();
+        agent.run("pace verify");
+        rig.commit();
+        rig.sh("git clone -q . ../clone && cd ../clone && pace check-complete --since origin/base --run")
+            .ok()
+            .says("phase 1 \"Rows\" of 002-export: src/app.txt");
+    }
+}
+
+#[test]
+fn after_a_failed_check_of_a_ticked_group_the_gate_and_verify_give_one_advice() {
+    let rig = project();
+    rig.write(SPEC_KIT, "## Phase 1: Rows\n- [ ] T001 Write rows\n");
+    rig.person("approve --yes").ok();
+    let agent = rig.agent("a");
+    agent.run("pace start 1");
+    agent.write("src/app.txt", "still bad\n").allowed();
+    agent.edit(SPEC_KIT, "[ ]", "[X]").allowed();
+    agent.shell("pace verify").ran().exits(1).says("pace start 1");
+    assert!(agent.write("src/app.txt", "good\n").refused_by("no-active-work").contains("pace start 1"));
+    agent.run("pace start 1");
+    agent.write("src/app.txt", "good\n").allowed();
+    agent.run("pace done 1");
+    assert_eq!(rig.verdict(), 0);
+}

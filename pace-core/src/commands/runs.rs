@@ -167,7 +167,12 @@ fn record_evidence(txn: &mut Txn, check: &Check, evidence: &Evidence, result: &s
     let mut loaded = layouts::load(txn.io, txn.plans().named(plan)?)?;
     let is_complete =
         |id: &&String| loaded.plan.phase(id).is_some_and(|phase| phase.status == Status::Complete);
-    for id in check.phases.iter().filter(is_complete).filter(|_| evidence.passed()) {
+    let passed: Vec<_> = check.phases.iter().filter(is_complete).filter(|_| evidence.passed()).collect();
+    for id in passed {
+        // `pace done --unchecked` has listed its files already.
+        if loaded.proofs.unchecked(&loaded.hashes(loaded.phase(id)?).scope).is_none() {
+            txn.record_files(&mut loaded, id)?;
+        }
         txn.pass_change(&Owner::phase(plan, id));
     }
     // After a merge, the last phases may have been completed where nothing knew that they were the last.

@@ -8,6 +8,7 @@ use crate::decisions::record;
 use crate::event::Change;
 use crate::layouts;
 use crate::plan::Phase;
+use crate::project::loaded_plan::LoadedPlan;
 use crate::project::paths::PathKind;
 use crate::project::root::Activation;
 use crate::txn::Txn;
@@ -30,7 +31,15 @@ pub(super) fn after_call(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
     // The tools' workflows tick off a group and go straight on to the next. Its check is then due at the stop.
     if let Some(loaded) = txn.open_plan().filter(|loaded| loaded.location == feature) {
         let is_own = |phase: &&Phase| txn.session.phase.as_ref() == Some(&phase.id);
-        txn.session.turn.completed_phase |= txn.marked_by_hand(&loaded).iter().any(is_own);
+        let ticked = txn.marked_by_hand(&loaded).into_iter().find(is_own);
+        if let Some(phase) = ticked.filter(|_| !txn.session.turn.completed_phase) {
+            txn.session.turn.completed_phase = true;
+            // Where the check ran before the last tick, or there is none, no later run will list the files.
+            if txn.policy().checks_for(&loaded, phase).iter().all(|check| loaded.has_passed(phase, check)) {
+                txn.catch_up()?;
+                txn.record_files(&mut LoadedPlan::clone(&loaded), &phase.id)?;
+            }
+        }
     }
     // Work under way keeps the session, whatever else it corrects in passing.
     let is_at_work = |txn: &Txn| matches!(txn.active_in_plan(), Active::Phase(focus) if txn.session.phase.as_ref() == Some(&focus.phase().id));

@@ -74,6 +74,16 @@ impl Txn<'_> {
         Ok(())
     }
 
+    /// Lists the files of a phase that was completed by hand, as `pace done` would have. Only the ledger travels
+    /// with the branch, so without this they would be nobody's there.
+    pub(crate) fn record_files(&mut self, loaded: &mut LoadedPlan, id: &str) -> Result<()> {
+        let files = self.changed_names(&Owner::phase(&loaded.location.id, id));
+        if files.is_empty() {
+            return Ok(());
+        }
+        self.record_event(loaded, id, "progress", &format!("Phase {id} was marked complete by hand"), files)
+    }
+
     /// Writes one event to the ledger, and to the journal under its phase.
     pub(crate) fn record_event(
         &mut self,

@@ -4,6 +4,8 @@ use crate::base::frame::listed;
 use crate::base::text::{escape_for_model, shell_word};
 use crate::config::RuleId;
 use crate::hooks::ProjectEvent;
+use crate::plan::{Phase, Status};
+use crate::project::loaded_plan::LoadedPlan;
 use crate::project::paths::SCRATCH;
 use crate::txn::Txn;
 use crate::txn::active::Active;
@@ -30,6 +32,10 @@ fn check(txn: &Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
         Active::Damaged(error) => {
             (format!("the plan cannot be used: {}", escape_for_model(&error.message, 400)), error.hint)
         }
+        Active::Idle(loaded) if let Some(id) = to_reopen(txn, &loaded) => (
+            format!("phase {id} is marked complete, and its check failed"),
+            format!("To repair it, run `{pace} start {id}`."),
+        ),
         Active::Idle(loaded) if loaded.plan.is_finished() => {
             let plans = txn.plans();
             let later = plans
@@ -67,4 +73,19 @@ fn check(txn: &Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
     let next =
         if is_new { format!("{next} A scratch file needs no work: put it in {SCRATCH}/.") } else { next };
     Ok(Some(Violation::new(format!("This would change {}, but {cause}.", listed(&paths)), next)))
+}
+
+/// The complete phase of the session's plan that a failed `pace verify` said to reopen.
+fn to_reopen(txn: &Txn, loaded: &LoadedPlan) -> Option<String> {
+    txn.session.plan.as_ref().filter(|id| **id == loaded.location.id)?;
+    let has_failed = |phase: &&Phase| {
+        let mut last = txn
+            .policy()
+            .checks_for(loaded, phase)
+            .into_iter()
+            .filter_map(|check| loaded.proofs.runs(check).last());
+        last.any(|(id, run)| *id == phase.id && !run.passed())
+    };
+    let mut complete = loaded.plan.phases.iter().filter(|phase| phase.status == Status::Complete);
+    complete.rfind(has_failed).map(|phase| phase.id.clone())
 }
