@@ -238,6 +238,14 @@ fn a_record_is_superseded_in_any_of_the_ways_that_people_write_it() {
         "> **Note**: This decision has been superseded by ADR-2.",
         "## Links\n* Superseded by [ADR-0002](0002-postgres.md)",
         "## 状态\n已废弃",
+        "## About this record\n\n| Field | Value |\n|--|--|\n| Status | Superseded |",
+        "## Summary\nQueues.\n## Metadata\n- **Status:** Deprecated",
+        "**Status:** superseded-by Q-002",
+        "**Owner:** Sam · **Status:** Superseded by ADR-0002",
+        "Owner: Sam • Status: Deprecated",
+        "## Status\n- [ ] Accepted\n- [X] Superseded by 0002",
+        "## Status\nSuperseded by ADR-0002 as part of the move",
+        "Status: Superseded in favour of Postgres by ADR-0002",
     ] {
         assert_eq!(in_force(&old(status), &new("")), ["Postgres", "Rest"], "{status}");
     }
@@ -269,6 +277,13 @@ fn a_record_is_superseded_in_any_of_the_ways_that_people_write_it() {
         ("The old runner, deprecated since 2020, is slow.", "Redis"),
         ("## Status\nAccepted. ADR 7 is superseded by this one.", "Redis"),
         ("## Status\nAccepted; item 3 superseded by ADR-2", "Redis"),
+        ("## Status\n- [ ] Proposed\n- [x] Accepted\n- [ ] Superseded", "Redis"),
+        ("Status: [ ] Rejected [x] Accepted [ ] Superseded", "Redis"),
+        ("**Superseded by:** (not yet)", "Redis"),
+        ("## Status\nAccepted, although the client is\ndeprecated, and slow.", "Redis"),
+        ("## Options\n### Kafka\n- Status: deprecated", "Redis"),
+        ("## Context\nThe old client:\n- Status: deprecated", "Redis"),
+        ("Status: Accepted (Superseded in its key names by ADR-2)", "(partly superseded) Redis"),
         ("## Status\nPartly superseded", "(partly superseded) Redis"),
         ("Status: Superseded in part by ADR-2", "(partly superseded) Redis"),
         ("## Status\n❌ Rejected", "(rejected) Redis"),
@@ -280,6 +295,8 @@ fn a_record_is_superseded_in_any_of_the_ways_that_people_write_it() {
         "Status: proposed; supersedes ADR-1",
         "## Status\nSupersedes ADR-0001 partially",
         "## Status\nAmends [1](0001-redis.md)",
+        "Supersedes: ADR-0001 (retries only; the rest still holds)",
+        "Supersedes: ADR-0001 Phase 2",
     ] {
         assert!(in_force(&old(""), &new(status)).contains(&"Redis".into()), "{status}");
     }

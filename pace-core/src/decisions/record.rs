@@ -74,6 +74,8 @@ const STATUS: [&str; 12] = [
     "ステータス",
     "상태",
 ];
+/// Words in the name of a section that describes the record itself.
+const METADATA: [&str; 3] = ["meta", "information", "properties"];
 /// Words in the names of parts that weigh the options, and so speak of those that lost.
 const WEIGHING: [&str; 9] = [
     "option",
@@ -234,13 +236,17 @@ impl<'b, 'a> Page<'b, 'a> {
         Some(&self.blocks[at..self.blocks[at].next])
     }
 
-    /// The lines that may say how it stands, in lower case: its keys, what is above its first section, and the sections
-    /// on status. A line of the status itself has that word in it.
+    /// The lines that may say how it stands, in lower case: its keys, what is above its first section, the sections
+    /// on status, and the fields of one on metadata. A line of the status itself has that word in it.
     fn standing(self, keys: &BTreeMap<String, String>) -> Vec<String> {
         let is_telling = |key: &str| {
             ["status", "state", "date"].contains(&key)
                 || key.starts_with("supers")
                 || key.starts_with("replace")
+        };
+        let is_field = |text: &str| {
+            let field = text.trim_start_matches('|').split_once([':', '：', '|']);
+            field.is_some_and(|(key, _)| is_telling(&section_name(key)))
         };
         let mut lines: Vec<_> = keys
             .iter()
@@ -248,6 +254,9 @@ impl<'b, 'a> Page<'b, 'a> {
             .map(|(key, value)| format!("{}: {value}", key.replace(['-', '_'], " ")))
             .collect();
         let mut label = Some(String::new());
+        // Whether the section is one that may hold the record's own fields, and the last line that was taken.
+        let (mut has_fields, mut last) = (false, None);
+        let first = self.blocks.iter().find(|block| block.is_heading() && Some(block.text) != self.title);
         for block in self.blocks {
             if Some(block.text) == self.title {
                 // As in "Use Redis (superseded)", but not "Remove deprecated endpoints".
@@ -263,6 +272,11 @@ impl<'b, 'a> Page<'b, 'a> {
             } else if block.is_heading() {
                 let (name, value) = block.text.split_once([':', '：']).unwrap_or((block.text, ""));
                 let name = section_name(name);
+                has_fields = METADATA.iter().any(|word| name.contains(word))
+                    || first.is_some_and(|first| first.line == block.line)
+                        && !name.contains("context")
+                        && !DECISION.contains(&&*name)
+                        && !WEIGHING.iter().any(|word| name.contains(word));
                 label = STATUS.contains(&&*name).then(|| match &*name {
                     "links" => String::new(),
                     "supersedes" | "superseded by" => format!("{name}: "),
@@ -273,10 +287,20 @@ impl<'b, 'a> Page<'b, 'a> {
                 );
             } else if let Some(label) = &label {
                 // What is struck through is an earlier status.
-                lines.push(format!("{label}{}", block.text.split("~~").step_by(2).collect::<String>()));
+                let text: String = block.text.split("~~").step_by(2).collect();
+                let is_wrapped = last.replace(block.line) == Some(block.line - 1)
+                    && block.kind == Kind::Line
+                    && text.starts_with(char::is_lowercase)
+                    && !is_field(&text);
+                match lines.last_mut().filter(|_| is_wrapped) {
+                    Some(line) => line.extend([" ", &text]),
+                    None => lines.push(format!("{label}{text}")),
+                }
+            } else if has_fields && is_field(block.text) {
+                lines.push(block.text.split("~~").step_by(2).collect());
             }
         }
-        lines.iter().map(|line| line.to_lowercase()).collect()
+        lines.iter().map(|line| status::chosen(&line.to_lowercase())).collect()
     }
 
     /// What was decided, on one line, without the parts that weigh other options.

@@ -18,13 +18,17 @@ pub(super) enum Said<'a> {
 }
 
 const ENDED: &str = "superseded superceded superseeded superseded-by superseded_by supersededby replaced deprecated obsolete \
-    obsoleted retired withdrawn revoked reverted abandoned outdated dead ersetzt abgelöst veraltet remplacé remplacée obsolète \
+    obsoleted retired withdrawn revoked reverted reversed abandoned outdated dead ersetzt abgelöst veraltet remplacé remplacée obsolète \
     reemplazado reemplazada sustituido substituído substituída obsoleto obsoleta заменено устарело";
 /// The same in scripts that have no spaces.
 const ENDED_WITHIN: [&str; 10] =
     ["废弃", "廢棄", "废止", "弃用", "被取代", "已取代", "被替代", "廃止", "폐기", "대체됨"];
 const SUPERSEDES: &str = "supersedes supercedes superseeds supersede replaces obsoletes deprecates";
 const PARTLY: &str = "partly partially partial part parts teilweise partiellement parcialmente";
+/// What limits a record that takes the place of another to a part of it.
+const LIMITS: &str = "only except clause remain remains otherwise";
+/// What names a part, straight after the record that has it.
+const PARTS: &str = "section sections phase step item point rule";
 const PROPOSED: &str = "proposed proposal pending draft wip open";
 const REJECTED: &str = "rejected declined abgelehnt";
 /// What may stand before such a word, where it is about the whole record.
@@ -32,15 +36,21 @@ const FILLER: &str = "this it adr decision record document proposal is was has b
     completely accepted approved status state note warning important caution on";
 /// What may follow one, where it is no adjective.
 const LINKS: &str = "by in on as since see with adr and because due durch par por";
-const NOTHING: &str = "none n na no false null nothing tbd";
+const NOTHING: &str = "none n na no not false null nothing tbd";
 
 /// What each clause of `line` says. The line is in lower case.
 pub(super) fn said(line: &str) -> impl Iterator<Item = Said<'_>> {
     let line = &line[..line.floor_char_boundary(MOST_BYTES)];
     // A template's list of all the statuses says none.
     let is_choice = line.contains("proposed") && line.contains("deprecated");
-    let starts =
-        line.match_indices([';', ',', '(', '|', '—', '→', '.', '，', '；']).map(|(at, mark)| at + mark.len());
+    let starts = line
+        .match_indices([';', ',', '(', '|', '—', '→', '.', '，', '；', '·', '•'])
+        .map(|(at, mark)| at + mark.len());
+    // Several fields may share a line.
+    let fields = line.match_indices("status").map(|(at, _)| at).filter(|&at| {
+        line[..at].trim_end().ends_with(['*', '·', '•', '|'])
+            && line[at + "status".len()..].starts_with([':', '*'])
+    });
     // Later in a sentence, "deprecated" may be said of anything.
     let is_about_record = |&at: &usize| {
         let mut words = line[at..].split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
@@ -51,7 +61,7 @@ pub(super) fn said(line: &str) -> impl Iterator<Item = Said<'_>> {
         !is_in_link(&line[..at])
             && (is_plain || line.contains("status") && words.nth(1).is_none_or(|next| next == "by"))
     };
-    let clauses = std::iter::once(0).chain(starts.filter(is_about_record));
+    let clauses = std::iter::once(0).chain(starts.filter(is_about_record)).chain(fields);
     clauses.filter(move |_| !is_choice).filter_map(|at| clause(&line[at..]))
 }
 
@@ -76,8 +86,9 @@ fn clause(text: &str) -> Option<Said<'_>> {
     let unlinked = own.split('[').map(|part| {
         part.split_once(']').map_or(part, |(_, rest)| rest.split_once(')').map_or(rest, |(_, rest)| rest))
     });
-    let is_partial = own.contains("部分")
-        || unlinked.flat_map(|part| part.split(|c: char| !c.is_alphabetic())).any(|word| among(PARTLY, word));
+    let unlinked = unlinked.collect::<Vec<_>>().join(" ").replace("as part of", "");
+    let has = |list| unlinked.split(|c: char| !c.is_alphabetic()).any(|word| among(list, word));
+    let is_partial = own.contains("部分") || has(PARTLY);
     let ended = if is_partial { Said::PartlyEnded } else { Said::Ended };
     let mut telling = words().skip_while(|word| {
         (among(FILLER, word) || among(PARTLY, word)) && !among(PROPOSED, word) || *word == "proposal"
@@ -93,12 +104,13 @@ fn clause(text: &str) -> Option<Said<'_>> {
         let goes_on = rest
             .strip_prefix(' ')
             .and_then(|rest| rest.split(|c: char| !c.is_alphanumeric()).next())
-            .filter(|next| next.starts_with(char::is_alphabetic));
+            .filter(|next| next.starts_with(char::is_alphabetic) && !word.ends_with("by"));
         let is_of_another = rest.starts_with(" by this");
         (!is_blank && !is_of_another && goes_on.is_none_or(|next| among(LINKS, next) || among(PARTLY, next)))
-            .then_some(ended)
+            .then_some(if names_a_respect(rest) { Said::PartlyEnded } else { ended })
     } else if among(SUPERSEDES, word) {
-        (!is_partial).then(|| Said::Supersedes(&rest[..rest.find([';', '；']).unwrap_or(rest.len())]))
+        (!is_partial && !has(LIMITS))
+            .then(|| Said::Supersedes(&rest[..rest.find([';', '；']).unwrap_or(rest.len())]))
     } else if among(PROPOSED, word) {
         Some(Said::Proposed)
     } else if among(REJECTED, word)
@@ -109,6 +121,19 @@ fn clause(text: &str) -> Option<Said<'_>> {
         let is_ended = |word: &&str| ENDED_WITHIN.iter().any(|end| word.contains(end));
         words().take(2).find(is_ended).map(|_| ended)
     }
+}
+
+/// Whether `rest` goes on as "in its details by" does, and not as "in 2026 by" or "in favour of".
+fn names_a_respect(rest: &str) -> bool {
+    rest.strip_prefix(" in ").and_then(|rest| rest.split_once(" by ")).is_some_and(|(respect, _)| {
+        !respect.contains(char::is_numeric)
+            && !respect.split(' ').any(|word| among("favor favour full entirety whole turn", word))
+    })
+}
+
+/// `line` without the choices whose boxes are empty, and without the ticks of the others.
+pub(super) fn chosen(line: &str) -> String {
+    line.split("[x]").map(|part| part.split("[ ]").next().unwrap_or(part)).collect()
 }
 
 /// The records that `text` starts by naming: each a file's name without its ending, or else a number.
@@ -131,7 +156,9 @@ pub(super) fn named(text: &str) -> Vec<String> {
         let name = name.rsplit('/').next().unwrap_or(name).trim_end_matches(['.', ':']);
         match name.split_once(".md").or_else(|| name.split_once(".html")).map_or(name, |(stem, _)| stem) {
             // "ADR-3 §2" and "ADR-3's default" name only a part of it.
-            _ if after.trim_start().starts_with(['§', '\'', '’']) || after.starts_with(" section") => {
+            _ if after.trim_start().starts_with(['§', '\'', '’'])
+                || after.split_whitespace().next().is_some_and(|next| among(PARTS, next)) =>
+            {
                 return found;
             }
             stem if stem.contains(char::is_numeric) && !stem.contains(['\'', '’']) || link.is_some() => {
