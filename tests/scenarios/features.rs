@@ -330,3 +330,30 @@ fn after_a_failed_check_of_a_ticked_group_the_gate_and_verify_give_one_advice() 
     agent.run("pace done 1");
     assert_eq!(rig.verdict(), 0);
 }
+
+#[test]
+fn an_optional_task_is_not_reported_as_added() {
+    let rig = project();
+    rig.write(KIRO, PARENTS);
+    rig.write("src/app.txt", "good\n");
+    rig.person("approve --yes").ok();
+    rig.sh("pace start 1 && pace done 1 --all").ok();
+    rig.replace(KIRO, "  - [ ]* 1.2", "  - [x] 1.3 Sort rows\n  - [ ]* 1.2");
+    let report = rig.pace("report --json").ok().json();
+    assert_eq!(report["phases"][0]["added_tasks"], serde_json::json!(["Sort rows"]), "{report}");
+}
+
+#[test]
+fn a_number_that_a_task_and_a_phase_share_needs_a_letter() {
+    let text = "## Phase 1: Rows\n- [ ] 1. Write\n- [ ] 2. Sort\n## Phase 2: Quotes\n- [ ] 3. Quote\n";
+    let rig = project();
+    rig.write(KIRO, text);
+    rig.write("src/app.txt", "good\n");
+    rig.person("approve --yes").ok();
+    rig.pace("start").ok().says("pace done P1 --all");
+    rig.pace("done 2 --all").exits(2).says("`T2` for the task \"Sort\", or `P2` for the phase");
+    rig.pace("done T2").ok();
+    assert_eq!(rig.read(KIRO), text.replace("[ ] 2", "[x] 2"));
+    rig.sh("pace done P1 --all && pace start p2 && pace done 3 && pace done P2").ok();
+    assert_eq!(rig.verdict(), 0);
+}

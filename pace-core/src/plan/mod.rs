@@ -196,6 +196,11 @@ impl Plan {
         self.all_tasks().find(|task| task.id.eq_ignore_ascii_case(id))
     }
 
+    /// The phase and the task that another tool's list both numbers `number`, and that a letter tells apart.
+    pub(crate) fn sharing_number(&self, number: &str) -> Option<(&Phase, &Task)> {
+        self.phase(&format!("P{number}")).zip(self.task(&format!("T{number}")))
+    }
+
     /// Every task, phase by phase, or the flat checklist.
     pub fn all_tasks(&self) -> impl Iterator<Item = &Task> {
         self.phases.iter().flat_map(|phase| &phase.tasks).chain(&self.tasks)

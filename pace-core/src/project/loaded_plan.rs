@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::location::PlanLocation;
 use crate::base::text::{Text, digest, hash32, plain_words, quoted};
-use crate::plan::{Phase, Plan};
+use crate::plan::{Phase, Plan, Status};
 use crate::records::ledger::{Entry, PROOF_AGENT};
 use crate::records::proof::Proofs;
 use crate::{Error, Result};
@@ -127,7 +127,10 @@ impl LoadedPlan {
             let known: BTreeSet<_> = those.iter().map(|task| plain_words(task)).collect();
             these.iter().filter(|task| !known.contains(&plain_words(task))).cloned().collect()
         };
-        (only_in(&now, &given.tasks), only_in(&given.tasks, &now))
+        // An approval lists no task that is optional or skipped.
+        let owed = phase.tasks.iter().filter(|task| task.status != Status::Skipped);
+        let owed: Vec<_> = owed.map(|task| task.text.clone()).collect();
+        (only_in(&owed, &given.tasks), only_in(&given.tasks, &now))
     }
 
     /// Its title, or else its id.
@@ -138,6 +141,17 @@ impl LoadedPlan {
     /// The phase with this id.
     pub fn phase(&self, id: &str) -> Result<&Phase> {
         self.plan.phase(id).ok_or_else(|| {
+            if let Some((phase, task)) = self.plan.sharing_number(id) {
+                let cause = format!("{} names both a task and a phase", quoted(id));
+                let hint = format!(
+                    "Write `{}` for the task {}, or `{}` for the phase {}.",
+                    task.id,
+                    quoted(&task.text),
+                    phase.id,
+                    quoted(&phase.title)
+                );
+                return Error::usage(cause, hint);
+            }
             let cause = format!("plan {} has no phase {}", self.location.id, quoted(id));
             Error::not_found(cause, "`pace status` lists its phases.")
         })

@@ -93,7 +93,7 @@ fn in_kiro_a_dash_is_in_progress_and_a_star_is_optional() {
     check(KIRO, &text.replace("[x] 1.1", "[~] 1.1"), "1=c 2=c 3=s", false);
     check("elsewhere.md", &text.replace("[x] 2. ", "[-] 2. "), "1=c 2=i 3=s", false);
     let grouped = "## Phase 1: Rows\n- [x] 1. Write\n- [x] 2. Quote\n  - [x] 2.1 Commas\n## Phase 2: Docs\n- [ ] 3. Explain\n";
-    check(KIRO, grouped, "1=c 2=p", false);
+    check(KIRO, grouped, "P1=c P2=p", false);
     assert_eq!(task_ids(&read(KIRO, grouped)), "T1 T2 2.1 3");
 }
 

@@ -51,6 +51,9 @@ pub(super) fn read(outline: &Outline, dialect: Dialect) -> Option<Plan> {
             .extend(overruled.map(|claim| groups::reason(outline.block_of(claim.span), loose::UNFINISHED)));
     }
     plan.title = plan.title.as_deref().and_then(own_title);
+    if dialect == Dialect::SpecKit {
+        super::dependencies::read(blocks, &mut plan.phases);
+    }
     take_written_ids(&mut plan);
     let ids: BTreeSet<_> = plan.all_tasks().map(|task| task.id.to_string()).collect();
     for group in listings.iter().flatten().filter(|group| group.body.items.iter().any(is_boxed)) {
@@ -61,9 +64,6 @@ pub(super) fn read(outline: &Outline, dialect: Dialect) -> Option<Plan> {
                 groups::reason(&blocks[at], "is a task with no box that pace can read; give it one")
             }),
         );
-    }
-    if dialect == Dialect::SpecKit {
-        super::dependencies::read(blocks, &mut plan.phases);
     }
     // OpenSpec counts every box, wherever it is. For the others, an id makes a task of a box among notes.
     groups::note_loose_ends(outline, &mut plan, |heading, block| {
@@ -283,17 +283,21 @@ fn own_title(title: &str) -> Option<String> {
     }
 }
 
-/// Gives each task the id that the file gives it, which is how the tool and its agent speak of it.
+/// Gives each task the id that the file gives it, which is how the tool and its agent speak of it. Kiro numbers
+/// tasks as it numbers the phases around them, so where both are `2`, they become `T2` and `P2`.
 fn take_written_ids(plan: &mut Plan) {
     let mut uses: BTreeMap<String, usize> =
         plan.phases.iter().map(|phase| (phase.id.to_lowercase(), 1)).collect();
+    let numbers: BTreeSet<_> = plan.phases.iter().map(|phase| phase.id.clone()).collect();
+    let mut shared = BTreeSet::new();
     let mut tasks: Vec<_> = plan.phases.iter_mut().flat_map(|phase| &mut phase.tasks).collect();
     tasks.sort_by_cached_key(|task| written_id(&task.text).is_none());
     for task in tasks {
         let mut id = task.id.to_string();
         if let Some((written, rest)) = written_id(&task.text) {
-            // Kiro numbers tasks as it numbers the phases around them.
-            let is_taken = !written.contains(['.', 'T']) && uses.contains_key(written);
+            let number = numbers.get(written).filter(|number| !number.starts_with('T'));
+            shared.extend(number);
+            let is_taken = number.is_some() || !written.contains(['.', 'T']) && uses.contains_key(written);
             let opens_bold = before(&task.text, rest).matches("**").count() == 1;
             id = if is_taken { format!("T{written}") } else { written.into() };
             task.text = literal::read(&if opens_bold { rest.replacen("**", "", 1) } else { rest.into() });
@@ -301,5 +305,9 @@ fn take_written_ids(plan: &mut Plan) {
         let count = uses.entry(id.to_lowercase()).or_default();
         *count += 1;
         task.id = if *count == 1 { id } else { format!("{id}@{count}") }.into();
+    }
+    for phase in &mut plan.phases {
+        let ids = phase.depends_on.iter_mut().chain([&mut phase.id]);
+        ids.filter(|id| shared.contains(&**id)).for_each(|id| id.insert(0, 'P'));
     }
 }
