@@ -283,6 +283,36 @@ fn work_that_an_exec_plan_says_remains_keeps_it_open() {
     );
 }
 
+#[test]
+fn a_story_depends_on_the_stories_that_spec_kit_names() {
+    let text = "## Phase 1: Foundational\n- [ ] T001 A\n## Phase 2: User Story 1 - Rows\n- [ ] T002 B\n\
+        ## Phase 3: US2 - Quotes\n- [ ] T003 C\n## Phase 4: User Story 3 - Sort\n- [ ] T004 D\n## Dependencies\n\
+        - **User Story 2 (P2)**: Can start after Foundational (no need for US1) - May use US1\n\
+        - **User Story 3 (P2)**: Depends on US1, US2 for the rows\n";
+    let needs: Vec<_> =
+        imported(SPEC_KIT, text).phases.iter().map(|phase| phase.depends_on.join(",")).collect();
+    assert_eq!(needs, ["", "", "1", "2,3"]);
+}
+
+#[test]
+fn a_gsd_task_keeps_files_with_no_ending_and_a_fenced_check() {
+    let text = "<tasks>\n<task>\n<name>Rows</name>\n<files>\nJustfile\ngradlew, LICENSE, src/rows.go, etc\n</files>\n\
+        <verify>\nRun:\n```sh\ngo vet ./...\ngo test ./...\n```\n</verify>\n</task>\n</tasks>\n";
+    let phase = imported(GSD_PLAN, text).phases.remove(0);
+    assert_eq!(phase.files, ["Justfile", "gradlew", "LICENSE", "src/rows.go"]);
+    assert_eq!(phase.verify.as_deref(), Some("go vet ./... && go test ./..."));
+}
+
+#[test]
+fn a_superpowers_task_is_checked_by_the_runs_that_are_expected_to_pass() {
+    let text = "### Task 1: Rows\n- [ ] **Step 1: See it fail**\n\nRun: `pytest -k red`\nExpected: FAIL, then pass\n\n\
+        - [ ] **Step 2: See it pass**\n\nRun: `pytest -k rows`\nExpected: PASS\n\n\
+        **Run:**\n```sh\nruff check\n```\n**Expected:** all pass, 0 failed\n\n\
+        ### Task 2: Look\n- [ ] **Step 1: Serve**\n\nRun: `npm run dev`\nExpected: success\n";
+    let checks: Vec<_> = imported(SUPERPOWERS, text).phases.into_iter().map(|phase| phase.verify).collect();
+    assert_eq!(checks, [Some("pytest -k rows && ruff check".into()), None]);
+}
+
 proptest::proptest! {
     #![proptest_config(proptest::prelude::ProptestConfig {
         cases: 48,

@@ -22,7 +22,7 @@ pub(super) fn read(blocks: &[Block], phases: &mut [Phase]) {
         let Some((subject, needs)) = parts(&block.text[..block.text.floor_char_boundary(MOST_BYTES)]) else {
             continue;
         };
-        let subjects = numbered(subject);
+        let subjects = numbered(subject, phases);
         let Some(first) = phases.iter().position(|phase| subjects.contains(&phase.id)) else { continue };
         let needed = named(needs, &phases[..first]);
         let is_open_ended = subject.contains("+)");
@@ -38,18 +38,34 @@ pub(super) fn read(blocks: &[Block], phases: &mut [Phase]) {
 fn parts(line: &str) -> Option<(&str, &str)> {
     let (subject, rest) = line.split_once("**:").or_else(|| line.split_once(":**"))?;
     let needs = word_starts(rest).take(2).find_map(|words| NEEDS.strip(words))?;
-    let clause = [", ", "; ", ". ", " - ", " — ", " – "]
+    // A comma may only part two stories.
+    let comma = needs.match_indices(", ").find(|(at, _)| story(&needs[at + 2..]).is_none());
+    let needs = comma.map_or(needs, |(at, _)| &needs[..at]);
+    let clause = ["; ", ". ", " - ", " — ", " – ", " but ", "(no", "independent", "parallel with"]
         .iter()
         .fold(needs, |clause, end| clause.split_once(end).map_or(clause, |(clause, _)| clause));
     Some((subject, clause))
 }
 
-/// The ids of the phases that `text` names by number.
-fn numbered(text: &str) -> Vec<String> {
+/// The ids of the phases that `text` names by their number, or by that of their user story.
+fn numbered(text: &str, phases: &[Phase]) -> Vec<String> {
+    let stories: Vec<_> = word_starts(text).filter_map(story).collect();
+    let tells = |phase: &&Phase| {
+        !stories.is_empty()
+            && word_starts(&phase.title).find_map(story).is_some_and(|own| stories.contains(&own))
+    };
     word_starts(text)
         .filter(|words| PHASE.starts(words) || PHASES.starts(words))
         .flat_map(field::phase_ids)
+        .chain(phases.iter().filter(tells).map(|phase| phase.id.clone()))
         .collect()
+}
+
+/// The number of the story that `text` starts by naming, as `US2` or `User Story 2`.
+fn story(text: &str) -> Option<u8> {
+    let rest =
+        ["US", "User Story", "user story", "User story"].iter().find_map(|name| text.strip_prefix(name))?;
+    rest.trim_start_matches([' ', '-']).split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }
 
 /// The ids of those of `phases` that `text` names, by number or by a first word that no other title has.
@@ -57,7 +73,7 @@ fn named(text: &str, phases: &[Phase]) -> Vec<String> {
     fn words(text: &str) -> impl Iterator<Item = &str> {
         text.split(|c: char| !c.is_alphabetic())
     }
-    let mut ids = numbered(text);
+    let mut ids = numbered(text, phases);
     for word in words(text).filter(|word| word.len() > 4) {
         let mut titled = phases.iter().filter(|phase| words(&phase.title).next() == Some(word));
         if let (Some(only), None) = (titled.next(), titled.next()) {

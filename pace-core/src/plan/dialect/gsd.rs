@@ -183,7 +183,7 @@ pub(super) fn read_plan(text: &str, summary: Option<&str>) -> Plan {
             .map(|check| {
                 ENTITIES.iter().fold(check.trim().to_owned(), |text, (name, sign)| text.replace(name, sign))
             })
-            .filter(|check| !check.contains('\n') && commands::is_check(check));
+            .and_then(|check| command_of(&check));
         phase
     };
     // A plan for test-driven work has features in place of tasks.
@@ -202,6 +202,15 @@ pub(super) fn read_plan(text: &str, summary: Option<&str>) -> Plan {
     }
     plan.conflicts.extend(summed_up.err().map(|cause| Reason::at(1, cause)));
     plan
+}
+
+/// The command that the text of a `verify` element states: in a fence, or with nothing else around it.
+fn command_of(text: &str) -> Option<String> {
+    let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+    commands::joined(match text.contains("```") {
+        true => commands::checks_in(text),
+        false => lines.map(|line| commands::is_check(line).then(|| line.into())).collect::<Option<_>>()?,
+    })
 }
 
 /// What is inside each element called `name`. These files are not well-formed XML: code stands in them unescaped.

@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::groups::{self, headings, is_boxed};
+use super::groups::{self, headings, is_box, is_boxed};
 use crate::base::markdown::{Block, Outline, offset_in, splice};
+use crate::base::text::among;
 use crate::plan::claim::StatusMark;
 use crate::plan::entry::Entry;
 use crate::plan::label::Rank;
 use crate::plan::vocabulary::TASK;
-use crate::plan::{Plan, Status};
+use crate::plan::{Plan, Status, commands};
 
 /// Whether `text` has tasks, and opens as the template does.
 pub(super) fn is_one(text: &str) -> bool {
@@ -53,6 +54,9 @@ pub(super) fn read(outline: &Outline, progress: Option<&str>) -> Option<Plan> {
         listing.body.has_gaps = false;
     }
     let mut plan = groups::assemble(outline, &mut listings);
+    for (phase, copies) in plan.phases.iter_mut().zip(&listings).filter(|(phase, _)| phase.verify.is_none()) {
+        phase.verify = commands::joined(passing_runs(outline, &blocks[copies[0].blocks.clone()]));
+    }
     let recorded: BTreeMap<_, _> = progress.unwrap_or_default().lines().filter_map(ledger_line).collect();
     for phase in plan.phases.iter_mut().filter(|phase| recorded.get(&*phase.id) == Some(&Status::Complete)) {
         phase.status = Status::Complete;
@@ -60,6 +64,28 @@ pub(super) fn read(outline: &Outline, progress: Option<&str>) -> Option<Plan> {
     }
     groups::note_loose_ends(outline, &mut plan, |_, _| true);
     Some(plan)
+}
+
+/// The commands after each `Run:` among `blocks` that is expected to pass. A new test is first run to see it fail.
+fn passing_runs(outline: &Outline, blocks: &[Block]) -> Vec<String> {
+    let (mut found, mut run) = (Vec::new(), None);
+    for block in blocks {
+        if block.text.trim_start_matches('*').split([':', '*']).next() == Some("Run") {
+            run = Some(block.start);
+        } else if is_box(block) || block.is_heading() {
+            run = None;
+        }
+        let Some((_, expected)) = block.text.split_once("Expected") else { continue };
+        let expected = expected.replace(" 0 fail", " ").replace(" no fail", " ");
+        let says = |list| expected.split(|c: char| !c.is_alphabetic()).any(|word| among(list, word));
+        let passes = says("pass passes passed passing succeeds success green")
+            && !says("fail fails failed failing failure failures not");
+        if let Some(start) = run.take().filter(|_| passes) {
+            let text = &outline.source[start..offset_in(outline.source, block.text) + block.text.len()];
+            found.extend(commands::checks_in(text.rsplit_once("Expected").map_or(text, |(run, _)| run)));
+        }
+    }
+    found
 }
 
 /// The id and status in `Task 3: complete (commits …)`.

@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use super::body::{Body, listed_under};
 use super::claim::StatusMark;
+use super::commands::{joined, keep_first};
 use super::field::{Field, Key};
 use super::label::Rank;
 use super::topic::puts_off;
@@ -357,23 +358,7 @@ fn share_out(parts: &mut [Part], files: &[String], checks: &[String]) {
     let others: Vec<_> = files.iter().filter(|file| !named.contains(file)).cloned().collect();
     let Some(last) = parts.iter_mut().rfind(|part| part.status != Some(Status::Skipped)) else { return };
     last.phase.files.extend(others);
-    let mut commands: Vec<_> = last.phase.verify.take().into_iter().chain(checks.iter().cloned()).collect();
-    keep_first(&mut commands);
-    // A change of directory must not outlast its own command.
-    let is_one = commands.len() == 1;
-    let apart = |command: String| {
-        if !is_one && (command.contains("cd ") || command.contains([';', '|'])) {
-            format!("({command})")
-        } else {
-            command
-        }
-    };
-    last.phase.verify = commands.into_iter().map(apart).reduce(|all, next| all + " && " + &next);
-}
-
-fn keep_first(texts: &mut Vec<String>) {
-    let mut seen = BTreeSet::new();
-    texts.retain(|text| seen.insert(text.clone()));
+    last.phase.verify = joined(last.phase.verify.take().into_iter().chain(checks.iter().cloned()).collect());
 }
 
 /// The phases, which are numbered afresh, with their dependencies to match.

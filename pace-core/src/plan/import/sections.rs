@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use crate::base::markdown::{Block, Kind, Outline, cells};
-use crate::plan::commands::is_check;
+use crate::plan::commands::checks_in;
+use crate::plan::field;
 use crate::plan::topic::name_of;
 use crate::plan::vocabulary::{CHECKING, CRITERIA, FILES, LEFT_ALONE};
-use crate::plan::{field, literal};
 
 /// Whether a heading is as "Files to modify" and "Critical files" are.
 pub(super) fn lists_files(heading: &str) -> bool {
@@ -91,49 +91,14 @@ fn is_path(text: &str) -> bool {
         && !text.ends_with(['.', '('])
 }
 
-/// The commands that the plan says will check it: code spans, and the lines of code blocks.
+/// The commands that the plan says will check it.
 pub(super) fn checks(outline: &Outline, is_free: &dyn Fn(usize) -> bool) -> Vec<String> {
     let blocks = &outline.blocks;
     let is_wanted = |name: &str| CHECKING.starts(name_of(name)) || CHECKING.ends(name_of(name));
     let mut found = Vec::new();
     for section in sections(blocks, is_free, is_wanted) {
         let end = blocks.get(section.end).map_or(outline.end, |next| next.start);
-        let text =
-            outline.source[blocks[section.start].start..end].replace("\\\r\n", " ").replace("\\\n", " ");
-        // A `cd` on a line of its own holds for the rest of its block.
-        let (mut is_code, mut dir, mut block) = (false, None, Vec::<String>::new());
-        for line in text.lines().map(str::trim) {
-            if line.starts_with("```") || line.starts_with("~~~") {
-                // A line taken out of a loop, or away from the variable that it uses, checks something else.
-                let is_script = block.iter().any(|line| is_part_of_script(line));
-                found.extend(block.drain(..).filter(|_| !is_script));
-                (is_code, dir) = (!is_code, None);
-            } else if is_code {
-                let command = line.trim_start_matches("$ ").split(" #").next().unwrap_or_default().trim_end();
-                if command.starts_with("cd ") && !command.contains("&&") {
-                    dir = Some(command);
-                } else {
-                    block.push(dir.map_or_else(|| command.into(), |dir| format!("{dir} && {command}")));
-                }
-            } else {
-                let mut rest = line;
-                while let Some(at) = rest.find('`').filter(|&at| !LEFT_ALONE.within(&rest[..at]))
-                    && let Some((code, after)) = literal::split_code(&rest[at..])
-                {
-                    found.push(code.into());
-                    rest = after;
-                }
-            }
-        }
+        found.extend(checks_in(&outline.source[blocks[section.start].start..end]));
     }
-    found.retain(|command| is_check(command));
     found
-}
-
-/// Whether `line` only makes sense with the lines around it.
-fn is_part_of_script(line: &str) -> bool {
-    let last = line.rsplit(" && ").next().unwrap_or(line);
-    let words: Vec<_> = last.split_whitespace().collect();
-    let sets_variable = matches!(words[..], [word] | ["export", word] if word.contains('='));
-    sets_variable || words.first().is_some_and(|word| ["done", "fi", "esac", "}"].contains(word))
 }
