@@ -262,6 +262,7 @@ fn a_record_is_superseded_in_any_of_the_ways_that_people_write_it() {
         "## Status\nAccepted\n\nSupersedes [7. Redis](./0001-redis.md)",
         "Status: Accepted (Supersedes ADR-001)",
         "**Supersedes:** 9, 1",
+        "Supersedes [X](0001-redis.md)",
     ] {
         assert_eq!(in_force(&old(""), &new(status)), ["Postgres", "Rest"], "{status}");
     }

@@ -133,7 +133,7 @@ fn names_a_respect(rest: &str) -> bool {
 
 /// `line` without the choices whose boxes are empty, and without the ticks of the others.
 pub(super) fn chosen(line: &str) -> String {
-    line.split("[x]").map(|part| part.split("[ ]").next().unwrap_or(part)).collect()
+    line.split("[x] ").map(|part| part.split("[ ]").next().unwrap_or(part)).collect()
 }
 
 /// The records that `text` starts by naming: each a file's name without its ending, or else a number.
