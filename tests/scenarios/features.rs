@@ -357,3 +357,17 @@ fn a_number_that_a_task_and_a_phase_share_needs_a_letter() {
     rig.sh("pace done P1 --all && pace start p2 && pace done 3 && pace done P2").ok();
     assert_eq!(rig.verdict(), 0);
 }
+
+#[test]
+fn a_task_among_findings_keeps_a_feature_open_until_it_has_a_phase_and_is_done() {
+    let rig = project();
+    rig.write(SPEC_KIT, "## Phase 1: Rows\n- [ ] T001 Write\n## Findings\n- [ ] T002 Close the file\n");
+    rig.write("src/app.txt", "good\n");
+    rig.person("approve --yes").ok();
+    rig.sh("pace start 1 && pace done 1 --all").ok().says("give it a phase heading");
+    rig.pace("check-complete").exits(1).says("T002");
+    rig.replace(SPEC_KIT, "## Findings", "## Phase 2: Findings");
+    rig.person("approve --yes").ok();
+    rig.sh("pace start 2 && pace done 2 --all").ok();
+    assert_eq!(rig.verdict(), 0);
+}

@@ -149,6 +149,10 @@ fn when_idle(txn: &Txn, loaded: &LoadedPlan) -> String {
             {
                 when_spoken_for(txn, &phase.id, &readiness)
             }
+            // `pace add` does not write to another tool's list.
+            None if loaded.location.kept_at.is_some() => format!(
+                "No phase can start: `{pace} check-complete` shows what is wrong. To work on a task that is outside every phase, give it a phase heading."
+            ),
             None => format!(
                 "No phase can start: `{pace} add \"title\"` adds one, and `{pace} check-complete` shows what is wrong."
             ),
