@@ -257,6 +257,9 @@ fn a_group_that_lists_work_without_boxes_is_open_and_is_imported() {
             assert_eq!(imported(path, &text).phases[1].tasks, ["Quote commas", "Quote newlines"]);
         }
     }
+    let lines =
+        "## Phase 1: Rows\n- [x] T001 Write\n## Phase 2: Quotes\n**T002** Commas\n\n**T003** Newlines\n";
+    assert_eq!(imported(SPEC_KIT, lines).phases[1].tasks.len(), 2);
     let no_boxes = format!("# Export\n## 1. Rows\n\n{table}\n## 2. Quotes\n\n{table}");
     assert_eq!(imported(SPEC_KIT, &no_boxes).phases[1].tasks, ["Quote commas", "Quote newlines"]);
     check(SPEC_KIT, "## Phase 1: Setup\n- None\n## Phase 2: Rows\n- [x] T001 Write\n", "1=s 2=c", true);

@@ -125,6 +125,7 @@ fn an_agent_imports_the_work_but_not_the_settings() {
 fn a_superpowers_plan_is_named_by_a_refusal_and_carried_on_to_complete() {
     let rig = Rig::holding(SUPERPOWERS);
     rig.replace(PLAN, "- [ ] **Step 1: Answer", "- [x] **Step 1: Answer");
+    rig.write(PLAN, rig.read(PLAN).replace("`pytest tests/test_bucket.py`", "`test -d docs`"));
     rig.pace("init --verify true").ok();
     let agent = rig.agent("one");
     assert!(
@@ -138,6 +139,7 @@ fn a_superpowers_plan_is_named_by_a_refusal_and_carried_on_to_complete() {
     assert_eq!(each(phases, "title"), "Token bucket Middleware Document the limit");
     assert_eq!(phases[1]["files"], json!(["src/limit.py", "src/app.py", "tests/test_limit.py"]));
     assert_eq!(each(&phases[1]["tasks"], "status"), "complete pending");
+    assert_eq!(phases[0]["verify"], "test -d docs");
     let why = rig.pace("why buckets --json").ok().json();
     assert_eq!(
         why["decisions"][0]["reasoning"],

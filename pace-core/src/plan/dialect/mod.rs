@@ -14,6 +14,7 @@ use std::borrow::Cow;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
+pub(super) use task_list::has_task_id;
 pub(crate) use task_list::with_boxes;
 
 use super::{Plan, Reason};

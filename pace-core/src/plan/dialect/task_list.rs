@@ -259,6 +259,11 @@ fn written_id(text: &str) -> Option<(&str, &str)> {
     is_id.then(|| (id, rest.trim_start()))
 }
 
+/// Whether `text` starts with an id such as `T012`.
+pub(crate) fn has_task_id(text: &str) -> bool {
+    written_id(text).is_some_and(|(id, _)| id.starts_with('T'))
+}
+
 /// Whether a group with no boxes is only a remark, such as "Nothing to set up". A list or a table may be its tasks.
 fn asks_for_nothing(blocks: &[Block]) -> bool {
     blocks[1..].iter().all(|block| {

@@ -12,6 +12,7 @@ use serde::Serialize;
 use super::body::{Body, listed_under};
 use super::claim::StatusMark;
 use super::commands::{joined, keep_first};
+use super::dialect::has_task_id;
 use super::field::{Field, Key};
 use super::label::Rank;
 use super::topic::puts_off;
@@ -207,7 +208,7 @@ impl Drafter<'_, '_> {
         if let Some(at) = name.filter(|&at| self.blocks[at].is_heading() && dialect != Dialect::ExecPlan) {
             let is_list = matches!(dialect, Dialect::SpecKit | Dialect::OpenSpec | Dialect::Kiro);
             if phase.tasks.is_empty()
-                && (dialect == Dialect::Superpowers || is_list && phase.status != Status::Skipped)
+                && (dialect == Dialect::Superpowers || is_list && !phase.status.is_settled())
             {
                 let status = (phase.status == Status::Complete).then_some(Status::Complete);
                 self.unmarked_tasks(at, is_list)
@@ -304,8 +305,12 @@ impl Drafter<'_, '_> {
                 && !listed_files.contains(&at)
                 || blocks[at].kind == Kind::Row && (is_list || steps::is_numbered_row(&blocks[at]))
         };
-        let is_entry =
-            |at: usize| is_list && (is_point(at) || steps::read(&blocks[at]).rank() == Some(Rank::Step));
+        let is_entry = |at: usize| {
+            is_list
+                && (is_point(at)
+                    || has_task_id(blocks[at].text)
+                    || steps::read(&blocks[at]).rank() == Some(Rank::Step))
+        };
         let ways: [&dyn Fn(usize) -> bool; 4] = [&is_entry, &is_part, &is_step, &is_point];
         let mut found = ways.iter().map(|way| steps::outermost(blocks, inside.clone(), way));
         found.find(|tasks| !tasks.is_empty()).unwrap_or_default()
