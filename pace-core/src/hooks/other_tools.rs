@@ -13,6 +13,7 @@ use crate::project::paths::PathKind;
 use crate::project::root::Activation;
 use crate::txn::Txn;
 use crate::txn::active::Active;
+use crate::verdict::approval;
 
 /// Takes up the unfinished feature that a call wrote to, and finds a folder of decision records that it began.
 pub(super) fn after_call(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
@@ -35,7 +36,12 @@ pub(super) fn after_call(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
         if let Some(phase) = ticked.filter(|_| !txn.session.turn.completed_phase) {
             txn.session.turn.completed_phase = true;
             // Where the check ran before the last tick, or there is none, no later run will list the files.
-            if txn.policy().checks_for(&loaded, phase).iter().all(|check| loaded.has_passed(phase, check)) {
+            if txn
+                .policy()
+                .checks_for(&loaded, phase)
+                .iter()
+                .all(|check| approval::has_passed(&loaded, phase, check))
+            {
                 txn.catch_up()?;
                 txn.record_files(&mut LoadedPlan::clone(&loaded), &phase.id)?;
             }

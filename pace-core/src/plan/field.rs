@@ -4,7 +4,6 @@ use super::claim::{StatusMark, is_icon, is_separator};
 use super::vocabulary::{CURRENT_PHASE, DEPENDS, FILES, GOAL, NEXT_STEP, PHASES, PROGRESS, STATUS, VERIFY};
 use super::words::Words;
 use super::{label, literal};
-use crate::base::text::among;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Key {
@@ -99,17 +98,7 @@ pub(super) fn paths(value: &str) -> Vec<String> {
         let is_path = |word: &&str| {
             word.trim_end_matches('.').contains(['/', '.', '*']) && !word.eq_ignore_ascii_case("n/a")
         };
-        let entries = || value.split([',', '，', '、']).map(str::trim);
-        // A name with no ending is a file as `Makefile` is, or by standing in a list of paths.
-        let is_list = entries().all(|entry| !entry.contains(' ')) && entries().any(|entry| is_path(&entry));
-        let is_name = |word: &str| {
-            word.starts_with(|c: char| c.is_ascii_alphabetic())
-                && !among("etc tbd none n/a others", word)
-                && (is_list || word.starts_with(char::is_uppercase) && word.ends_with("file"))
-        };
-        paths.extend(
-            entries().flat_map(|entry| entry.split(' ')).filter(|word| is_path(word) || is_name(word)),
-        );
+        paths.extend(value.split([',', '，', '、', ' ']).filter(is_path));
     }
     let is_lines = |lines: &str| {
         !lines.is_empty() && lines.bytes().all(|byte| byte.is_ascii_digit() || b"-,".contains(&byte))

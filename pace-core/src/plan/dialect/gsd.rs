@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::groups::{self, bare_phase, is_box, is_boxed};
 use crate::base::markdown::{Block, FrontMatter, Kind, Outline, cells, offset_in};
+use crate::base::text::among;
 use crate::base::text::{line_at, merge_marker, one_line};
 use crate::plan::claim::{Form, StatusMark};
 use crate::plan::entry::Entry;
@@ -177,7 +178,7 @@ pub(super) fn read_plan(text: &str, summary: Option<&str>) -> Plan {
             status,
             line,
         );
-        phase.files = elements(task, "files").flat_map(str::lines).flat_map(field::paths).collect();
+        phase.files = elements(task, "files").flat_map(str::lines).flat_map(files_in).collect();
         let check = elements(task, "automated").chain(elements(task, "verify")).next();
         phase.verify = check
             .map(|check| {
@@ -202,6 +203,19 @@ pub(super) fn read_plan(text: &str, summary: Option<&str>) -> Plan {
     }
     plan.conflicts.extend(summed_up.err().map(|cause| Reason::at(1, cause)));
     plan
+}
+
+/// The paths in one line of a `files` element. That is a list of files, so a lone word such as `Makefile` is one too.
+fn files_in(line: &str) -> Vec<String> {
+    let is_name = |entry: &str| {
+        !entry.is_empty() && entry.chars().all(char::is_alphabetic) && !among("etc tbd none others", entry)
+    };
+    let paths = |entry: &str| if is_name(entry) { vec![entry.into()] } else { field::paths(entry) };
+    if line.contains('`') {
+        field::paths(line)
+    } else {
+        line.split(',').map(str::trim).flat_map(paths).collect()
+    }
 }
 
 /// The command that the text of a `verify` element states: in a fence, or with nothing else around it.
