@@ -82,26 +82,39 @@ fn the_persons_stash_stays_theirs_when_it_is_popped_beside_a_script() {
 }
 
 #[test]
-fn a_formatter_does_not_cover_for_the_rest_of_its_recipe() {
-    for command in ["make -s copy", "make -s build format"] {
-        let rig = Rig::project();
-        let spoil = "echo worse > src/app.txt";
-        rig.write(
-            "Makefile",
-            format!("format:\n\t-gofmt -w .\ncopy: format\n\t{spoil}\nbuild:\n\t{spoil} # cc\n"),
-        );
-        rig.commit();
+fn a_formatter_does_not_cover_for_code_that_its_recipe_writes() {
+    let rig = Rig::project();
+    rig.write("Makefile", "tidy:\n\techo worse > src/app.go\n\t-gofmt -w .\n");
+    rig.commit();
+    let agent = rig.agent("a");
+    agent.run("make -s tidy");
+    agent.stop().refused_by("untracked-change");
+}
+
+#[test]
+fn a_merge_that_is_tested_and_committed_in_one_call_is_gits() {
+    for merge in ["--squash", "--no-ff --no-commit"] {
+        let rig = behind();
+        rig.write("build/check.sh", "grep -q 1 src/new1.c\n");
         let agent = rig.agent("a");
-        agent.run(command);
-        agent.stop().refused_by("untracked-change");
+        agent.run(&format!("git merge -q {merge} ahead && sh build/check.sh && git commit -qm merged"));
+        agent.stop().quiet();
     }
 }
 
 #[test]
 fn an_alias_or_a_file_taken_from_another_branch_is_an_edit() {
-    for command in ["git spoil", "git checkout ahead src/new1.c", "git checkout ahead -- src/new1.c"] {
+    for command in [
+        "git spoil",
+        "python3 spoil.py && git all",
+        "git checkout ahead src/new1.c",
+        "git checkout 1.x src/new1.c",
+    ] {
         let rig = behind();
-        rig.sh("git config alias.spoil '!python3 spoil.py'").ok();
+        rig.sh(
+            "git config alias.spoil '!python3 spoil.py'; git config alias.all 'add -A'; git branch 1.x ahead",
+        )
+        .ok();
         let agent = rig.agent("a");
         agent.run(command);
         agent.stop().refused_by("untracked-change");
@@ -146,6 +159,10 @@ fn a_command_that_never_ran_answers_for_nothing_once_its_session_has_ended() {
 fn a_stop_answers_for_the_other_checkouts_that_the_turn_changed() {
     for (command, rule) in [
         ("cd ../beside && python3 spoil.py", "untracked-change"),
+        (
+            "cd ../beside && git checkout -qb side && python3 spoil.py && git commit -qam x",
+            "untracked-change",
+        ),
         ("cd ../beside && pace fix Small && echo worse > src/app.txt", "unverified"),
     ] {
         let rig = behind();
@@ -201,4 +218,63 @@ fn a_command_answers_for_later_changes_if_it_runs_in_the_background_and_not_if_i
         (1..=4).for_each(|number| save(&rig, &format!("src/f{number}.c"), "saved\n"));
         agent.shell("pace done").ran().exits(is_started.into());
     }
+}
+
+#[test]
+fn a_script_answers_for_a_worktree_that_its_own_call_made() {
+    let rig = behind();
+    let agent = rig.agent("a");
+    agent.run("git worktree add -q ../beside && cd ../beside && python3 spoil.py");
+    assert!(agent.stop().refused_by("untracked-change").contains("src/app.txt"));
+}
+
+#[test]
+fn a_check_that_passed_in_one_checkout_does_not_speak_for_another() {
+    let rig = Rig::project();
+    rig.sh("echo good > src/app.txt; git commit -qam good; git worktree add -q ../beside").ok();
+    let agent = rig.agent("a");
+    agent.run("pace fix Small");
+    agent.write(rig.root.with_file_name("beside/src/app.txt").to_str().unwrap(), "worse\n").allowed();
+    agent.run("pace done");
+    assert!(agent.stop().refusal.is_some_and(|reason| reason.contains("src/app.txt")));
+}
+
+#[test]
+fn a_command_is_watched_to_its_end_whatever_happens_meanwhile() {
+    for is_in_background in [false, true] {
+        let rig = Rig::project();
+        let agent = rig.agent("a");
+        agent.run("pace fix Small");
+        let input = json!({ "command": unseen("true"), "run_in_background": is_in_background });
+        let mut call = json!({ "tool_name": "Bash", "tool_input": input, "tool_use_id": "slow" });
+        agent.event("PreToolUse", call.clone());
+        if is_in_background {
+            call["tool_response"] = json!({ "backgroundTaskId": "b1" });
+            agent.event("PostToolUse", call);
+            agent.prompt("How is it going?");
+            save(&rig, "src/app.txt", "worse\n");
+        } else {
+            agent.write("README.md", "Read me.\n");
+            agent.run("git stash -q && git stash pop -q || true");
+            save(&rig, "src/app.txt", "worse\n");
+            agent.event("PostToolUse", call);
+        }
+        assert!(agent.stop().refused_by("unverified").contains("src/app.txt"));
+    }
+}
+
+#[test]
+fn what_the_person_edits_while_the_agent_waits_beside_its_server_is_theirs() {
+    let rig = Rig::project();
+    let agent = rig.agent("a");
+    let input = json!({ "command": unseen("true"), "run_in_background": true });
+    let mut call = json!({ "tool_name": "Bash", "tool_input": input, "tool_use_id": "serve" });
+    agent.event("PreToolUse", call.clone());
+    call["tool_response"] = json!({ "backgroundTaskId": "b1" });
+    agent.event("PostToolUse", call);
+    let server = json!({ "background_tasks": [{ "id": "b1", "type": "shell", "status": "running" }] });
+    agent.event("Stop", server.clone()).quiet();
+    save(&rig, "src/app.txt", "mine\n");
+    agent.prompt("What do you make of that?");
+    agent.event("Stop", server).quiet();
 }

@@ -125,7 +125,7 @@ fn what_a_person_a_formatter_git_or_a_package_manager_changes_is_not_the_fixs() 
     ];
     for day in days {
         let rig = Rig::project();
-        rig.write("package.json", r#"{"scripts": {"format": "prettier --write ."}}"#);
+        rig.write("package.json", r#"{"scripts": {"format": "prettier --write . && touch .formatted"}}"#);
         rig.write("build/bin/npm", "#!/bin/sh\nsed -i 's/^/  /' src/*.js\n");
         rig.write("build/bin/yarn", "#!/bin/sh\nseq 900 > yarn.lock; echo >> package.json\n");
         rig.sh("chmod +x build/bin/*; for n in $(seq 30); do seq 20 > src/f$n.js; done").ok();

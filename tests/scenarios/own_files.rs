@@ -38,6 +38,8 @@ fn two_steps_of_git_may_not_throw_away_what_neither_would_alone() {
         ("git add -A", "git restore --staged . && git clean -fd"),
         ("git add -A && git commit -qm x", "git reset -q HEAD~1 && git clean -fd"),
         ("git add -A", "git stash && git stash drop"),
+        ("git branch release/next.js && git add -A", "git checkout -f release/next.js"),
+        ("git branch other && git add -A", "git checkout -f other --"),
         ("git add -A && git commit -qm x && pace add Three", "git diff | git apply -R"),
     ] {
         let rig = Rig::planned();
@@ -47,6 +49,7 @@ fn two_steps_of_git_may_not_throw_away_what_neither_would_alone() {
     let rig = Rig::planned();
     rig.sh("git add -A; echo x > src/app.txt").ok();
     rig.agent("a").run("git stash -q && git stash apply -q && git stash drop -q");
+    rig.agent("a").run("git checkout -f src/app.txt");
 }
 
 #[test]
@@ -61,6 +64,19 @@ fn a_rebase_may_be_given_up_unless_the_plan_was_changed_during_it() {
     agent.run("git rebase --abort");
     agent.run("git rebase theirs || pace add Three");
     agent.shell("git rebase --abort").refused_by("protected");
+}
+
+#[test]
+fn a_merge_may_not_be_given_up_with_the_plan_staged_and_the_hint_spares_it() {
+    let rig = Rig::planned();
+    rig.sh("git checkout -qb theirs; echo 1 > src/app.txt; git commit -qam 1
+        git checkout -q main; echo 2 > src/app.txt; git commit -qam 2; git merge theirs; git add -A")
+        .ok();
+    let (agent, plan) = (rig.agent("a"), rig.read(rig.plan()));
+    let reason = agent.shell("git merge --abort").refused_by("protected");
+    agent.run(reason.split('`').nth(1).unwrap());
+    agent.run("git merge --abort");
+    assert_eq!(rig.read(rig.plan()), plan);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::{Check, Receipt};
 use crate::Result;
 use crate::base::frame::{first_of, listed};
-use crate::base::text::{escape_for_model, excerpt, hash32};
+use crate::base::text::{escape_for_model, excerpt};
 use crate::config::RuleId;
 use crate::layouts::{self, Edit};
 use crate::plan::Status;
@@ -161,8 +161,9 @@ fn record_evidence(txn: &mut Txn, check: &Check, evidence: &Evidence, result: &s
     if txn.has_touches() {
         txn.look()?;
     }
-    txn.session.turn.passed.remove(&hash32(&check.command));
-    txn.session.turn.passed.extend(evidence.passed().then(|| hash32(&check.command)));
+    let mark = txn.mark_here(&check.command);
+    txn.session.turn.passed.remove(&mark);
+    txn.session.turn.passed.extend(evidence.passed().then_some(mark));
     let Some(plan) = &check.plan else { return Ok(()) };
     let mut loaded = layouts::load(txn.io, txn.plans().named(plan)?)?;
     let is_complete =

@@ -11,7 +11,7 @@ use crate::Result;
 use crate::base::text::hash32;
 use crate::kinds::Exempt;
 use crate::state::book::{Ending, FileHistory};
-use crate::state::touches::Span;
+use crate::state::touches::{Span, Wait};
 use crate::txn::Txn;
 
 /// How long a program left running with `&` answers for what changes. It is most often a server, beside which a
@@ -27,15 +27,15 @@ pub(super) fn confirm_edits(txn: &mut Txn, event: &ProjectEvent) {
         // An agent that goes on editing without a command's result has had that command declined.
         let (agent, now) = (hash32(&txn.subagent), txn.now);
         own_spans(txn)
-            .filter(|span| span.awaited_by == Some(agent))
-            .for_each(|span| span.expires = span.expires.min(now));
+            .filter(|span| span.wait == Wait::By(agent))
+            .for_each(|span| span.wait = Wait::GivenUp(now));
     }
 }
 
 /// The command of a call goes on in the background.
 pub(super) fn leave_running(txn: &mut Txn, event: &ProjectEvent) {
     let call = call_mark(event);
-    own_spans(txn).filter(|span| span.call == call).for_each(|span| span.awaited_by = None);
+    own_spans(txn).filter(|span| span.call == call).for_each(|span| span.wait = Wait::Background);
 }
 
 fn own_spans<'t>(txn: &'t mut Txn) -> impl Iterator<Item = &'t mut Span> {
@@ -64,10 +64,22 @@ pub(super) fn end_command(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
 }
 
 /// A call that was never heard to end was declined or interrupted, and the edits since are the person's.
-pub(super) fn forget_unfinished_calls(txn: &mut Txn) {
+/// One that runs in the background is forgotten only if its turn `is_judged`.
+pub(super) fn forget_unfinished_calls(txn: &mut Txn, is_judged: bool) {
     let (session, unwritten) = (txn.session_id(), std::mem::take(&mut txn.session.turn.unwritten));
+    let (now, paused) = (txn.now, txn.session.turn.waiting_since.unwrap_or(txn.now));
     for one in txn.shared.touches.iter_mut().filter(|one| Some(one.session.as_str()) == session) {
-        one.spans.retain(|span| span.until.is_some());
+        one.spans.retain(|span| span.until.is_some() || span.wait == Wait::Background && !is_judged);
+        // It may be a server, beside which the person went on editing while the agent waited for them.
+        let running = one.spans.iter_mut().filter(|span| span.until.is_none());
+        let so_far: Vec<_> = running
+            .map(|span| Span {
+                from: std::mem::replace(&mut span.from, now),
+                until: Some(paused),
+                ..span.clone()
+            })
+            .collect();
+        one.spans.extend(so_far);
         one.files.retain(|path, _| !unwritten.contains(path));
     }
 }
@@ -75,7 +87,7 @@ pub(super) fn forget_unfinished_calls(txn: &mut Txn) {
 /// The caller's turn is over, and with it the commands that it left running. `put_away` has the edits that git holds.
 pub(super) fn end_turn(txn: &mut Txn, put_away: BTreeMap<Utf8PathBuf, FileHistory>) {
     let (session, here, has_looked) = (txn.session_id(), txn.worktree(), txn.has_looked);
-    forget_unfinished_calls(txn);
+    forget_unfinished_calls(txn, has_looked);
     txn.shared.touches.retain(|one| !(has_looked && one.is_of(session, here)));
     if has_looked || !put_away.is_empty() {
         let (nobody, own) = (txn.nobody(), session.map(hash32));

@@ -116,7 +116,7 @@ fn asks_for_fix(prompt: &str) -> bool {
 }
 
 pub(super) fn ended(txn: &mut Txn, session: &str, cleared: bool) -> Result<()> {
-    endings::forget_unfinished_calls(txn);
+    endings::forget_unfinished_calls(txn, true);
     if cleared {
         consent::keep_proposal(txn)?;
         txn.shared.plan_after_clear = txn.session.plan.clone();

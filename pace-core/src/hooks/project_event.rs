@@ -106,6 +106,11 @@ impl<'a> ProjectEvent<'a> {
         calls.any(|call| self.writes.iter().any(|write| write.edit.is_some() && write.stage > call.position))
     }
 
+    /// Whether its command has git move the checkout. Of several checkouts, only the event's own follows that.
+    pub(super) fn moves_git(&self) -> bool {
+        !self.is_twin && self.shell.is_some_and(|shell| shell.moves_git)
+    }
+
     /// Whether its command makes a commit.
     pub(super) fn commits(&self) -> bool {
         self.shell.is_some_and(|shell| shell.calls.iter().any(|call| call.is_git_with("commit")))

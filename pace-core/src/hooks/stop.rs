@@ -50,7 +50,11 @@ pub(super) fn let_go(txn: &mut Txn, rule: &Rule, cause: &str, outcome: &mut Outc
 
 /// The agent may stop. Gives what the person is to be told, if git has taken its unchecked edits out of the tree.
 pub(super) fn permitted(txn: &mut Txn, event: &ProjectEvent) -> Result<Option<String>> {
-    if event.is_put_off(txn) || event.sent.subagent.is_some() {
+    if event.sent.subagent.is_some() {
+        return Ok(None);
+    }
+    if event.is_put_off(txn) {
+        txn.session.turn.waiting_since = Some(txn.now);
         return Ok(None);
     }
     let put_away = txn.put_away_this_turn();

@@ -38,7 +38,7 @@ pub(super) fn before(txn: &mut Txn, event: &ProjectEvent) -> Result<Ruling> {
         txn.shared.running.retain(|(_, lease)| lease.is_live(now));
         txn.shared.running.push((call_mark(event), lease));
     }
-    if event.shell.is_some_and(|shell| shell.moves_git) {
+    if event.moves_git() {
         git_moves::before(txn);
     }
     if !event.redelivered {
@@ -78,7 +78,7 @@ fn before_commit(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
         return Ok(());
     }
     // Where pace has lost the turn's beginning, it goes by what is uncommitted, which is about to be nothing.
-    if txn.session.turn.is_partial && !txn.session.turn.has_baseline {
+    if txn.session.turn.is_partial && !txn.has_baseline() {
         txn.look()?;
     }
     txn.stage_records();
@@ -97,14 +97,17 @@ pub(super) fn after(txn: &mut Txn, event: &ProjectEvent, tool: &Tool, result: To
         && std::mem::take(&mut txn.session.turn.is_committing);
     match (event.shell, result) {
         (Some(_), ToolResult::Started) => endings::leave_running(txn, event),
-        (Some(_), _) => endings::end_command(txn, event)?,
+        (Some(_), _) => {
+            touch::cover_new_checkout(txn, event);
+            endings::end_command(txn, event)?;
+        }
         (None, _) => {}
     }
     if !event.commands.is_empty() && result != ToolResult::Started {
         let (call, session) = (call_mark(event), txn.session_id());
         txn.shared.running.retain(|(mark, lease)| *mark != call || !lease.is_with(session));
     }
-    if event.shell.is_some_and(|shell| shell.moves_git) && result != ToolResult::Started {
+    if event.moves_git() && result != ToolResult::Started {
         git_moves::after(txn, event);
     }
     if matches!(result, ToolResult::Failed | ToolResult::Cancelled) {

@@ -13,8 +13,8 @@ use crate::kinds::{Exempt, TreeFacts};
 use crate::project::io::Node;
 use crate::project::root::Activation;
 use crate::project::tree::{Before, GitMark};
-use crate::shell::{Call, Discard, Loss};
-use crate::state::touches::{Owner, Span, Touches};
+use crate::shell::{Analysis, Call, Discard, Loss};
+use crate::state::touches::{Owner, Span, Touches, Wait};
 use crate::txn::active::Active;
 use crate::txn::kinds::CurrentTree;
 use crate::txn::{Txn, budget};
@@ -75,7 +75,6 @@ pub(super) fn begin(txn: &mut Txn, event: &ProjectEvent, has_run: bool) -> Resul
     files.retain(|_| !is_vague);
     // Work takes over what belongs to nobody as it opens.
     let owner = if event.has_later_edits() && !outlasts_work { txn.nobody() } else { txn.owner() };
-    let turn = &txn.session.turn;
     let has_changes = || txn.book().pages.iter().any(|page| page.ending.is_none() && !page.files.is_empty());
     let exempt = match exempt {
         None | Some(Exempt::Git | Exempt::Formatter | Exempt::Packages) if is_vague => Some(Exempt::Nothing),
@@ -92,11 +91,11 @@ pub(super) fn begin(txn: &mut Txn, event: &ProjectEvent, has_run: bool) -> Resul
     let hides_writes = exempt.is_some_and(|exempt| exempt != Exempt::Nothing) && txn.has_touches();
     let is_crowded =
         txn.shared.touches.iter().map(|one| one.files.len() + one.spans.len()).sum::<usize>() > MOST_WAITING;
-    if !txn.has_looked && (exempt.is_some() && !turn.has_baseline || hides_writes || is_crowded) {
+    if !txn.has_looked && (exempt.is_some() && !txn.has_baseline() || hides_writes || is_crowded) {
         txn.look()?;
     }
     let (io, now, call) = (txn.io, txn.now, call_mark(event));
-    let awaited_by = Some(hash32(&txn.subagent));
+    let wait = Wait::By(hash32(&txn.subagent));
     let is_file_tool = event.shell.is_none() && !has_run;
     let (touches, mut first_named) = (own_touches(txn, owner), Vec::new());
     for &path in &files {
@@ -120,7 +119,7 @@ pub(super) fn begin(txn: &mut Txn, event: &ProjectEvent, has_run: bool) -> Resul
             exempt,
             git,
             expires: now + LONGEST_COMMAND,
-            awaited_by,
+            wait,
         });
     }
     if event.is_twin {
@@ -134,6 +133,28 @@ pub(super) fn begin(txn: &mut Txn, event: &ProjectEvent, has_run: bool) -> Resul
     }
     (txn.session.turn.wrote, txn.session.turn.has_unseen_writes) = (true, true);
     Ok(())
+}
+
+/// A command that has ended ran a script in a worktree which it had only just made, so all that differs there is its doing.
+pub(super) fn cover_new_checkout(txn: &mut Txn, event: &ProjectEvent) {
+    let root = txn.project.root.clone();
+    let makes_worktree =
+        |shell: &Analysis| shell.opaque && shell.calls.iter().any(|call| call.is_git_with("worktree"));
+    if event.is_twin && event.shell.is_some_and(makes_worktree) && txn.session.turn.twins.insert(root) {
+        let (from, now) = (txn.session.turn.began.unwrap_or(txn.now), txn.now);
+        let (call, git) = (call_mark(event), GitMark::default());
+        let span = Span {
+            call,
+            from,
+            until: Some(now),
+            exempt: Exempt::Nothing,
+            git,
+            expires: now,
+            wait: Wait::Background,
+        };
+        own_touches(txn, txn.owner()).spans.push(span);
+        txn.session.turn.wrote = true;
+    }
 }
 
 /// Whether the call has git restore some files after a check has passed with them, which leaves a tree that none has seen.

@@ -32,7 +32,7 @@ pub struct Reach {
     pub(crate) tasks: BTreeSet<String>,
     /// Every program that is run on the way.
     pub(crate) calls: Vec<Call>,
-    /// A recipe on the way writes files itself, or is a build, which is not followed.
+    /// A recipe on the way writes code itself.
     pub(super) may_write: bool,
 }
 
@@ -122,8 +122,8 @@ impl Follower<'_> {
 
     fn shell(&mut self, text: &str, dir: &Utf8Path, via: Via) {
         let Analysis { calls, writes, unnamed_writes, .. } = shell::analyze(text, dir, None);
-        self.reach.may_write |=
-            !unnamed_writes.is_empty() || writes.iter().any(|it| it.path.starts_with(ROOT));
+        self.reach.may_write |= !unnamed_writes.is_empty()
+            || writes.iter().any(|it| it.path.starts_with(ROOT) && is_code(&it.path));
         for (index, call) in calls.iter().enumerate() {
             let program = call.program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
             match program {
@@ -242,8 +242,6 @@ impl Follower<'_> {
                 for recipe in own.iter().filter_map(|rule| rule.recipe) {
                     self.shell(&makefile::as_shell(recipe, &statements), &dir, Via::Recipe);
                 }
-            } else {
-                self.reach.may_write = true;
             }
         }
     }
@@ -262,12 +260,8 @@ impl Follower<'_> {
             // The script may be a workspace's, so its name counts even if this manifest lacks it.
             let matching = scripts.into_iter().flat_map(|scripts| scripts.keys());
             let matching = matching.filter(|name| fast_glob::glob_match(word, name.as_str()));
-            let (builds, names): (Vec<_>, Vec<_>) =
-                matching.map(String::as_str).chain([word]).partition(|name| name.starts_with("build"));
-            self.reach.may_write |= !builds.is_empty();
-            for name in
-                names.into_iter().flat_map(|name| [format!("pre{name}"), name.into(), format!("post{name}")])
-            {
+            let names = matching.map(String::as_str).chain([word]).filter(|name| !name.starts_with("build"));
+            for name in names.flat_map(|name| [format!("pre{name}"), name.into(), format!("post{name}")]) {
                 let script = scripts.and_then(|scripts| scripts.get(&name)?.as_str());
                 if let Some(script) = script.filter(|_| self.is_new(&file, &name)) {
                     self.shell(script, &dir, Via::Recipe);

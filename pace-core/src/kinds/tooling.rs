@@ -20,15 +20,16 @@ const FORMATTING: &str = "fmt format spotlessApply spotless:apply ktlintFormat";
 const BUILDING: &str = "test nextest check clippy build vet lint";
 /// Programs that test or examine code, and leave its files alone.
 const EXAMINERS: &str = "pytest unittest jest vitest mocha tsc mypy pyright flake8 pylint rspec phpunit";
-/// Programs that write nothing themselves, or only run what is followed.
+/// Programs that write no content themselves, or only run what is followed.
 const BYSTANDERS: &str = "pace git gh cd pushd popd echo printf true false : test [ set exit export cat head tail \
-    grep rg ls find fd wc sort uniq diff sleep pwd which";
+    grep rg ls find fd wc sort uniq diff sleep pwd which touch mkdir";
 /// Programs whose writes are seen when the agent runs them itself.
-const PLAIN_WRITERS: &str = "sed cp mv rm touch mkdir tee chmod ln";
+const PLAIN_WRITERS: &str = "sed cp mv rm tee chmod ln";
 const TASK_RUNNERS: &str = "npm pnpm yarn bun make gmake just composer turbo run-s run-p npm-run-all";
 const SHELLS: &str = "sh bash zsh";
 const PACKAGE_MANAGERS: &str = "npm pnpm yarn bun uv poetry pipenv pdm cargo go bundle composer";
-const MANAGING: &str = "install i add remove rm uninstall update up upgrade dedupe sync lock get mod require";
+const MANAGING: &str =
+    "install i ci add remove rm uninstall update up upgrade dedupe sync lock get mod require";
 
 /// Which of the files that change while a command runs are not the agent's own edits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,7 +39,10 @@ pub enum Exempt {
     /// Those whose words are all still there: it runs a formatter beside a script.
     Reformatted,
     /// Those that git's index has as they are: it has git move the checkout beside another program.
-    Staged,
+    Staged {
+        /// That program may edit files, and may commit them too.
+        may_edit: bool,
+    },
     /// All, though they still belong to the work: it only formats.
     Formatter,
     /// The same, for a command that only manages packages.
@@ -66,7 +70,7 @@ fn part(call: &Call) -> Part {
         Part::Formats
     } else if is(PACKAGE_MANAGERS) && does(MANAGING) {
         Part::ManagesPackages
-    } else if call.is_git_with("add commit") {
+    } else if call.is_git_with("add stage update-index commit") {
         Part::Stages
     } else if is(BYSTANDERS)
         || is(EXAMINERS)
@@ -130,7 +134,7 @@ impl Exempt {
             // What comes out of a stash is not staged, so the index cannot tell it from a test's writes.
             (true, false) if !edits && shell.calls.iter().any(|call| call.is_git_with("stash")) => Self::Git,
             (_, true) if !edits => Self::Formatter,
-            (true, _) if !stages_edits => Self::Staged,
+            (true, _) if !stages_edits => Self::Staged { may_edit: edits },
             (_, true) => Self::Reformatted,
             _ if shell.opaque || !shell.unnamed_writes.is_empty() => Self::Nothing,
             _ if has(Part::ManagesPackages) => Self::Packages,

@@ -30,8 +30,11 @@ pub enum Loss {
         /// Where HEAD goes as well.
         on_way_to: Option<Destination>,
     },
-    /// The changes that are not staged, as a rebase is given up or skips a commit.
-    Unstaged,
+    /// What was staged besides a merge or the like, as that is given up.
+    Aborted {
+        /// It is a rebase, which drops the changes that are not staged too.
+        is_rebase: bool,
+    },
     /// What is in this stash, or in every stash.
     Stash(Option<String>),
     /// Nothing for good, but these files leave the tree until the stash is popped.

@@ -130,6 +130,9 @@ pub struct Turn {
     pub began: Option<Timestamp>,
     /// That was in the middle of it, so pace did not see all that it did.
     pub is_partial: bool,
+    /// When its agent last stopped to wait for a background task.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub waiting_since: Option<Timestamp>,
     /// It has written files, or run a command that may have.
     pub wrote: bool,
     /// It has done so since pace last looked at the tree for it.
@@ -140,8 +143,8 @@ pub struct Turn {
     /// The other checkouts of the project in which it may have written.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub twins: BTreeSet<Utf8PathBuf>,
-    /// Pace has looked at the tree during it.
-    pub has_baseline: bool,
+    /// The marks of the checkouts whose tree pace has looked at during it.
+    pub baselines: BTreeSet<u32>,
     /// The id of the plan and a hash of its text, from just before git moved the checkout.
     pub plan_before_git: Option<(String, u32)>,
     /// The stops that were held.

@@ -63,16 +63,27 @@ pub struct Span {
     pub exempt: Exempt,
     /// How far git's logs went when it began.
     pub git: GitMark,
-    /// When it is taken to have ended if pace never hears so, as when it was declined or its host was killed.
+    /// When it is taken to have ended if pace never hears so, as after its host was killed.
     pub expires: Timestamp,
-    /// The hash of the agent or subagent that waits for it; `None` once it runs in the background.
-    pub awaited_by: Option<u32>,
+    /// Whether its agent waits for it to end.
+    pub wait: Wait,
+}
+
+/// How an agent waits for one of its commands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Wait {
+    /// The agent or subagent with this hash waits for the result.
+    By(u32),
+    /// It went on at this time without the result, so the command was most likely declined.
+    GivenUp(Timestamp),
+    /// The command runs in the background.
+    Background,
 }
 
 impl Span {
-    /// The last moment at which the command may write.
-    pub(crate) fn end(&self) -> Timestamp {
-        self.until.unwrap_or(self.expires)
+    /// Whether the command may still be running at `time`.
+    pub(crate) fn may_run_at(&self, time: Timestamp) -> bool {
+        time <= self.until.unwrap_or(self.expires)
     }
 
     /// Whether a file with this time may have been written while the command ran.
@@ -85,7 +96,9 @@ impl Span {
         } else {
             10
         };
-        time.duration_since(self.from) >= SignedDuration::from_millis(-lag) && time <= self.end()
+        time.duration_since(self.from) >= SignedDuration::from_millis(-lag)
+            && self.may_run_at(time)
+            && !matches!((self.until, self.wait), (None, Wait::GivenUp(at)) if at < time)
     }
 }
 

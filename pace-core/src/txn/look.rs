@@ -58,15 +58,26 @@ impl Txn<'_> {
         self.update_pages();
         for mut one in touches {
             one.files.clear();
-            one.spans.retain(|span| span.end() > now);
+            one.spans.retain(|span| span.may_run_at(now));
             one.spans.iter_mut().for_each(|span| span.from = now);
             self.shared.touches.extend(Some(one).filter(|one| !one.is_empty()));
         }
         self.has_looked = true;
-        let is_running = self.has_touches();
-        (self.session.turn.has_baseline, self.session.turn.has_unseen_writes) = (true, is_running);
+        self.session.turn.has_unseen_writes = self.has_touches();
+        let here = self.mark_here("");
+        self.session.turn.baselines.insert(here);
         self.update_tallies();
         Ok(())
+    }
+
+    /// Whether pace has looked at this checkout's tree during the caller's turn.
+    pub(crate) fn has_baseline(&self) -> bool {
+        self.session.turn.baselines.contains(&self.mark_here(""))
+    }
+
+    /// A mark of `text` that holds for this checkout alone, since a session's state is shared by all.
+    pub(crate) fn mark_here(&self, text: &str) -> u32 {
+        hash32(format!("{text}\0{}", self.worktree().unwrap_or("".into())))
     }
 
     /// Looks at the tree if the caller's tools may have changed it since the last look.
@@ -199,10 +210,10 @@ impl Txn<'_> {
         let (mut brought, mut committed) = (BTreeMap::new(), BTreeMap::new());
         let mut is_gits = |found: &TreeDifference, span: &'t Span| {
             let (mark, path) = (&span.git, &found.path);
-            let is_staged = span.exempt == Exempt::Staged && found.is_staged;
+            let mut is_committed =
+                || committed.entry(mark).or_insert_with(|| self.io.committed_since(mark)).contains(path);
             span.exempt == Exempt::Git
-                || is_staged
-                    && !committed.entry(mark).or_insert_with(|| self.io.committed_since(mark)).contains(path)
+                || matches!(span.exempt, Exempt::Staged { may_edit } if found.is_staged && !(may_edit && is_committed()))
                 || brought.entry(mark).or_insert_with(|| self.io.brought_since(mark)).get(path)
                     == Some(&found.after)
                 || is_merged(path)
@@ -251,7 +262,8 @@ impl Txn<'_> {
         for page in self.book_mut().open_pages() {
             page.files.iter_mut().for_each(|(path, history)| history.after = io.version(path));
             if matches!(page.owner, Owner::Fix(id) if !open.contains(&id)) {
-                page.ending = Some(Ending::Told);
+                // It was closed from another checkout, by a check that never saw this change.
+                page.ending = Some(Ending::Untold);
             }
         }
         self.book_mut()

@@ -263,13 +263,11 @@ impl<'a> Txn<'a> {
 
     /// What a command that is still running changes from now on is no longer the work of `owner`.
     pub(crate) fn disown_commands(&mut self, owner: &Owner) {
-        let here = self.worktree();
-        for one in self
-            .shared
-            .touches
-            .iter_mut()
-            .filter(|one| one.owner == *owner && one.worktree.as_deref() == here)
-        {
+        let (here, session) = (self.worktree(), self.session_id());
+        // What the caller did for it in another checkout is no part of what was checked here.
+        let is_near =
+            |one: &Touches| one.worktree.as_deref() == here || Some(one.session.as_str()) == session;
+        for one in self.shared.touches.iter_mut().filter(|one| one.owner == *owner && is_near(one)) {
             one.owner = Owner::Nobody(one.session.clone());
         }
     }

@@ -24,7 +24,7 @@ impl Txn<'_> {
 
     /// Whether each of the project's checks has passed since the turn last changed anything.
     pub(crate) fn has_passed_all(&self) -> bool {
-        self.config.all_checks().all(|check| self.session.turn.passed.contains(&hash32(check)))
+        self.config.all_checks().all(|check| self.session.turn.passed.contains(&self.mark_here(check)))
     }
 
     fn progress_mark(&self) -> u32 {

@@ -85,7 +85,22 @@ impl Checkout {
             Loss::Changes { after_adding, .. } => {
                 uncommitted(&[if *after_adding { "-uall" } else { "-uno" }], |state| !state.contains('D'))
             }
-            Loss::Unstaged => uncommitted(&["-uno"], |state| state.ends_with("M ")),
+            Loss::Aborted { is_rebase } => {
+                let Some(merge) = checkout.merge(&checkout.top) else { return Vec::new() };
+                let mut lost: Vec<_> = uncommitted(&["-uno"], |state| state.starts_with(['A', 'M']));
+                lost.retain(|file| {
+                    file.strip_prefix(&checkout.top).is_ok_and(|name| !merge.files.contains(name))
+                });
+                lost.extend(
+                    is_rebase
+                        .then(|| uncommitted(&["-uno"], |state| state.ends_with("M ")))
+                        .into_iter()
+                        .flatten(),
+                );
+                lost.sort();
+                lost.dedup();
+                lost
+            }
             Loss::StashedAway(Stashed::Changes) => Vec::new(),
             Loss::StashedAway(stashed) => {
                 let ignored =

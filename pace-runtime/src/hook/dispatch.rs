@@ -111,8 +111,7 @@ impl Dispatch<'_> {
             parts.around(&dir).commands.push(call.in_dir(dir));
         }
         // A script answers for what it changes where it runs.
-        let scripts =
-            shell.iter().filter(|shell| shell.opaque && !shell.moves_git).flat_map(|shell| &shell.calls);
+        let scripts = shell.iter().filter(|shell| shell.opaque).flat_map(|shell| &shell.calls);
         for dir in scripts.map(|call| &call.dir).filter(|dir| **dir != cwd).collect::<BTreeSet<_>>() {
             parts.around(&files::resolve(dir));
         }

@@ -143,7 +143,9 @@ impl<'a> Guarded<'a> {
             return false;
         };
         let was_moved = match command.exempt {
-            Exempt::Staged => !checkout.committed_since(&command.git, root).contains(name),
+            Exempt::Staged { may_edit } => {
+                !may_edit || !checkout.committed_since(&command.git, root).contains(name)
+            }
             _ => checkout.brought_since(&command.git, root).contains_key(name),
         };
         let mut commits = ["HEAD".into()].into_iter().chain(checkout.being_merged());

@@ -9,12 +9,15 @@ use crate::base::frame::listed;
 use crate::base::text::{escape_for_model, shell_word};
 use crate::event::Change;
 use crate::layouts;
+use crate::project::io::Node;
 use crate::project::paths::{CONFIG, LOCAL, PACE, PLANS, PathKind};
 use crate::shell::{Destination, Discard, Loss};
 use crate::txn::Txn;
 
 /// What is wrong with `discard`, if it would take a plan, an approval, a decision or pace's settings with it.
 pub(super) fn objection(txn: &Txn, discard: &Discard) -> Option<Violation> {
+    let of_files = as_checkout_of_files(txn, discard);
+    let discard = of_files.as_ref().unwrap_or(discard);
     let (root, plan) = (&txn.project.root, txn.open_plan());
     let is_paces = |path: &Utf8PathBuf| match discard.loss {
         // A stash gives everything back, but meanwhile pace must stay on.
@@ -56,7 +59,14 @@ pub(super) fn objection(txn: &Txn, discard: &Discard) -> Option<Violation> {
         Loss::Stash(_) => "Keep the stash, or run `git stash pop`.".into(),
         Loss::Worktree => "Commit them in that worktree first.".into(),
         _ if is_all_paces => "Leave them as they are, or ask the user to do this.".into(),
-        Loss::Unstaged => "Finish the rebase, or ask the user to give it up.".into(),
+        Loss::Aborted { is_rebase: true } => "Finish the rebase, or ask the user to give it up.".into(),
+        Loss::Aborted { is_rebase: false } => {
+            let paths = words(&mut spared.iter().map(Utf8PathBuf::to_string));
+            format!(
+                "Run `git reset -q -- {}` first, as a command of its own.",
+                escape_for_model(&paths, 1500)
+            )
+        }
         Loss::Untracked { options, .. } => {
             sparing(format!("clean -f{}", words(&mut options.iter().cloned())), String::new())
         }
@@ -75,4 +85,20 @@ pub(super) fn objection(txn: &Txn, discard: &Discard) -> Option<Violation> {
         format!("Git would throw away pace's uncommitted records in {}.", listed(&shown)),
         next,
     ))
+}
+
+/// `discard` as it really is, if it seemed to force a change of branch and names files instead.
+fn as_checkout_of_files(txn: &Txn, discard: &Discard) -> Option<Discard> {
+    let Loss::Changes { after_adding, on_way_to: Some(Destination::Branch(words)) } = &discard.loss else {
+        return None;
+    };
+    // Git takes a word for a branch first, and a branch is often called what a directory at the top is.
+    let is_path = |word: &&String| {
+        txn.io
+            .node(&discard.dir.join(word))
+            .is_some_and(|node| node != Node::Dir || word.contains(['/', '.']))
+    };
+    let paths: Vec<_> = words.iter().skip(1).filter(is_path).cloned().collect();
+    let loss = Loss::Changes { after_adding: *after_adding, on_way_to: None };
+    (!paths.is_empty()).then(|| Discard { dir: discard.dir.clone(), loss, paths })
 }

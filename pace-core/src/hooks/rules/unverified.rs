@@ -1,7 +1,7 @@
 use super::rule::Hold;
 use super::{Rule, Violation};
 use crate::base::frame::listed;
-use crate::base::text::{hash32, shell_word};
+use crate::base::text::shell_word;
 use crate::config::RuleId;
 use crate::hooks::ProjectEvent;
 use crate::plan::{Phase, Status};
@@ -107,7 +107,7 @@ fn of_phase(txn: &Txn, plan: &str, id: &str, files: &str, is_waiting: bool) -> R
 
 /// Whether nothing has to run. What has changed since this turn's own pass is someone else's edit.
 fn is_good_enough(txn: &Txn, phase: &Phase, state: CheckState) -> bool {
-    let has_passed = |check: &str| txn.session.turn.passed.contains(&hash32(check));
+    let has_passed = |check: &str| txn.session.turn.passed.contains(&txn.mark_here(check));
     state.suffices() || state == CheckState::Stale && txn.policy().check_for(phase).is_some_and(has_passed)
 }
 

@@ -10,7 +10,7 @@ use crate::shell::state::{SOME_FILE, Shell, UNKNOWN};
 const BYSTANDERS: &str = "add annotate archive blame branch bundle cat-file check-attr check-ignore check-ref-format \
     cherry commit commit-tree config count-objects describe diff diff-files diff-index diff-tree fetch for-each-ref \
     format-patch fsck gc hash-object help init log ls-remote ls-tree maintenance merge-base merge-tree name-rev notes \
-    prune push range-diff reflog remote repack rev-list rev-parse shortlog show show-branch show-ref status \
+    prune push range-diff reflog remote repack rev-list rev-parse shortlog show show-branch show-ref stage status \
     symbolic-ref tag update-index update-ref var verify-commit verify-tag version whatchanged write-tree";
 
 pub fn git(shell: &mut Shell, args: &Args) -> String {
@@ -46,10 +46,7 @@ pub fn git(shell: &mut Shell, args: &Args) -> String {
             // Agents nearly always work from the top.
             "rev-parse" if args.has("--show-toplevel") => return format!("{}\n", shell.scope.dir),
             known if among(BYSTANDERS, known) => {}
-            _ => {
-                shell.found.moves_git = true;
-                return shell.opaque();
-            }
+            _ => return shell.opaque(),
         }
         harmless(shell)
     })

@@ -11,7 +11,7 @@ const FORCE: &str = "-f --force --discard-changes";
 /// Notes what the command throws away, if anything.
 pub fn note_discard(shell: &mut Shell, subcommand: &str, args: &Args) {
     let earlier = shell.found.calls.split_last().map_or(&[][..], |(_, earlier)| earlier);
-    let after_adding = earlier.iter().any(|call| call.is_git_with("add"));
+    let after_adding = earlier.iter().any(|call| call.is_git_with("add stage"));
     let changes = |on_way_to| Loss::Changes { after_adding, on_way_to };
     let (loss, paths) = match (subcommand, &args.operands[..]) {
         ("clean", _) if args.has("-n --dry-run") => return,
@@ -27,7 +27,7 @@ pub fn note_discard(shell: &mut Shell, subcommand: &str, args: &Args) {
         }
         ("read-tree", _) if args.has("-u") => (changes(None), Vec::new()),
         ("checkout-index", _) if args.has(FORCE) => (changes(None), Vec::new()),
-        ("checkout" | "switch", operands) if args.has(FORCE) && !names_paths(subcommand, args) => {
+        ("checkout" | "switch", operands) if args.has(FORCE) && !has_paths(args) => {
             let words = args.words.iter().filter(|word| !among(FORCE, word)).cloned();
             let words = [subcommand.into()].into_iter().chain(words).collect();
             let moves = operands.iter().any(|word| *word != "HEAD") || args.has("-b -B -c -C");
@@ -42,7 +42,9 @@ pub fn note_discard(shell: &mut Shell, subcommand: &str, args: &Args) {
             let Some(diff) = earlier.last().filter(|call| call.is_git_with("diff")) else { return };
             (changes(None), operands_after("diff", diff).filter(|word| *word != "HEAD").collect())
         }
-        ("rebase", _) if args.has("--abort --skip") => (Loss::Unstaged, Vec::new()),
+        ("rebase" | "merge" | "cherry-pick" | "revert", _) if args.has("--abort --skip") => {
+            (Loss::Aborted { is_rebase: subcommand == "rebase" }, Vec::new())
+        }
         ("stash", ["drop", which @ ..]) => {
             (Loss::Stash(Some((*which.first().unwrap_or(&"0")).into())), Vec::new())
         }
@@ -68,9 +70,11 @@ pub fn note_discard(shell: &mut Shell, subcommand: &str, args: &Args) {
     shell.found.discards.push(Discard { dir, loss, paths });
 }
 
-/// Whether a word that could name a commit or a file looks like a file. The tag `v1.2` does not.
+/// Whether a word that could name a commit or a file looks like a file. The versions `v1.2` and `1.x` do not.
 pub fn is_file_name(word: &str) -> bool {
-    word.rsplit_once('.').is_some_and(|(_, ending)| !ending.starts_with(|c: char| c.is_ascii_digit()))
+    word.rsplit_once('.').is_some_and(|(stem, ending)| {
+        !ending.starts_with(char::is_numeric) && !stem.ends_with(char::is_numeric)
+    })
 }
 
 fn stashed(args: &Args) -> Stashed {
@@ -81,10 +85,9 @@ fn stashed(args: &Args) -> Stashed {
     }
 }
 
-/// Whether this is a `git checkout` of files, and not of a branch.
-fn names_paths(subcommand: &str, args: &Args) -> bool {
-    subcommand == "checkout"
-        && (args.words.iter().any(|word| word == "--") || args.operands.iter().any(|word| is_file_name(word)))
+/// Whether some operands are marked as paths. Without that, only the disk can tell a file from a branch.
+fn has_paths(args: &Args) -> bool {
+    args.words.iter().rev().skip(1).any(|word| word == "--")
 }
 
 /// The commit whose files are all that the index has after `call`, if that takes files out of the index.
