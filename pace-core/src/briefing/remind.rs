@@ -119,7 +119,9 @@ pub(crate) fn recall_for_prompt(txn: &mut Txn, prompt: &str) -> Result<()> {
 }
 
 pub(crate) fn recall_for_edit(txn: &mut Txn, paths: &[&Utf8Path]) -> Result<()> {
-    let paths: Vec<_> = paths.iter().take(MOST_PATHS).copied().map(slashed).collect();
+    let mut seen = std::collections::BTreeSet::new();
+    let paths: Vec<_> =
+        paths.iter().filter(|path| seen.insert(**path)).take(MOST_PATHS).copied().map(slashed).collect();
     // Most edits closely follow one to the same file, which has just brought up all there is.
     let (turn, minute) = (txn.session.turn.began.map(|at| at.as_nanosecond()), txn.now.as_second() / 60);
     if txn.is_news("edited", &format!("{turn:?} {minute} {}", paths.concat())) {

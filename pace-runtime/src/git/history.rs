@@ -245,7 +245,10 @@ impl Checkout {
         let dirs = [PLANS, PACE].map(|name| dir.join(name));
         let parent = commit.and_then(|commit| self.resolve(&format!("{commit}^")));
         let mut diff = match commit {
-            Some(commit) => self.between(parent.as_deref(), commit, dir)?,
+            Some(commit) => {
+                let each = dirs.iter().map(|dir| self.between(parent.as_deref(), commit, dir));
+                each.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect()
+            }
             None => self.net(Default::default(), &self.status(&dirs)?)?,
         };
         diff.retain(|path, _| {
