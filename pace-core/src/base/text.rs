@@ -32,9 +32,21 @@ impl Text {
             let cause = format!("line {line} is not {} text", encoding.name());
             return Err(Error::invalid(cause, "Save the file as UTF-8."));
         }
+        Ok(Self::new(content.into_owned(), bom.map(|(encoding, _)| encoding)))
+    }
+
+    /// [`decode`](Self::decode), without copying plain UTF-8.
+    pub(crate) fn decode_owned(bytes: Vec<u8>) -> Result<Self> {
+        match String::from_utf8(bytes) {
+            Ok(text) if !text.starts_with('\u{feff}') && !text.contains('\0') => Ok(Self::new(text, None)),
+            Ok(text) => Self::decode(text.as_bytes()),
+            Err(error) => Self::decode(error.as_bytes()),
+        }
+    }
+
+    fn new(content: String, bom: Option<&'static Encoding>) -> Self {
         let lone_cr = !content.contains('\n') && content.contains('\r');
-        let content = if lone_cr { content.replace('\r', "\n") } else { content.into_owned() };
-        Ok(Self { content, bom: bom.map(|(encoding, _)| encoding), lone_cr })
+        Self { content: if lone_cr { content.replace('\r', "\n") } else { content }, bom, lone_cr }
     }
 
     /// The bytes of `content` in this file's encoding.

@@ -116,7 +116,7 @@ pub trait ProjectIo: FileProbe + HostFacts + TreeIo {
 
     /// [`read`](Self::read), decoded.
     fn read_text(&self, path: &Utf8Path) -> Result<Option<Text>> {
-        let decode = |bytes: Vec<u8>| Text::decode(&bytes).map_err(|error| error.in_file(path));
+        let decode = |bytes: Vec<u8>| Text::decode_owned(bytes).map_err(|error| error.in_file(path));
         self.read(path)?.map(decode).transpose()
     }
 }
