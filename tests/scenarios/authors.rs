@@ -278,3 +278,13 @@ fn what_the_person_edits_while_the_agent_waits_beside_its_server_is_theirs() {
     agent.prompt("What do you make of that?");
     agent.event("Stop", server).quiet();
 }
+
+#[test]
+fn moving_to_a_worktree_does_not_leave_a_change_behind_in_silence() {
+    let rig = behind();
+    let mut agent = rig.agent("a");
+    agent.run("python3 spoil.py");
+    agent.run("git worktree add -q ../beside");
+    agent.cwd = rig.root.with_file_name("beside");
+    assert!(agent.stop().refused_by("untracked-change").contains("src/app.txt"));
+}

@@ -77,12 +77,12 @@ pub(super) fn prompted(txn: &mut Txn, event: &ProjectEvent, text: &str, automati
 fn begin_turn(txn: &mut Txn, event: &ProjectEvent, text: &str) -> Result<()> {
     endings::end_turn(txn, Default::default());
     // A turn that wrote and was never judged, as when it waited for a task, is judged with this one.
-    let Turn { began, wrote, has_unseen_writes, twins, .. } = std::mem::take(&mut txn.session.turn);
+    let Turn { began, wrote, has_unseen_writes, checkouts, .. } = std::mem::take(&mut txn.session.turn);
     txn.session.turn = Turn {
         began: began.filter(|_| wrote).or(Some(txn.now)),
         wrote,
         has_unseen_writes,
-        twins,
+        checkouts,
         ..Turn::default()
     };
     txn.session.old_tasks = std::mem::take(&mut txn.session.tasks);

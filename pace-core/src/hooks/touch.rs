@@ -122,9 +122,10 @@ pub(super) fn begin(txn: &mut Txn, event: &ProjectEvent, has_run: bool) -> Resul
             wait,
         });
     }
-    if event.is_twin {
+    // The stop may come from another checkout. A subagent's own worktree is not its lead's to answer for.
+    if event.is_twin || txn.subagent.is_empty() {
         let root = txn.project.root.clone();
-        txn.session.turn.twins.insert(root);
+        txn.session.turn.checkouts.insert(root);
     }
     let unwritten = &mut txn.session.turn.unwritten;
     match is_file_tool {
@@ -140,7 +141,7 @@ pub(super) fn cover_new_checkout(txn: &mut Txn, event: &ProjectEvent) {
     let root = txn.project.root.clone();
     let makes_worktree =
         |shell: &Analysis| shell.opaque && shell.calls.iter().any(|call| call.is_git_with("worktree"));
-    if event.is_twin && event.shell.is_some_and(makes_worktree) && txn.session.turn.twins.insert(root) {
+    if event.is_twin && event.shell.is_some_and(makes_worktree) && txn.session.turn.checkouts.insert(root) {
         let (from, now) = (txn.session.turn.began.unwrap_or(txn.now), txn.now);
         let (call, git) = (call_mark(event), GitMark::default());
         let span = Span {

@@ -140,9 +140,9 @@ pub struct Turn {
     /// The files that a file tool was about to write, and has not been heard to.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub unwritten: BTreeSet<Utf8PathBuf>,
-    /// The other checkouts of the project in which it may have written.
+    /// The checkouts of the project in which it may have written.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
-    pub twins: BTreeSet<Utf8PathBuf>,
+    pub checkouts: BTreeSet<Utf8PathBuf>,
     /// The marks of the checkouts whose tree pace has looked at during it.
     pub baselines: BTreeSet<u32>,
     /// The id of the plan and a hash of its text, from just before git moved the checkout.

@@ -174,7 +174,7 @@ impl Dispatch<'_> {
         if !matches!(self.event.kind, EventKind::Stop { .. }) {
             return Vec::new();
         }
-        let roots = local::session(home, &self.event.session).turn.twins;
+        let roots = local::session(home, &self.event.session).turn.checkouts;
         let is_twin = |site: &ProjectRoot| site.root != home.root && local::dir(site) == local::dir(home);
         roots.iter().map(|root| locate(root)).filter(is_twin).collect()
     }
