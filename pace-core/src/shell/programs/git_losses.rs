@@ -7,10 +7,13 @@ use crate::shell::discard::{Destination, Discard, Loss, Stashed};
 use crate::shell::state::{SOME_FILE, Shell, UNKNOWN};
 
 const FORCE: &str = "-f --force --discard-changes";
+/// How many calls back a command is read, so that a long script takes time in step with its length.
+const MOST_EARLIER: usize = 200;
 
 /// Notes what the command throws away, if anything.
 pub fn note_discard(shell: &mut Shell, subcommand: &str, args: &Args) {
     let earlier = shell.found.calls.split_last().map_or(&[][..], |(_, earlier)| earlier);
+    let earlier = &earlier[earlier.len().saturating_sub(MOST_EARLIER)..];
     let after_adding = earlier.iter().any(|call| call.is_git_with("add stage"));
     let changes = |on_way_to| Loss::Changes { after_adding, on_way_to };
     let (loss, paths) = match (subcommand, &args.operands[..]) {
@@ -60,7 +63,7 @@ pub fn note_discard(shell: &mut Shell, subcommand: &str, args: &Args) {
     let paths = paths.into_iter().filter(|_| known).map(Into::into).collect();
     // What this very command line has stashed is in no stash yet that git could be asked about.
     let drops_own = matches!(loss, Loss::Stash(_)) && !earlier.iter().any(Call::unstashes);
-    for earlier in shell.found.discards.iter_mut().filter(|_| drops_own) {
+    for earlier in shell.found.discards.iter_mut().rev().take(MOST_EARLIER).filter(|_| drops_own) {
         if let Loss::StashedAway(stashed) = earlier.loss {
             let after_adding = after_adding || stashed != Stashed::Changes;
             earlier.loss = Loss::Changes { after_adding, on_way_to: None };
