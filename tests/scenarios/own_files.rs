@@ -94,6 +94,34 @@ fn the_form_that_spares_the_plan_still_goes_where_the_command_would() {
 }
 
 #[test]
+fn a_recipe_or_a_script_may_not_have_git_throw_away_the_plan() {
+    let rig = Rig::planned();
+    rig.write("Makefile", "clean:\n\t@git clean -fdq\nfresh: clean\nlight:\n\tgit clean -fdq out\n");
+    rig.write("package.json", r#"{"scripts": {"reset": "./tools/wipe.sh"}}"#);
+    rig.write("tools/wipe.sh", "cd \"$(dirname \"$0\")/..\"\ngit clean -fd\n");
+    rig.write("dev", "#!/bin/sh\ncase $1 in clean) git clean -fd;; *) echo hi;; esac\n");
+    rig.write("tools/try.sh", "cd out/$$ && git init && git clean -fd\ncd $(mktemp -d) && git clean -fd\n");
+    let agent = failing(&rig);
+    for allowed in ["make light", "./dev greet", "sh tools/try.sh"] {
+        agent.shell(allowed).allowed();
+    }
+    for hiding in ["make fresh", "npm run reset", "cd src && bash ../tools/wipe.sh", "./dev clean"] {
+        agent.shell(hiding).refused_by("protected");
+    }
+    let (plan, reason) = (rig.read(rig.plan()), agent.shell("make clean").refused_by("protected"));
+    agent.run(reason.split('`').nth(1).unwrap());
+    assert_eq!(rig.read(rig.plan()), plan, "{reason}");
+}
+
+#[test]
+fn a_commit_that_cannot_be_known_is_shown_as_a_placeholder() {
+    let rig = Rig::planned();
+    rig.sh("git add -A").ok();
+    let reason = rig.agent("a").shell("git reset --hard $(git merge-base a b)").refused_by("protected");
+    assert!(reason.contains("git reset -q COMMIT"), "{reason}");
+}
+
+#[test]
 fn git_may_throw_away_what_is_not_paces() {
     let rig = Rig::planned();
     rig.commit();

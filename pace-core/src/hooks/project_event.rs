@@ -106,6 +106,16 @@ impl<'a> ProjectEvent<'a> {
         calls.any(|call| self.writes.iter().any(|write| write.edit.is_some() && write.stage > call.position))
     }
 
+    /// Its shell command, and where that starts below the project's `root`.
+    pub(super) fn command_in(&self, root: &Utf8Path) -> Option<(&'a str, Utf8PathBuf)> {
+        let (EventKind::BeforeTool { tool, .. } | EventKind::AfterTool { tool, .. }) = &self.sent.kind else {
+            return None;
+        };
+        let Tool::Shell { command, dir, .. } = tool else { return None };
+        let dir = self.sent.cwd.join(dir.as_deref().unwrap_or("".into()));
+        Some((command, dir.strip_prefix(root).unwrap_or("".into()).into()))
+    }
+
     /// Whether its command has git move the checkout. Of several checkouts, only the event's own follows that.
     pub(super) fn moves_git(&self) -> bool {
         !self.is_twin && self.shell.is_some_and(|shell| shell.moves_git)

@@ -8,7 +8,6 @@ use super::tools::call_mark;
 use crate::Result;
 use crate::base::text::hash32;
 use crate::config::{Level, RuleId};
-use crate::event::{EventKind, Tool};
 use crate::kinds::{Exempt, TreeFacts};
 use crate::project::io::Node;
 use crate::project::root::Activation;
@@ -170,14 +169,9 @@ fn undoes_part_of_pass(txn: &Txn, event: &ProjectEvent) -> bool {
 
 /// Which of the unseen changes of the call's command are not the agent's edits; `None` if it makes none.
 fn exemption(txn: &Txn, event: &ProjectEvent) -> Option<Exempt> {
-    let (EventKind::BeforeTool { tool, .. } | EventKind::AfterTool { tool, .. }) = &event.sent.kind else {
-        return None;
-    };
-    let (Tool::Shell { command, dir, .. }, Some(shell)) = (tool, event.shell) else { return None };
-    let dir = event.sent.cwd.join(dir.as_deref().unwrap_or("".into()));
-    let (tree, below) =
-        (CurrentTree { io: txn.io, project: txn.project }, dir.strip_prefix(&txn.project.root));
-    Exempt::of(command, shell, below.unwrap_or("".into()), &|path| tree.text(path))
+    let (command, dir) = event.command_in(&txn.project.root)?;
+    let tree = CurrentTree { io: txn.io, project: txn.project };
+    Exempt::of(command, event.shell?, &dir, &|path| tree.text(path))
 }
 
 fn own_touches<'t>(txn: &'t mut Txn, owner: Owner) -> &'t mut Touches {

@@ -3,6 +3,7 @@
 mod conventions;
 pub(crate) mod makefile;
 mod reach;
+mod script_losses;
 mod tooling;
 
 use std::cell::{OnceCell, RefCell};

@@ -5,15 +5,17 @@ use std::collections::BTreeSet;
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 
 use super::conventions::{is_code, words};
-use super::makefile;
+use super::{makefile, script_losses};
 use crate::base::text::among;
-use crate::shell::{self, Analysis, Call};
+use crate::shell::{self, Analysis, Call, Discard};
 
 /// Checks are followed as if the project lay here.
 const ROOT: &str = "/project";
 /// How many scripts and targets are followed for one project.
 const MOST_STEPS: usize = 200;
 const SHELLS: &str = "sh bash zsh dash ksh source .";
+pub(super) const TASK_RUNNERS: &str =
+    "npm pnpm yarn bun make gmake just composer turbo run-s run-p npm-run-all";
 const INTERPRETERS: &str = "python py node tsx ts-node ruby perl php lua pwsh powershell";
 /// A script with one of these words in its path is there to run tests.
 const HARNESS_WORDS: &str = "check checks verify validate compare assert ci smoke runtests runner harness suite \
@@ -34,6 +36,8 @@ pub struct Reach {
     pub(crate) calls: Vec<Call>,
     /// A recipe on the way writes code itself.
     pub(super) may_write: bool,
+    /// What git throws away on the way.
+    discards: Vec<Discard>,
 }
 
 /// How a piece of shell text was come to.
@@ -74,6 +78,31 @@ impl Reach {
             (call, follower.reach)
         };
         shell::analyze(command, &Utf8Path::new(ROOT).join(dir), None).calls.into_iter().map(behind).collect()
+    }
+
+    /// What git throws away in the recipes and shell scripts that `command` leads to. It runs in `dir` below
+    /// the project's `root`, and does what `shell` says.
+    pub(crate) fn discards_behind(
+        command: &str,
+        shell: &Analysis,
+        (root, dir): (&Utf8Path, &Utf8Path),
+        read: &dyn Fn(&Utf8Path) -> Option<String>,
+    ) -> Vec<Discard> {
+        let leads_on = |call: &Call| {
+            among(TASK_RUNNERS, &call.program)
+                || among(SHELLS, &call.program)
+                || path_of(call, command).is_some()
+        };
+        if !shell.opaque || !shell.calls.iter().any(leads_on) {
+            return Vec::new();
+        }
+        let mut follower = Follower { read, seen: BTreeSet::new(), reach: Self::default() };
+        // An agent often begins with `cd` to the project's real path.
+        let command = command.replace(root.as_str(), ROOT);
+        follower.shell(&command, &Utf8Path::new(ROOT).join(dir), Via::Recipe);
+        let in_project =
+            |it: Discard| Some(Discard { dir: root.join(it.dir.strip_prefix(ROOT).ok()?), ..it });
+        follower.reach.discards.into_iter().filter_map(in_project).collect()
     }
 
     /// Whether `path` is a script of the harness, or would be loaded in place of a runner.
@@ -121,7 +150,8 @@ impl Follower<'_> {
     }
 
     fn shell(&mut self, text: &str, dir: &Utf8Path, via: Via) {
-        let Analysis { calls, writes, unnamed_writes, .. } = shell::analyze(text, dir, None);
+        let Analysis { calls, writes, unnamed_writes, discards, .. } = shell::analyze(text, dir, None);
+        self.reach.discards.extend(discards.into_iter().filter(|_| via == Via::Recipe));
         self.reach.may_write |= !unnamed_writes.is_empty()
             || writes.iter().any(|it| it.path.starts_with(ROOT) && is_code(&it.path));
         for (index, call) in calls.iter().enumerate() {
@@ -155,8 +185,7 @@ impl Follower<'_> {
         let is_shell = among(SHELLS, &call.program);
         let named = match is_shell || among(INTERPRETERS, program) {
             true => operands(call).next(),
-            // A call keeps only the base name of its program.
-            false => shell_words(text).find(|word| word.ends_with(&format!("/{}", call.program))),
+            false => path_of(call, text),
         };
         let Some(path) = named.and_then(|named| within(&call.dir, named)) else { return };
         let Some(content) = (self.read)(&path) else { return };
@@ -164,6 +193,10 @@ impl Follower<'_> {
         let is_shell = is_shell
             || path.extension() == Some("sh")
             || first_line.starts_with("#!") && first_line.split([' ', '/']).any(|word| among(SHELLS, word));
+        if is_shell {
+            let file = Utf8Path::new(ROOT).join(&path);
+            self.reach.discards.extend(script_losses::of(&content, &file, call));
+        }
         let has = |list: &str| words(path.as_str()).any(|word| among(list, word));
         let is_product = path.iter().next().is_some_and(|top| among("src lib app", top))
             || has("build compile gen generate");
@@ -284,6 +317,11 @@ fn is_fed(call: &Call, next: &Call, text: &str) -> bool {
     let own = operands(call).next().unwrap_or(&call.program);
     let feeds = |line: &str| line.split_once(own).is_some_and(|(_, rest)| rest.contains(['|', '>', ')']));
     among("diff cmp grep test [", &next.program) && text.lines().any(feeds)
+}
+
+/// The path by which `text` runs the program of `call`, which keeps only the base name.
+fn path_of<'t>(call: &Call, text: &'t str) -> Option<&'t str> {
+    shell_words(text).find(|word| word.strip_suffix(&call.program).is_some_and(|dir| dir.ends_with('/')))
 }
 
 fn operands(call: &Call) -> impl Iterator<Item = &str> {

@@ -3,7 +3,7 @@
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 
-use super::Reach;
+use super::reach::{Reach, TASK_RUNNERS};
 use crate::base::text::among;
 use crate::shell::{self, Analysis, Call};
 
@@ -25,7 +25,6 @@ const BYSTANDERS: &str = "pace git gh cd pushd popd echo printf true false : tes
     grep rg ls find fd wc sort uniq diff sleep pwd which touch mkdir";
 /// Programs whose writes are seen when the agent runs them itself.
 const PLAIN_WRITERS: &str = "sed cp mv rm tee chmod ln";
-const TASK_RUNNERS: &str = "npm pnpm yarn bun make gmake just composer turbo run-s run-p npm-run-all";
 const SHELLS: &str = "sh bash zsh";
 const PACKAGE_MANAGERS: &str = "npm pnpm yarn bun uv poetry pipenv pdm cargo go bundle composer";
 const MANAGING: &str =

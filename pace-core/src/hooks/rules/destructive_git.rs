@@ -8,14 +8,36 @@ use super::Violation;
 use crate::base::frame::listed;
 use crate::base::text::{escape_for_model, shell_word};
 use crate::event::Change;
+use crate::hooks::ProjectEvent;
+use crate::kinds::{Reach, TreeFacts};
 use crate::layouts;
 use crate::project::io::Node;
 use crate::project::paths::{CONFIG, LOCAL, PACE, PLANS, PathKind};
 use crate::shell::{Destination, Discard, Loss};
 use crate::txn::Txn;
+use crate::txn::kinds::CurrentTree;
 
-/// What is wrong with `discard`, if it would take a plan, an approval, a decision or pace's settings with it.
-pub(super) fn objection(txn: &Txn, discard: &Discard) -> Option<Violation> {
+/// Where a git command is written.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    CommandLine,
+    /// In a recipe or a script that the command line leads to.
+    Script,
+}
+
+/// What is wrong with the event's command, if it would have git take a plan, an approval, a decision or pace's
+/// settings with it.
+pub(super) fn objection(txn: &Txn, event: &ProjectEvent) -> Option<Violation> {
+    let (shell, (command, dir)) = (event.shell?, event.command_in(&txn.project.root)?);
+    shell.discards.iter().find_map(|discard| objection_to(txn, discard, Place::CommandLine)).or_else(|| {
+        let tree = CurrentTree { io: txn.io, project: txn.project };
+        let hidden =
+            Reach::discards_behind(command, shell, (&txn.project.root, &dir), &|path| tree.text(path));
+        hidden.iter().find_map(|discard| objection_to(txn, discard, Place::Script))
+    })
+}
+
+fn objection_to(txn: &Txn, discard: &Discard, place: Place) -> Option<Violation> {
     let of_files = as_checkout_of_files(txn, discard);
     let discard = of_files.as_ref().unwrap_or(discard);
     let (root, plan) = (&txn.project.root, txn.open_plan());
@@ -31,7 +53,9 @@ pub(super) fn objection(txn: &Txn, discard: &Discard) -> Option<Violation> {
         }
     };
     let lost: Vec<_> = txn.io.lost_by(discard).into_iter().filter(is_paces).collect();
-    if lost.is_empty() {
+    // A build may clear out ignored files each time that it runs, and pace can do without its own.
+    let is_dispensable = |path: &Utf8PathBuf| place == Place::Script && path.starts_with(root.join(LOCAL));
+    if lost.iter().all(is_dispensable) {
         return None;
     }
     let own_dir = |path: &Utf8PathBuf| {
@@ -46,10 +70,14 @@ pub(super) fn objection(txn: &Txn, discard: &Discard) -> Option<Violation> {
     };
     let pathspec = words(&mut given.into_iter().chain(spared.iter().map(exclusion)));
     let sparing = |before: String, after: String| {
-        format!(
-            "Run `{}` in its place.",
-            escape_for_model(&format!("git {before} --{pathspec}{after}"), 1800)
-        )
+        let command = escape_for_model(&format!("git {before} --{pathspec}{after}"), 1800);
+        match place {
+            Place::CommandLine => format!("Run `{command}` in its place."),
+            Place::Script => {
+                let dir = listed(&[&discard.dir]);
+                format!("Run its steps yourself, with `{command}`, in {dir}, in place of that one.")
+            }
+        }
     };
     let restore = "restore --staged --worktree";
     let is_only_paces = |path: Utf8PathBuf| !root.starts_with(&path) && is_paces(&path);
@@ -81,8 +109,12 @@ pub(super) fn objection(txn: &Txn, discard: &Discard) -> Option<Violation> {
         }
     };
     let shown: Vec<_> = lost.iter().map(|path| txn.project.shown(path)).collect();
+    let git = match place {
+        Place::CommandLine => "Git",
+        Place::Script => "This leads to a git command that",
+    };
     Some(Violation::new(
-        format!("Git would throw away pace's uncommitted records in {}.", listed(&shown)),
+        format!("{git} would throw away pace's uncommitted records in {}.", listed(&shown)),
         next,
     ))
 }

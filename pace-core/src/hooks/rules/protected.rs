@@ -52,9 +52,7 @@ fn check(txn: &Txn, event: &ProjectEvent) -> Result<Option<Violation>> {
     Ok(by_write
         .or_else(|| event.commands.iter().find_map(of_command))
         .or_else(|| of_shell(txn, event, event.shell?))
-        .or_else(|| {
-            event.shell?.discards.iter().find_map(|discard| super::destructive_git::objection(txn, discard))
-        }))
+        .or_else(|| super::destructive_git::objection(txn, event)))
 }
 
 fn own_approval() -> Violation {

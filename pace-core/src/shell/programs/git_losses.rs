@@ -4,7 +4,7 @@ use super::args::Args;
 use crate::base::text::among;
 use crate::shell::Call;
 use crate::shell::discard::{Destination, Discard, Loss, Stashed};
-use crate::shell::state::{SOME_FILE, Shell, UNKNOWN};
+use crate::shell::state::{HOLES, SOME_FILE, Shell, UNKNOWN};
 
 const FORCE: &str = "-f --force --discard-changes";
 /// How many calls back a command is read, so that a long script takes time in step with its length.
@@ -26,12 +26,13 @@ pub fn note_discard(shell: &mut Shell, subcommand: &str, args: &Args) {
         }
         ("reset", commit) if args.has("--hard --merge") => {
             let commit = commit.first().filter(|commit| **commit != "HEAD");
-            (changes(commit.map(|commit| Destination::Commit((*commit).into()))), Vec::new())
+            (changes(commit.map(|commit| Destination::Commit(known_or(commit, "COMMIT")))), Vec::new())
         }
         ("read-tree", _) if args.has("-u") => (changes(None), Vec::new()),
         ("checkout-index", _) if args.has(FORCE) => (changes(None), Vec::new()),
         ("checkout" | "switch", operands) if args.has(FORCE) && !has_paths(args) => {
-            let words = args.words.iter().filter(|word| !among(FORCE, word)).cloned();
+            let words =
+                args.words.iter().filter(|word| !among(FORCE, word)).map(|word| known_or(word, "BRANCH"));
             let words = [subcommand.into()].into_iter().chain(words).collect();
             let moves = operands.iter().any(|word| *word != "HEAD") || args.has("-b -B -c -C");
             (changes(moves.then_some(Destination::Branch(words))), Vec::new())
@@ -78,6 +79,11 @@ pub fn is_file_name(word: &str) -> bool {
     word.rsplit_once('.').is_some_and(|(stem, ending)| {
         !ending.starts_with(char::is_numeric) && !stem.ends_with(char::is_numeric)
     })
+}
+
+/// `word`, or a `placeholder` that a hint can show where the word cannot be known.
+fn known_or(word: &str, placeholder: &str) -> String {
+    if word.contains(HOLES) { placeholder } else { word }.into()
 }
 
 fn stashed(args: &Args) -> Stashed {
