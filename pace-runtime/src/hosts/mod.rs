@@ -103,7 +103,7 @@ impl From<Error> for Undelivered {
 pub fn receive(payload: &[u8], host: Option<&str>, env: Env) -> Result<Delivery, Undelivered> {
     let unreadable =
         |cause: String| Error::invalid(format!("the hook's payload {cause}"), "Run `pace doctor`.");
-    let text = String::from_utf8_lossy(payload);
+    let (text, ..) = encoding_rs::UTF_8.decode(payload);
     // The parser's own message may quote the payload, which must not reach a log.
     let payload = Object::parse(text.trim_start_matches('\u{feff}')).map_err(|error| {
         unreadable(format!("is not a JSON object (line {}, column {})", error.line(), error.column()))
