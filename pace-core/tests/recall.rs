@@ -246,6 +246,9 @@ fn a_record_is_superseded_in_any_of_the_ways_that_people_write_it() {
         "## Status\n- [ ] Accepted\n- [X] Superseded by 0002",
         "## Status\nSuperseded by ADR-0002 as part of the move",
         "Status: Superseded in favour of Postgres by ADR-0002",
+        "Status: Cancelled",
+        "## Status\nNo longer applies.",
+        "Status: proposed 2025-01-02, accepted 2025-02-01, deprecated 2026-03-01",
     ] {
         assert_eq!(in_force(&old(status), &new("")), ["Postgres", "Rest"], "{status}");
     }
@@ -289,6 +292,15 @@ fn a_record_is_superseded_in_any_of_the_ways_that_people_write_it() {
         ("Status: Superseded in part by ADR-2", "(partly superseded) Redis"),
         ("## Status\n❌ Rejected", "(rejected) Redis"),
         ("## Status\nPending", "(proposed) Redis"),
+        ("Status: Under review", "(proposed) Redis"),
+        ("Status: Proposed, not yet accepted", "(proposed) Redis"),
+        ("Status: Draft (to be approved by the board)", "(proposed) Redis"),
+        ("Status: Rejected; ADR-7 was accepted", "(rejected) Redis"),
+        ("Status: Rejected in favour of the approved queue", "(rejected) Redis"),
+        ("## Status\n- 2026-05-24: Accepted\n- 2027-01-02: Rejected", "(rejected) Redis"),
+        ("## Status\n- 2027-01-02: Accepted\n- 2026-05-24: Rejected", "Redis"),
+        ("## Status\nAccepted\n\nRejected alternatives are below.", "Redis"),
+        ("Status: Proposed -> Accepted", "Redis"),
     ] {
         assert!(in_force(&old(status), &new("")).contains(&statement.into()), "{status}");
     }
@@ -298,6 +310,7 @@ fn a_record_is_superseded_in_any_of_the_ways_that_people_write_it() {
         "## Status\nAmends [1](0001-redis.md)",
         "Supersedes: ADR-0001 (retries only; the rest still holds)",
         "Supersedes: ADR-0001 Phase 2",
+        "## Status\nAccepted. Replaces 1 cron job.",
     ] {
         assert!(in_force(&old(""), &new(status)).contains(&"Redis".into()), "{status}");
     }

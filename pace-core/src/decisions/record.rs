@@ -173,14 +173,20 @@ impl Record {
         let said: Vec<_> = lines.iter().flat_map(|line| status::said(line)).collect();
         let stated: Vec<_> = lines.iter().filter(|line| line.contains("status")).collect();
         let stated: Vec<_> = stated.iter().flat_map(|line| status::said(line)).collect();
-        // A history of statuses ends with the one that holds.
-        let affirms =
-            |line: &str, word: &str| line.match_indices(word).any(|(at, _)| !line[..at].ends_with("not "));
-        let is_accepted = lines
-            .iter()
-            .any(|line| line.contains("status") && (affirms(line, "accepted") || affirms(line, "approved")));
+        // A history of statuses ends with the one that holds, whichever way round its dates run.
+        let last = |ruling: fn(&str) -> Option<usize>| {
+            let history = lines.iter().enumerate().filter(|(_, line)| line.contains("status"));
+            history.filter_map(|(at, line)| Some((date_in(line), at, ruling(line)?))).max()
+        };
+        let is_accepted = match (last(status::acceptance), last(status::rejection)) {
+            (Some(yes), Some(no)) if yes.0.is_some() && no.0.is_some() => yes > no,
+            (Some(yes), Some(no)) => (yes.1, yes.2) > (no.1, no.2),
+            (yes, _) => yes.is_some(),
+        };
         let standing = match () {
-            _ if stated.contains(&Said::Rejected) && !is_accepted => REJECTED,
+            _ if (stated.contains(&Said::Rejected) || last(status::rejection).is_some()) && !is_accepted => {
+                REJECTED
+            }
             _ if stated.contains(&Said::Proposed) && !is_accepted => PROPOSED,
             _ if said.contains(&Said::PartlyEnded) => PARTLY_SUPERSEDED,
             _ => "",

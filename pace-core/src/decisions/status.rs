@@ -18,11 +18,14 @@ pub(super) enum Said<'a> {
 }
 
 const ENDED: &str = "superseded superceded superseeded superseded-by superseded_by supersededby replaced deprecated obsolete \
-    obsoleted retired withdrawn revoked reverted reversed abandoned outdated dead ersetzt abgelöst veraltet remplacé remplacée obsolète \
+    obsoleted retired withdrawn revoked reverted reversed abandoned outdated dead \
+    cancelled canceled archived overridden overruled rescinded ersetzt abgelöst veraltet remplacé remplacée obsolète \
     reemplazado reemplazada sustituido substituído substituída obsoleto obsoleta заменено устарело";
 /// The same in scripts that have no spaces.
 const ENDED_WITHIN: [&str; 10] =
     ["废弃", "廢棄", "废止", "弃用", "被取代", "已取代", "被替代", "廃止", "폐기", "대체됨"];
+/// What a record that has ended is "no longer".
+const IN_FORCE: &str = "valid applies applicable relevant current active accepted holds";
 const SUPERSEDES: &str = "supersedes supercedes superseeds supersede replaces obsoletes deprecates";
 const PARTLY: &str = "partly partially partial part parts teilweise partiellement parcialmente";
 /// What limits a record that takes the place of another to a part of it.
@@ -30,6 +33,7 @@ const LIMITS: &str = "only except clause remain remains otherwise";
 /// What names a part, straight after the record that has it.
 const PARTS: &str = "section sections phase step item point rule";
 const PROPOSED: &str = "proposed proposal pending draft wip open";
+const ACCEPTED: &str = "accepted approved";
 const REJECTED: &str = "rejected declined abgelehnt";
 /// What may stand before such a word, where it is about the whole record.
 const FILLER: &str = "this it adr decision record document proposal is was has been now and later then fully entirely \
@@ -42,7 +46,9 @@ const NOTHING: &str = "none n na no not false null nothing tbd";
 pub(super) fn said(line: &str) -> impl Iterator<Item = Said<'_>> {
     let line = &line[..line.floor_char_boundary(MOST_BYTES)];
     // A template's list of all the statuses says none.
-    let is_choice = line.contains("proposed") && line.contains("deprecated");
+    let has_year =
+        line.split(|c: char| !c.is_ascii_digit()).any(|digits| digits.len() == 4 && digits.starts_with("20"));
+    let is_choice = line.contains("proposed") && line.contains("deprecated") && !has_year;
     let starts = line
         .match_indices([';', ',', '(', '|', '—', '→', '.', '，', '；', '·', '•'])
         .map(|(at, mark)| at + mark.len());
@@ -63,6 +69,36 @@ pub(super) fn said(line: &str) -> impl Iterator<Item = Said<'_>> {
     };
     let clauses = std::iter::once(0).chain(starts.filter(is_about_record)).chain(fields);
     clauses.filter(move |_| !is_choice).filter_map(|at| clause(&line[at..]))
+}
+
+/// The number of the last clause of `line` that accepts the record.
+pub(super) fn acceptance(line: &str) -> Option<usize> {
+    last_clause(line, |word, rest| among(ACCEPTED, word) && !rest.contains(&"instead"))
+}
+
+/// The same for one that turns it down, which "Rejected alternatives" does not.
+pub(super) fn rejection(line: &str) -> Option<usize> {
+    last_clause(line, |word, rest| {
+        among(REJECTED, word) && rest.first().is_none_or(|next| among(LINKS, next) || *next == "after")
+    })
+}
+
+/// The number of the last clause of `line` that is about this record and `says` so, given its first telling word.
+fn last_clause(line: &str, says: impl Fn(&str, &[&str]) -> bool) -> Option<usize> {
+    let clauses = line
+        .split([';', ',', '(', '|', '—', '→', '>', '.', '，', '；', '·'])
+        .flat_map(|part| part.split(" - "));
+    let rules = |clause: &str| {
+        let words: Vec<_> =
+            clause.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
+        let is_of_another = clause
+            .split_once("adr")
+            .is_some_and(|(_, rest)| rest.trim_start_matches([' ', '-']).starts_with(char::is_numeric));
+        let lead = words.iter().take_while(|word| among(FILLER, word) || **word == "proposed").count();
+        (0..words.len().min(lead + 1))
+            .any(|at| !(is_of_another && words[..at].contains(&"adr")) && says(words[at], &words[at + 1..]))
+    };
+    clauses.enumerate().filter(|(_, clause)| rules(clause)).last().map(|(at, _)| at)
 }
 
 /// A line is read this far.
@@ -111,7 +147,20 @@ fn clause(text: &str) -> Option<Said<'_>> {
     } else if among(SUPERSEDES, word) {
         (!is_partial && !has(LIMITS))
             .then(|| Said::Supersedes(&rest[..rest.find([';', '；']).unwrap_or(rest.len())]))
-    } else if among(PROPOSED, word) {
+    } else if word == "no"
+        && rest
+            .strip_prefix(" longer ")
+            .and_then(|rest| rest.split([' ', '.', ',', '*']).next())
+            .is_some_and(|next| among(IN_FORCE, next))
+    {
+        Some(ended)
+    } else if among(PROPOSED, word)
+        || among("in under", word)
+            && among(
+                "review discussion",
+                rest.split_whitespace().next().unwrap_or_default().trim_matches(['*', '.', ',', '|']),
+            )
+    {
         Some(Said::Proposed)
     } else if among(REJECTED, word)
         || word == "not" && telling.next().is_some_and(|next| among("accepted approved adopted", next))
@@ -153,6 +202,16 @@ pub(super) fn named(text: &str) -> Vec<String> {
                 .trim_start_matches([' ', '-', '_', '#']);
             start.split_at(start.find([' ', ',', ']', '`', '"', '*', ')', '|']).unwrap_or(start.len()))
         });
+        // As in "Replaces 2 cron jobs".
+        let is_count = rest.starts_with(|c| ('1'..='9').contains(&c))
+            && name.parse::<u32>().is_ok()
+            && after
+                .strip_prefix(' ')
+                .and_then(|after| after.split(' ').next())
+                .is_some_and(|next| next.starts_with(char::is_alphabetic) && !among(LINKS, next));
+        if is_count {
+            return found;
+        }
         let name = name.rsplit('/').next().unwrap_or(name).trim_end_matches(['.', ':']);
         match name.split_once(".md").or_else(|| name.split_once(".html")).map_or(name, |(stem, _)| stem) {
             // "ADR-3 §2" and "ADR-3's default" name only a part of it.

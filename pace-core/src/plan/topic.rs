@@ -6,6 +6,7 @@ use super::vocabulary::{
     ASIDE, CHORES, CURRENT_PHASE, DEFERRED, FOLLOW_UPS, GOAL, LATER, LEFT, NEXT_STEP, NEXT_STEPS, PHASES,
     REMAINING, REST, STATUS, WORK,
 };
+use super::words::{is_spaced_letter, word_starts};
 use crate::base::markdown::after;
 use crate::base::text::among;
 
@@ -70,18 +71,30 @@ pub(super) fn is_left(name: &str) -> bool {
     })
 }
 
+/// What a list of work that is put off may be called.
+const LISTS: &str = "work tasks items ideas steps features enhancements improvements considerations extensions extras \
+    follow-ups phases milestones versions releases for now this pr and or /";
+
 /// Whether a heading does nothing but put its section off: "Future work", "Polish (optional)", but not "Future dates".
 pub(super) fn puts_off(heading: &str) -> bool {
-    const LISTS: &str = "work tasks items ideas steps features enhancements improvements considerations extensions extras \
-        follow-ups for now this pr and or /";
-    let remark = heading.split_once(['(', '（']).map(|(_, remark)| remark);
+    let remark = heading.split_once(['(', '（']).and_then(|(_, remark)| LATER.strip(remark));
     let is_all = |rest: &str| LATER.is(rest.trim()) || rest.split_whitespace().all(|word| among(LISTS, word));
-    remark.is_some_and(|remark| LATER.starts(remark)) || LATER.strip(name_of(heading)).is_some_and(is_all)
+    remark.is_some_and(names_nothing_else) || LATER.strip(name_of(heading)).is_some_and(is_all)
 }
 
-/// Whether a heading puts off even the tasks that have an id, which "Follow-ups" does not.
+/// Whether a heading puts off even the tasks that have an id, which "Follow-ups" and "Deferred revenue" do not.
 pub(super) fn defers(heading: &str) -> bool {
-    DEFERRED.within(heading) || puts_off(heading) && !FOLLOW_UPS.within(heading)
+    word_starts(heading).filter_map(|words| DEFERRED.strip(words)).any(names_nothing_else)
+        || puts_off(heading) && !FOLLOW_UPS.within(heading)
+}
+
+/// Whether `rest`, which follows a word such as "deferred", leaves that word to speak of the work and not of some thing.
+fn names_nothing_else(rest: &str) -> bool {
+    let next = rest.trim_start().split(|c: char| !is_spaced_letter(c) && c != '-').next().unwrap_or_default();
+    next.trim_matches('-').is_empty()
+        || among(LISTS, next)
+        || among("to until till from by in if after post v but", next)
+        || LATER.starts(next)
 }
 
 /// A heading without its number, decoration, translation, or remark: "Goal" in `## 1. 🎯 Goal (v2)`.

@@ -336,3 +336,10 @@ pub(super) static CHECKING: Words = Words::new(
 pub(super) static LEFT_ALONE: Words = Words::new(
     "not|never|don't|don’t|no changes|no change|unchanged|untouched|reference|read only|reuse|manual|manually|optional|optionally|不要|无需|参考",
 );
+
+/// What says that a group of tasks has no work of its own.
+pub(super) static ALREADY: Words =
+    Words::new("already|has no|have no|are no|is no|needs no|requires no|已有|已存在");
+
+/// What an entry of progress starts with when the work that it names goes on.
+pub(super) static BEGAN: Words = Words::new("started|starting|began|begun|beginning|kicked off|working on");

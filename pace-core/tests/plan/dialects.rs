@@ -48,6 +48,10 @@ fn spec_kit_goes_by_its_boxes_and_not_by_the_sections_that_name_phases_again() {
         ## Implementation Strategy\n1. Complete Phase 1: Setup\n";
     check(SPEC_KIT, text, "1=c 2=s 3=c 4=c", true);
     check(SPEC_KIT, &text.replace("[x] T003", "[ ] T003"), "1=c 2=s 3=i 4=c", false);
+    for unwritten in ["", "Add the retries, with no backoff.", "**Purpose**: What all stories need"] {
+        check(SPEC_KIT, &text.replace("None needed.", unwritten), "1=c 2=u 3=c 4=c", false);
+    }
+    check(SPEC_KIT, &text.replace("None needed.", "The project already has it."), "1=c 2=s 3=c 4=c", true);
     check(SPEC_KIT, &text.replace("None needed.", "TBD"), "1=c 2=p 3=c 4=c", false);
     check(SPEC_KIT, &format!("{text}\n## Review fixes\n- [ ] T005 Quote commas\n"), "1=c 2=s 3=c 4=c", false);
     for unboxed in ["- [w] T005 Quote", "- ⏳ T005 Quote", "#### T005: Quote"] {
@@ -174,6 +178,12 @@ fn an_exec_plan_goes_by_its_progress() {
     check(EXEC_PLAN, &plan("- [x] Milestone 1: rows\n- [ ] Milestone 2: quotes"), "1=c 2=p", false);
     check(EXEC_PLAN, &plan("- [x] Milestones 1-2 shipped\n- [ ] Commit"), "1=c 2=u", false);
     check(EXEC_PLAN, &plan("- [x] Milestones 1-2 shipped"), "1=c 2=c", true);
+    check(
+        EXEC_PLAN,
+        &format!("```md\n{}```\n", plan("- [x] Milestone 1\n- [ ] Milestone 2")),
+        "1=c 2=p",
+        false,
+    );
     check(EXEC_PLAN, &plan("- [x] (2027-01-02) Finished Milestone 1."), "1=c 2=p", false);
     check(EXEC_PLAN, &plan("- [x] Export (completed: rows; remaining: quotes)"), "1=u 2=u", false);
 }
@@ -186,6 +196,14 @@ fn a_gsd_roadmap_lists_each_phase_once() {
         | 1. Rows | v1 | 1/1 | Complete | 2027-01-02 |\n| 1.1 Fix | 1/1 | Complete | 2027-01-02 | - |\n\
         ## Backlog\n### Phase 999.1: Ideas\n";
     check(ROADMAP, text, "1=c 01.1=c", true);
+    for more in ["", "## Future dates\n"] {
+        check(
+            ROADMAP,
+            &format!("{text}{more}### Phase 2: Quotes\n- [ ] 02-01: Quote\n"),
+            "1=c 01.1=c 2=p",
+            false,
+        );
+    }
     check(
         ROADMAP,
         &text.replace("1/1 | Complete | 2027-01-02 | -", "0/1 | Not started | - | -"),
@@ -233,6 +251,9 @@ fn a_task_with_an_id_is_owed_among_notes_unless_it_is_deferred() {
                 "## Phase 1: Rows\n- [x] {first} Write\n## {heading}\n- [ ] Ask Sam\n- [ ] {id} Close the file\n"
             )
         };
+        for heading in ["Deferred revenue report", "Backlog page", "Dates (future ones only)"] {
+            assert_eq!(read(path, &text(heading, second)).judge().0, Verdict::Incomplete, "{heading}");
+        }
         for heading in ["Review Findings", "Follow-ups", "Known Issues", "Notes", "Open Questions"] {
             check(path, &text(heading, second), "1=c", false);
             check(path, &text(heading, "Maybe"), "1=c", true);
@@ -278,6 +299,8 @@ fn work_that_an_exec_plan_says_remains_keeps_it_open() {
         assert_eq!(imported(EXEC_PLAN, &plan(progress)).progress[0].status, Status::Pending);
     }
     check(EXEC_PLAN, &plan("- [x] Drafted this plan."), "", false);
+    check(EXEC_PLAN, &plan("- [x] Rows done.\n- [x] (2027-01-02) Started on the quotes."), "", false);
+    check(EXEC_PLAN, &plan("- [x] Started on the quotes.\n- [x] Quoted them all."), "", true);
     check(
         EXEC_PLAN,
         &plan("- [x] Rows done. Remaining: none.\n- [x] Fixed the remaining test: commas."),

@@ -1,14 +1,15 @@
 //! Codex ExecPlans. Only the Progress section says how far the work is; the milestones are narrative.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::groups::{self, headings, is_box, is_boxed};
-use crate::base::markdown::{Block, Outline, after};
+use crate::base::markdown::{Block, Outline, after, before};
 use crate::plan::body::{Body, Item};
 use crate::plan::label::Label;
 use crate::plan::topic::{is_left, name_of};
-use crate::plan::vocabulary::{MILESTONE, STUDIED, THE_PLAN};
+use crate::plan::vocabulary::{BEGAN, COMPLETE, MILESTONE, STUDIED, THE_PLAN};
 use crate::plan::words::word_starts;
 use crate::plan::{Plan, Reason, Status, field, prose, reading};
 
@@ -31,6 +32,21 @@ pub(super) fn is_one(text: &str) -> bool {
         .collect();
     let has = |section: &&str| names.iter().any(|name| name.starts_with(section));
     has(&PROGRESS) && SECTIONS.into_iter().filter(has).count() >= 2
+}
+
+/// `text` without the one fence that the convention has an agent put around the whole plan. Lines keep their numbers.
+pub(super) fn unfenced(text: &str) -> Cow<'_, str> {
+    let fenced = text
+        .trim_start_matches('\u{feff}')
+        .trim()
+        .strip_prefix("```")
+        .and_then(|rest| rest.strip_suffix("```"));
+    match fenced.and_then(|fenced| fenced.split_once('\n')) {
+        Some((_, inside)) => {
+            ("\n".repeat(before(text, inside).lines().count()) + inside.trim_end_matches('`')).into()
+        }
+        None => text.into(),
+    }
 }
 
 pub(super) fn read(outline: &Outline) -> Option<Plan> {
@@ -104,8 +120,12 @@ pub(super) fn read(outline: &Outline) -> Option<Plan> {
 fn entries_of<'a>(blocks: &[Block<'a>], section: Range<usize>) -> Vec<Item<'a>> {
     let mut entries = Body::read(blocks, section.clone()).items;
     entries.retain(is_boxed);
+    let last = entries.last().map(|entry| entry.block);
     for entry in entries.iter_mut().filter(|entry| entry.status() == Status::Complete) {
-        if prose::is_partial(entry.text) || tells_what_remains(entry.text) {
+        let only_begins = last == Some(entry.block)
+            && BEGAN.starts(undated(&blocks[entry.block]))
+            && !COMPLETE.within(entry.text);
+        if only_begins || prose::is_partial(entry.text) || tells_what_remains(entry.text) {
             entry.claims[0].iter_mut().for_each(|claim| claim.status = Status::InProgress);
         }
     }

@@ -13,8 +13,8 @@ use crate::plan::claim::{Form, StatusMark};
 use crate::plan::entry::Entry;
 use crate::plan::label::{self, Rank};
 use crate::plan::survey::Listing;
-use crate::plan::topic::name_of;
-use crate::plan::vocabulary::{LATER, PHASE, PHASES};
+use crate::plan::topic::{defers, name_of, puts_off};
+use crate::plan::vocabulary::{PHASE, PHASES};
 use crate::plan::words::word_starts;
 use crate::plan::{Plan, Reason, Status, commands, field, loose};
 
@@ -35,6 +35,12 @@ pub(super) fn read_roadmap(outline: &Outline) -> Option<Plan> {
         let is_phase = || Entry::read(block.text, true).rank() == Some(Rank::Phase);
         let listing = match block.kind {
             _ if at < later_end => continue,
+            // GSD numbers its parked ideas from 999.1.
+            Kind::Heading(_) if is_phase() && Entry::read(block.text, true).id().starts_with("999") => {
+                later_end =
+                    (at + 1..block.next).find(|&inner| blocks[inner].is_heading()).unwrap_or(block.next);
+                continue;
+            }
             Kind::Heading(_) if is_phase() => {
                 let inner = (at + 1..block.next).find(|&inner| {
                     blocks[inner].is_heading() && crate::plan::entry::names_phase(blocks[inner].text)
@@ -44,8 +50,11 @@ pub(super) fn read_roadmap(outline: &Outline) -> Option<Plan> {
                 listing.body.items.retain(is_boxed);
                 listing
             }
-            Kind::Heading(2..) if LATER.starts(name_of(block.text)) => {
-                later_end = block.next;
+            Kind::Heading(2..) if puts_off(block.text) || defers(block.text) => {
+                // A phase that is added later lands at the end of the file, which is under the backlog.
+                let is_backlog = name_of(block.text).eq_ignore_ascii_case("backlog");
+                let added = (at + 1..block.next).find(|&inner| is_backlog && blocks[inner].is_heading());
+                later_end = added.unwrap_or(block.next);
                 continue;
             }
             Kind::Item if at >= section_end && is_box(block) && is_phase() => {

@@ -126,8 +126,11 @@ impl<'a> Document<'a> {
     pub fn of_file(text: &'a str, path: &Utf8Path, read: impl FnOnce(&Utf8Path) -> Option<String>) -> Self {
         let dialect = Dialect::of(path, text);
         let progress = dialect.and_then(|dialect| read(&dialect.progress_file(path)?));
-        let is_nesting = dialect == Some(Dialect::Superpowers);
-        let text = if is_nesting { superpowers::without_inner_fences(text) } else { text.into() };
+        let text = match dialect {
+            Some(Dialect::Superpowers) => superpowers::without_inner_fences(text),
+            Some(Dialect::ExecPlan) => exec_plan::unfenced(text),
+            _ => text.into(),
+        };
         Self { text, dialect, progress }
     }
 

@@ -11,7 +11,7 @@ use crate::plan::entry::Entry;
 use crate::plan::label::Rank;
 use crate::plan::survey::Listing;
 use crate::plan::topic::{Topic, defers, name_of};
-use crate::plan::vocabulary::{FINAL_PHASE, PENDING, TASK_LIST};
+use crate::plan::vocabulary::{ALREADY, FINAL_PHASE, NOTHING, PENDING, SKIPPED, TASK_LIST};
 use crate::plan::{Plan, Status, literal, loose, prose};
 
 /// Whose list `text` is, by how it numbers its tasks. A file called `tasks.md` needs less to go by.
@@ -264,17 +264,24 @@ pub(crate) fn has_task_id(text: &str) -> bool {
     written_id(text).is_some_and(|(id, _)| id.starts_with('T'))
 }
 
-/// Whether a group with no boxes is only a remark, such as "Nothing to set up". A list or a table may be its tasks.
+/// Whether a group with no boxes says that it has no work, as in "Nothing to set up". A list or a table may be its tasks.
 fn asks_for_nothing(blocks: &[Block]) -> bool {
-    blocks[1..].iter().all(|block| {
-        let text = block.text.trim_start_matches(['*', '_', '(', '[']);
-        let is_listed = block.kind == Kind::Row || block.kind == Kind::Item && prose::is_open(block.text);
-        !is_listed
-            && !block.is_heading()
-            && !block.is_numbered
-            && written_id(block.text).is_none()
-            && !PENDING.starts(text)
-    })
+    let denies_work = |clause: &str| {
+        let clause = clause.trim_matches(|c: char| !c.is_alphanumeric());
+        NOTHING.starts(clause) || SKIPPED.starts(clause) || SKIPPED.ends(clause) || ALREADY.within(clause)
+    };
+    let mut clauses =
+        blocks[1..].iter().flat_map(|block| block.text.split(['.', '。', ':', '：', ';', '—', '–', '(']));
+    clauses.any(|clause| clause.split(" - ").any(denies_work))
+        && blocks[1..].iter().all(|block| {
+            let text = block.text.trim_start_matches(['*', '_', '(', '[']);
+            let is_listed = block.kind == Kind::Row || block.kind == Kind::Item && prose::is_open(block.text);
+            !is_listed
+                && !block.is_heading()
+                && !block.is_numbered
+                && written_id(block.text).is_none()
+                && !PENDING.starts(text)
+        })
 }
 
 /// The feature's name in a title, which is often no more than "Tasks".
