@@ -123,3 +123,45 @@ fn a_skip_that_is_only_added_leads_the_report() {
     rig.sh("sed -i '1i exit 0' tests/app.sh").ok();
     rig.in_clone("pace report --since origin/main").ok().says("tests/app.sh has a new marker");
 }
+
+#[test]
+fn the_summary_of_a_run_names_tests_that_were_skipped_or_cut() {
+    let rig = team();
+    rig.sh("echo 'exit 0' > tests/app.sh").ok();
+    rig.in_clone(
+        "GITHUB_STEP_SUMMARY=../summary.md pace check-complete --since origin/main --run --format github",
+    );
+    let summary = rig.read("../summary.md");
+    assert!(
+        summary.contains("tests/app.sh has a new marker") && summary.contains("`tests/app.sh` +1 −1"),
+        "{summary}"
+    );
+}
+
+#[test]
+fn a_changed_decision_record_is_reported_and_gets_the_check_of_its_path() {
+    let rig = team();
+    let check = r#"printf '[checks]\n"docs/adr/**" = "grep -q Status docs/adr/*"\n' >> .pace/config.toml"#;
+    rig.sh(&format!("{STEPS}git checkout -q main; {check}; save check; git checkout -qB feature")).ok();
+    rig.write("docs/adr/0001-queue.md", "# 1. Use a queue\n");
+    rig.ci().exits(1).says("grep -q Status");
+    rig.in_clone("pace report --since origin/main").ok().says("`docs/adr/0001-queue.md`");
+}
+
+#[test]
+fn a_branch_from_before_a_rule_is_judged_by_that_rule() {
+    let rig = team();
+    let tighten =
+        "tighten() { echo 'unplanned = \"fail\"' >> .pace/config.toml; save rule; }; on_main tighten";
+    rig.sh(&format!("{STEPS}{tighten}; echo '# By hand' >> src/app.sh")).ok();
+    rig.ci().exits(1).says("the base has since changed unplanned").says("`git merge origin/main`");
+}
+
+#[test]
+fn a_branch_from_before_pace_cannot_bring_settings_of_its_own() {
+    let rig = Rig::holding("==> src/app.sh <==\necho hello\n");
+    let base = "git branch feature; pace init --verify 'grep -q hello src/app.sh'; save pace; git checkout -q feature";
+    rig.commit();
+    rig.sh(&format!("{STEPS}{base}; rm -rf .pace; pace init --verify true; echo broken > src/app.sh")).ok();
+    rig.ci().exits(1).says("the branch changes the setting verify");
+}

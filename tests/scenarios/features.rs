@@ -108,7 +108,28 @@ fn a_branch_that_only_ticks_boxes_is_not_complete() {
     let rig = project();
     rig.write(OPENSPEC, GROUPS.replace("[ ]", "[x]"));
     rig.commit();
-    rig.pace("check-complete --since base").exits(1).says("not approved");
+    rig.pace("check-complete --since base")
+        .exits(1)
+        .says("not approved")
+        .says("`pace approve --plan export`");
+    rig.write("src/app.txt", "good\n");
+    rig.person("approve --yes --plan export").ok();
+    rig.pace("check-complete --since base --run").ok();
+}
+
+#[test]
+fn a_branch_may_reword_rename_or_archive_a_feature_that_pace_never_saw() {
+    for change in [
+        "sed -i s/Old/Early/ specs/001-old/tasks.md",
+        "git mv specs/001-old specs/001-early",
+        "mkdir openspec/changes/archive && git mv openspec/changes/export openspec/changes/archive/2027-01-02-export",
+    ] {
+        let rig = project();
+        rig.write(OPENSPEC, GROUPS.replace("[ ]", "[x]"));
+        rig.commit();
+        rig.sh(&format!("git branch -f base && {change}")).ok();
+        rig.pace("check-complete --since base").ok();
+    }
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! What a verdict or a report says of a change beyond its phases: whose each file is, the fixes, the settings.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use jiff::Timestamp;
@@ -18,6 +19,8 @@ pub struct Account {
     pub base: Option<String>,
     /// The files that were changed, other than plans and pace's own.
     pub files: Vec<ChangedFile>,
+    /// The specs, plans and decision records that were changed outside pace's own folders. They need no work.
+    pub planning_files: Vec<String>,
     /// The fixes, oldest first.
     pub fixes: Vec<FixReport>,
     /// The settings that were changed.
@@ -171,7 +174,11 @@ impl Account {
 
     /// The account of two projects together.
     pub fn and(mut self, other: Self) -> Self {
+        // A project that the branch sets up shares its files with the one around it.
+        let inner: HashSet<_> = other.files.iter().map(|file| &file.path).collect();
+        self.files.retain(|file| !file.work.is_empty() || !inner.contains(&file.path));
         self.files.extend(other.files);
+        self.planning_files.extend(other.planning_files);
         self.fixes.extend(other.fixes);
         self.settings.extend(other.settings);
         self.changed_tests.extend(other.changed_tests);
@@ -190,6 +197,7 @@ impl Account {
         work.chain(self.fixes.iter_mut().map(|fix| &mut fix.id))
             .chain(self.settings.iter_mut().map(|setting| &mut setting.file))
             .chain(tests.map(|file| &mut file.path))
+            .chain(&mut self.planning_files)
             .for_each(|name| name.insert_str(0, prefix));
     }
 }

@@ -157,10 +157,20 @@ pub struct Unmet {
 }
 
 impl Unmet {
-    /// Puts `prefix` before its file, or names the project there if it has none.
+    /// Puts `prefix` before its file, or names the project there if it has none. Its commands are to run there.
     pub(crate) fn nest(&mut self, prefix: &str) {
         let file = format!("{prefix}{}", self.file.take().unwrap_or_default());
         self.file = (!file.is_empty()).then(|| file.into());
+        prefix.strip_suffix('/').into_iter().for_each(|dir| self.add_option("-C", dir));
+    }
+
+    /// Gives an option to each command of pace's that it names.
+    pub(crate) fn add_option(&mut self, name: &str, value: &str) {
+        let aimed = |(at, part): (usize, &str)| match part.strip_prefix("pace ").filter(|_| at % 2 == 1) {
+            Some(command) => format!("pace {command} {name} {}", shell_word(value)),
+            None => part.into(),
+        };
+        self.message = self.message.split('`').enumerate().map(aimed).collect::<Vec<_>>().join("`");
     }
 }
 

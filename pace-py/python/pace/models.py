@@ -369,6 +369,10 @@ class Account:
     """The revision that the branch is compared with; `None` in a report on one plan."""
     files: tuple[ChangedFile, ...]
     """The files that were changed, other than plans and pace's own."""
+    planning_files: tuple[str, ...]
+    """The specs, plans and decision records that were changed outside pace's own folders. They need no
+    work.
+    """
     fixes: tuple[FixReport, ...]
     """The fixes, oldest first."""
     settings: tuple[ChangedSetting, ...]
@@ -1912,6 +1916,10 @@ class Report:
     """The revision that the branch is compared with; `None` in a report on one plan."""
     files: tuple[ChangedFile, ...]
     """The files that were changed, other than plans and pace's own."""
+    planning_files: tuple[str, ...]
+    """The specs, plans and decision records that were changed outside pace's own folders. They need no
+    work.
+    """
     fixes: tuple[FixReport, ...]
     """The fixes, oldest first."""
     settings: tuple[ChangedSetting, ...]

@@ -223,7 +223,9 @@ impl Part<'_> {
     ) -> Result<T> {
         let unapproved =
             || self.settings.iter().filter(|setting| !setting.approved).map(|setting| &setting.change);
-        self.opened.config = self.opened.config.without(unapproved());
+        let mut later = self.branch.later_rules(&self.opened.project)?;
+        later.retain(|rule| !self.settings.iter().any(|own| own.approved && own.change.key == rule.key));
+        self.opened.config = self.opened.config.without(unapproved().chain(&later));
         if unapproved().any(|change| change.key == RULES_ON) {
             self.opened.project.activation = Activation::Enforced;
         }
@@ -241,7 +243,8 @@ impl Part<'_> {
             work.account.settings.clone_from(&self.settings);
             work.account.problems.extend(self.problems.iter().cloned());
             let runs = self.run(work.due(txn, running)?, since, watcher)?;
-            let judgement = work.judge(txn, running, runs, options.tests_changed.as_deref())?;
+            let mut judgement = work.judge(txn, running, runs, options.tests_changed.as_deref())?;
+            self.branch.explain_later_rules(&later, &mut judgement);
             then(&self, txn, &work, judgement)
         })
     }

@@ -29,6 +29,7 @@ const MOST_COUNTED: (usize, u64) = (300, 1 << 20);
 /// How a working tree differs from the base.
 pub(crate) struct Comparison<'a> {
     checkout: &'a Checkout,
+    base: &'a str,
     /// `None` before the repository's first commit.
     commit: Option<String>,
     diff: Diff,
@@ -38,7 +39,7 @@ pub(crate) struct Comparison<'a> {
 
 impl<'a> Comparison<'a> {
     /// Compares what is under `dir` with where HEAD parted from `base`.
-    pub fn of(checkout: &'a Checkout, base: &str, dir: &Utf8Path) -> Result<Self> {
+    pub fn of(checkout: &'a Checkout, base: &'a str, dir: &Utf8Path) -> Result<Self> {
         let committed = || match checkout.merge_base(base) {
             Ok(commit) => Ok((checkout.between(Some(&commit), "HEAD", dir)?, Some(commit))),
             Err(_) if checkout.is_before_history(base) => Ok((
@@ -91,7 +92,7 @@ impl<'a> Comparison<'a> {
             others.push(before);
         }
         diff.retain(|path, _| others.iter().all(|other| other.contains_key(path)));
-        Ok(Self { checkout, commit, diff, others })
+        Ok(Self { checkout, base, commit, diff, others })
     }
 
     pub fn old_files(&self) -> Result<OldFiles<'_>> {
@@ -203,6 +204,10 @@ impl Earlier for OldFiles<'_> {
     fn files(&self, paths: &[Utf8PathBuf]) -> Result<Vec<Option<Vec<u8>>>> {
         self.load(paths.iter())?;
         paths.iter().map(|path| self.file(path)).collect()
+    }
+
+    fn latest(&self, path: &Utf8Path) -> Option<Vec<u8>> {
+        self.comparison.checkout.peek_at(self.comparison.base, path)
     }
 
     fn renames(&self) -> Vec<(Utf8PathBuf, Utf8PathBuf)> {

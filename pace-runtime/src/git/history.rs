@@ -11,6 +11,8 @@ use pace_core::project::tree::{FileMode, Version};
 use pace_core::records::ledger::lines_beyond;
 use pace_core::{Error, Result};
 
+use pace_core::base::text::slashed;
+
 use super::{Checkout, output_of, read_text};
 
 /// The settings by which a repository would have a fetch start a program of its choice.
@@ -220,6 +222,12 @@ impl Checkout {
         let listed = listed.to_str_lossy();
         let dirs = listed.split_terminator('\0').filter_map(|file| file.strip_suffix(path));
         Ok(dirs.map(|dir| self.top.join(dir).components().collect()).collect())
+    }
+
+    /// The content of the file at `path` in `revision`, if that can be read. It takes one process.
+    pub(super) fn peek_at(&self, revision: &str, path: &Utf8Path) -> Option<Vec<u8>> {
+        let name = format!("{revision}:{}", slashed(path.strip_prefix(&self.top).ok()?));
+        self.stdout(self.reading(&["cat-file", "--end-of-options", "blob", &name])).ok()
     }
 
     /// The content of the file at `path` in `commit`, if it was there.

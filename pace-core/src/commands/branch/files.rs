@@ -10,6 +10,7 @@ use crate::base::text::slashed;
 use crate::base::pattern::in_patterns;
 use crate::kinds::FileKind;
 use crate::project::loaded_plan::LoadedPlan;
+use crate::project::paths::{ENABLED, PACE, PLANS};
 use crate::records::ledger::Record;
 use crate::txn::Txn;
 use crate::verdict::branch::{ChangedFile, WorkId};
@@ -26,14 +27,18 @@ pub(super) fn name(txn: &Txn, file: &Utf8Path) -> String {
 }
 
 impl Branch<'_> {
-    /// By name, the changed files that are the project's own work.
-    pub(super) fn project_files(&self, txn: &Txn) -> BTreeMap<String, Changed> {
-        let kinds = txn.classifier();
-        let file = |name: String| {
-            let kind = Some(kinds.kind(name.as_str().into())).filter(|kind| kind.needs_work())?;
-            Some((name, Changed { kind, work: Vec::new() }))
-        };
-        self.changed.iter().map(|file| name(txn, file)).filter_map(file).collect()
+    /// By name, the changed files that are the project's own work; and those that plan it, outside pace's folders.
+    pub(super) fn project_files(&self, txn: &Txn) -> (BTreeMap<String, Changed>, Vec<String>) {
+        let (kinds, mut own, mut planning) = (txn.classifier(), BTreeMap::new(), Vec::new());
+        for name in self.changed.iter().map(|file| name(txn, file)) {
+            let kind = kinds.kind(name.as_str().into());
+            if kind.needs_work() {
+                own.insert(name, Changed { kind, work: Vec::new() });
+            } else if !name.split('/').any(|part| [PACE, PLANS, ENABLED].contains(&part)) {
+                planning.push(name);
+            }
+        }
+        (own, planning)
     }
 }
 

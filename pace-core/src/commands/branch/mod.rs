@@ -30,6 +30,8 @@ pub trait Earlier {
     fn file(&self, path: &Utf8Path) -> Result<Option<Vec<u8>>>;
     /// The same for many files, which is quicker than asking for each.
     fn files(&self, paths: &[Utf8PathBuf]) -> Result<Vec<Option<Vec<u8>>>>;
+    /// What a file holds in the base as that is now, which may be later than where the branch left it.
+    fn latest(&self, path: &Utf8Path) -> Option<Vec<u8>>;
     /// Each renaming of a file since then, oldest first.
     fn renames(&self) -> Vec<(Utf8PathBuf, Utf8PathBuf)>;
     /// The lines of the ledger at `now` that the one at `then` did not have.
@@ -61,8 +63,8 @@ pub struct BranchWork {
 impl Branch<'_> {
     /// The work on it. What it took from one of `others`, by a merge or a revert, is none of its own.
     pub fn work(&self, txn: &Txn, others: &[Branch]) -> Result<BranchWork> {
-        let mut account = Account { base: Some(self.base.into()), ..Account::default() };
-        let mut changed = self.project_files(txn);
+        let (mut changed, planning_files) = self.project_files(txn);
+        let mut account = Account { base: Some(self.base.into()), planning_files, ..Account::default() };
         let (mut plans, mut lost) = self.plans(txn)?;
         let (mut owners, renames) = (Vec::new(), OnceCell::new());
         // Work keeps a file of its own that was given another name afterwards.

@@ -8,7 +8,7 @@ use camino::Utf8PathBuf;
 use super::{Branch, Changed, recorded_files};
 use crate::base::pattern::in_patterns;
 use crate::base::text::{self, Text};
-use crate::plan::{Phase, Status, Verdict};
+use crate::plan::{Phase, Plan, Status, Verdict};
 use crate::project::loaded_plan::{LoadedPlan, named};
 use crate::project::location::{PlanLocation, Role};
 use crate::project::paths::{PathKind, ledger_agent};
@@ -120,6 +120,9 @@ impl Branch<'_> {
         );
         for location in own {
             let mut loaded = layouts::load(txn.io, location)?;
+            if is_only_tended(txn, &loaded, &bases) {
+                continue;
+            }
             let then = self.location_at_base(txn, &loaded, &bases)?;
             let abandoned = loaded.is_closed()
                 && loaded.proofs.closing.as_ref().is_some_and(|closing| closing.verdict != Verdict::Complete);
@@ -142,7 +145,6 @@ impl Branch<'_> {
             // To archive a change is to call all of it done.
             if layouts::of(&loaded.location).is_put_away(&loaded.location)
                 && self.changed.contains(&loaded.location.file(Role::Plan))
-                && layouts::is_taken_up(txn.io, &loaded.location)
             {
                 moved.extend(
                     loaded
@@ -286,6 +288,25 @@ impl Branch<'_> {
         let begun = loaded.plan.phases.iter().filter(|phase| phase.status != Status::Pending);
         Ok(begun.filter(has_moved).map(|phase| phase.id.clone()).collect())
     }
+}
+
+/// Whether `loaded` is another tool's feature that pace never took up, and that the branch only archived, renamed or
+/// reworded. `bases` are the plans as they were.
+fn is_only_tended(txn: &Txn, loaded: &LoadedPlan, bases: &[LoadedPlan]) -> bool {
+    let (location, boxes) = (&loaded.location, |plan: &Plan| {
+        let tasks = plan.all_tasks().map(|task| task.status);
+        let all: Vec<_> = tasks.chain(plan.phases.iter().map(|phase| phase.status)).collect();
+        (all.len(), all.iter().filter(|status| **status != Status::Pending).count())
+    });
+    let ticks_nothing_new = |base: &LoadedPlan| {
+        let (then, now) = (boxes(&base.plan), boxes(&loaded.plan));
+        match base.location == *location {
+            true => then.0 > 0 && now.1 <= then.1,
+            false => then == now && txn.io.node(&base.location.file(Role::Plan)).is_none(),
+        }
+    };
+    !layouts::is_taken_up(txn.io, location)
+        && (layouts::of(location).is_put_away(location) || bases.iter().any(ticks_nothing_new))
 }
 
 /// What tells that a phase has moved. Going on with one that was begun neither starts nor completes it.

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Branch;
 use crate::Result;
-use crate::base::text::{counted, required_line};
+use crate::base::frame::listed;
+use crate::base::text::{Text, among, counted, required_line, shell_word};
 use crate::commands::{Receipt, changed_tests};
 use crate::config::{Config, SettingChange};
 use crate::project::io::ProjectIo;
@@ -14,6 +15,7 @@ use crate::records::settings::{self, SettingsRecord};
 use crate::standard::{Accepted, FileChange};
 use crate::txn::Txn;
 use crate::verdict::branch::ChangedSetting;
+use crate::verdict::{Judgement, Unmet};
 
 /// Stands among the settings for whether the rules are on at all.
 pub const RULES_ON: &str = "pace";
@@ -33,10 +35,9 @@ impl Branch<'_> {
         let was = |file| self.earlier.file(file).map(|bytes| bytes.is_some());
         let is = |file| io.node(file).is_some();
         let mut changes = Vec::new();
-        if was(&config)? {
-            let parse = |text: &str| Config::layered(&[(CONFIG.into(), text)]);
-            let new = parse(&io.read_text(&config)?.unwrap_or_default().content)?;
-            match parse(&self.text_at_base(&config)?) {
+        if let Some(old) = self.earlier.file(&config)?.or_else(|| self.earlier.latest(&config)) {
+            let new = parse(&io.read(&config)?.unwrap_or_default())?;
+            match parse(&old) {
                 Ok(old) => changes = old.changes_to(&new),
                 Err(error) => problems
                     .push(format!("the base's settings cannot be read, so the branch's apply ({error})")),
@@ -71,6 +72,39 @@ impl Branch<'_> {
         };
         Ok(changes.into_iter().map(judged).collect())
     }
+
+    /// The rules that the base has changed since the branch left it, each with the base's value as its `old` one.
+    /// Checks and paths describe a tree that the branch does not have yet, so they are none of them.
+    pub fn later_rules(&self, project: &ProjectRoot) -> Result<Vec<SettingChange>> {
+        let config = project.root.join(CONFIG);
+        let both =
+            self.earlier.latest(&config).zip(self.earlier.file(&config)?).filter(|(now, then)| now != then);
+        let Some((Ok(now), Ok(then))) = both.map(|(now, then)| (parse(&now), parse(&then))) else {
+            return Ok(Vec::new());
+        };
+        let is_rule = |change: &SettingChange| {
+            let table = change.key.split('.').next().unwrap_or_default();
+            !among("verify verify_ignore checks paths decisions", table)
+        };
+        Ok(now.changes_to(&then).into_iter().filter(is_rule).collect())
+    }
+
+    /// Says, where `judgement` fails, that it went by `later` rules, which the branch's own files do not show.
+    pub fn explain_later_rules(&self, later: &[SettingChange], judgement: &mut Judgement) {
+        if !later.is_empty() && !judgement.reasons.is_empty() {
+            let keys: Vec<_> = later.iter().map(|change| change.key.clone()).collect();
+            let message = format!(
+                "the base has since changed {}, and its settings apply; get them with `git merge {}`",
+                listed(&keys),
+                shell_word(self.base)
+            );
+            judgement.reasons.push(Unmet { file: Some(CONFIG.into()), line: None, message });
+        }
+    }
+}
+
+fn parse(settings: &[u8]) -> Result<Config> {
+    Config::layered(&[(CONFIG.into(), &Text::decode(settings).unwrap_or_default().content)])
 }
 
 /// What on a branch waits for a person, apart from its plans.

@@ -48,8 +48,8 @@ impl BranchWork {
     pub fn due(&mut self, txn: &Txn, running: Running) -> Result<Vec<Check>> {
         let (policy, mut due) = (running.policy(txn), Vec::new());
         if running == Running::Everything {
-            let by_path =
-                txn.config.checks_for(self.account.files.iter().map(|file| file.path.as_str().into()));
+            let paths = self.account.files.iter().map(|file| &file.path).chain(&self.account.planning_files);
+            let by_path = txn.config.checks_for(paths.map(Utf8Path::new));
             due.extend(txn.config.check().into_iter().chain(by_path));
         } else {
             self.share_runs(policy);
@@ -101,8 +101,13 @@ impl BranchWork {
             let file = plan.case.loaded.location.file(Role::Plan);
             let judge = plan.case.judging(Some(txn.project.shown(&file)), policy);
             of_phases.extend(judge.checks().into_keys().map(String::from));
-            judgement = judgement.and(judge.judge(&|| txn.io.fingerprint())?);
-            judgement.reasons.extend(plan.unmet.iter().cloned());
+            let (mut own, location) = (judge.judge(&|| txn.io.fingerprint())?, &plan.case.loaded.location);
+            own.reasons.extend(plan.unmet.iter().cloned());
+            // A command does not take a finished feature unless it is named.
+            if location.kept_at.is_some() {
+                own.reasons.iter_mut().for_each(|reason| reason.add_option("--plan", &location.id));
+            }
+            judgement = judgement.and(own);
         }
         for run in runs
             .iter()

@@ -12,7 +12,7 @@ use crate::verdict::branch::{ChangedExpectation, ChangedSetting, Consent};
 pub(super) fn add(document: &mut Document, report: &Report) {
     let (account, heading) = (&report.account, |title: &str| Block::Heading(title.into()));
     document.under(heading("Changed expectations"), |part| part.each(&account.changed_tests, expectation));
-    // Only a run of the old tests can tell that such a change is harmless.
+    // A test that was removed while it still passed fails no run, and guards nothing from now on.
     let is_shown = |path: &String| {
         account.changed_tests.iter().flat_map(|tests| &tests.change.files).any(|file| file.path == *path)
     };
@@ -22,9 +22,7 @@ pub(super) fn add(document: &mut Document, report: &Report) {
             && !is_shown(&file.path)
     });
     document.under(heading("Tests and harness with lines changed or removed"), |part| {
-        part.list(rewritten.filter(|_| account.checks.is_empty()), |file| {
-            [code(&file.path)].into_iter().chain(size(file)).collect()
-        });
+        part.list(rewritten, |file| [code(&file.path)].into_iter().chain(size(file)).collect());
     });
     let mut unplanned: Vec<_> = account.unplanned().collect();
     unplanned.sort_by_key(|file| file.kind);

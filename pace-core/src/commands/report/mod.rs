@@ -160,12 +160,7 @@ impl Report {
             );
         }
         report.timeline.sort_by_key(|record| record.ts);
-        // A run of the old tests tells more, and comes under "Changed expectations".
-        let tests = report
-            .account
-            .files
-            .iter()
-            .filter(|file| file.kind == FileKind::Test && report.account.checks.is_empty());
+        let tests = report.account.files.iter().filter(|file| file.kind == FileKind::Test);
         let tests: Vec<_> = tests.map(|file| txn.project.root.join(&file.path)).take(MOST_SEARCHED).collect();
         for (path, old) in tests.iter().zip(branch.earlier.files(&tests)?) {
             let new = txn.io.read(path).unwrap_or_default();
@@ -282,10 +277,11 @@ impl Report {
 
     /// Whether it is on a branch that has done nothing.
     pub fn is_empty(&self) -> bool {
-        let Account { files, fixes, settings, .. } = &self.account;
+        let Account { files, planning_files, fixes, settings, .. } = &self.account;
         self.plans.is_empty()
             && self.reasons.is_empty()
             && files.is_empty()
+            && planning_files.is_empty()
             && fixes.is_empty()
             && settings.is_empty()
     }

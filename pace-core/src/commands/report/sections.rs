@@ -86,6 +86,9 @@ pub(super) fn blocks(report: &Report, most: usize) -> Vec<Block> {
             },
         );
     });
+    document.under(plain("Specs, plans and decision records changed"), |part| {
+        part.list(&account.planning_files, |path| vec![code(path)]);
+    });
     document.under(plain("Approvals"), |part| approvals(part, &report.timeline));
     document.under(plain("Decisions"), |part| part.list(&report.decisions, decision));
     document.blocks
@@ -103,6 +106,9 @@ fn standing(report: &Report) -> Line {
     let own = || report.phases.iter().filter(|phase| phase.on_branch);
     let is_unjudged = account.base.is_some() && own().next().is_none() && account.checks.is_empty();
     let verdict = match report.verdict {
+        Verdict::Complete if report.plans.iter().any(|plan| plan.abandoned) => {
+            label(Tone::Doubtful, "Passes, with a plan given up")
+        }
         Verdict::Complete if is_unjudged => label(Tone::Plain, "No phase to judge"),
         Verdict::Complete => label(Tone::Good, "Complete"),
         _ if only_lacks_a_run(report) => label(Tone::Doubtful, "Finished, but not checked on this tree"),
