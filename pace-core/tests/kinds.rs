@@ -1,7 +1,7 @@
 use camino::Utf8Path;
 use pace_core::config::Config;
 use pace_core::kinds::FileKind::{self, *};
-use pace_core::kinds::{Classifier, TreeFacts};
+use pace_core::kinds::{Classifier, Exempt, TreeFacts};
 
 pub struct Files<'a>(pub &'a [(&'a str, &'a str)]);
 
@@ -33,15 +33,16 @@ fn names_follow_each_language() {
         internal/testutil/db.go src/test/java/PriceTest.java app/src/androidTest/A.kt PriceIT.java \
         Shop.Tests/Price.cs Shop/PriceTests.cs spec/price_spec.rb spec/support/same.rb tests/PriceTest.php \
         src/price_unittest.cc test_price.c run.bats data/expected.json out.golden logo.approved.png \
-        test-utils/src/main/java/Fake.java";
+        test-utils/src/main/java/Fake.java spec/support/api_helpers.rb features/support/env.rb t/t0001-init.sh";
     let source = "src/lib.rs src/latest.py src/contest.js src/spec/parser.js spec/openapi.yaml PodSpec.java \
         mail/order_approved.html k8s/volume-snapshot.yaml src/main/java/app/SpeedTest.java \
         src/snapshots/store.rs packages/test-runner/index.js src/TestPage.tsx package.json Cargo.toml Makefile \
-        requirements.txt docs/conf.py docs/requirements.txt CMakeLists.txt src/app.txt src/history.rs bin/todo";
+        requirements.txt docs/conf.py docs/requirements.txt CMakeLists.txt src/app.txt src/history.rs bin/todo \
+        scripts/license-check src/components/SpeedTest.tsx app/Models/AbTest.php app/models/lab_test.rb";
     let harness = "conftest.py pytest.ini tox.ini src/sitecustomize.py jest.config.js vitest.setup.ts .mocharc.yml \
         .config/nextest.toml phpunit.xml.dist .rspec a.runsettings pytest.py pytest/__main__.py .cargo/config.toml";
-    let prose = "README.md README LICENSE-MIT CHANGES.txt docs/guide.rst docs/notes.txt specs/login.md";
-    let generated = "Cargo.lock package-lock.json go.sum docs/logo.PNG app.min.js api.pb.go";
+    let prose = "README.md README LICENSE-MIT CHANGES.txt docs/guide.rst docs/notes.txt specs/login.md changelog.d/12.bugfix";
+    let generated = "Cargo.lock package-lock.json go.sum docs/logo.PNG app.min.js api.pb.go api_pb2_grpc.py src/__generated__/types.ts";
     let planning = ".planning/a/task_plan.md";
     let kinds = [
         (Test, tests),
@@ -101,4 +102,25 @@ fn the_check_names_its_harness_and_what_that_runs_is_source() {
     ];
     check("verify = 'make -s check'", &files, &kinds);
     check("verify = 'node app.js && grep -q good data.txt'", &files, &[(Source, "app.js data.txt")]);
+}
+
+#[test]
+fn a_formatter_is_known_however_it_is_usually_run() {
+    let exempt = |command| {
+        let shell = pace_core::shell::analyze(command, "/p".into(), None);
+        Exempt::of(command, &shell, "".into(), &|_| None)
+    };
+    for command in [
+        "pnpm prettier --write .",
+        "./gradlew clean :app:spotlessApply",
+        "mvn -pl core spotless:apply",
+        "dotnet csharpier .",
+        "clang-format-18 -i src/*.c",
+        "hatch fmt",
+    ] {
+        assert_eq!(exempt(command), Some(Exempt::Formatter), "{command}");
+    }
+    for command in ["pre-commit run --all-files", "cargo clippy --fix && cargo fmt"] {
+        assert_eq!(exempt(command), Some(Exempt::Reformatted), "{command}");
+    }
 }

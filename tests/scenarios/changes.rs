@@ -309,3 +309,73 @@ fn a_file_that_a_script_made_stays_the_agents_when_the_person_saves_it() {
     let has_birth_times = rig.root.join("src/new.c").metadata().unwrap().created().is_ok();
     assert_eq!(agent.stop().refusal.is_some(), has_birth_times);
 }
+
+/// A project whose `npm` does what its arguments say: `build` breaks the code, and `install` upgrades a package.
+fn with_npm() -> Rig {
+    let rig = Rig::project();
+    rig.write(
+        "package.json",
+        r#"{"scripts": {"build": "node gen.js", "format": "prettier --write .", "test": "jest"}}"#,
+    );
+    rig.write(
+        "build/bin/npm",
+        "#!/bin/sh\ncase $* in\n*build) echo worse > src/app.txt;;\ninstall*) echo >> package.json; seq 9 > package-lock.json;;
+        test) echo 1 > coverage.xml;;\nesac\n",
+    );
+    rig.sh("chmod +x build/bin/*").ok();
+    rig.commit();
+    rig
+}
+
+#[test]
+fn a_formatter_or_a_package_manager_beside_a_build_does_not_hide_what_it_writes() {
+    for command in ["npm run build && npm run format", "npm install left-pad && npm run build"] {
+        let rig = with_npm();
+        let agent = rig.agent("a");
+        agent.run(&format!("export PATH=$PWD/build/bin:$PATH; {command}"));
+        assert!(agent.stop().refused_by("untracked-change").contains("src/app.txt"), "{command}");
+    }
+}
+
+#[test]
+fn an_upgrade_that_is_tested_in_the_same_command_is_quiet() {
+    let rig = with_npm();
+    let agent = rig.agent("a");
+    agent.run("export PATH=$PWD/build/bin:$PATH; npm install left-pad && npm test");
+    agent.stop().quiet();
+}
+
+#[test]
+fn a_mailed_patch_is_an_edit() {
+    Rig::project().agent("a").shell("git am ../fix.mbox").refused_by("no-active-work");
+}
+
+#[test]
+fn undoing_half_of_a_change_after_its_check_is_not_silent() {
+    for (command, is_held) in
+        [("git reset -q --hard", true), ("git clean -fdq src", true), ("git clean -fdq docs", false)]
+    {
+        let rig = Rig::project();
+        let agent = rig.agent("a");
+        agent.run("pace fix Small");
+        agent.write("src/app.txt", "good\n");
+        agent.write("src/helper.c", "x\n");
+        agent.run("pace done");
+        agent.run(command);
+        assert_eq!(agent.stop().refusal.is_some(), is_held, "{command}");
+    }
+}
+
+#[test]
+fn the_person_is_told_of_unchecked_work_from_a_worktree_that_is_gone() {
+    for (check, is_told) in [("true", true), ("pace done", false)] {
+        let rig = Rig::project();
+        let agent = rig.agent("a");
+        agent.run("git worktree add -q ../side -b side");
+        agent.run(&format!(
+            "cd ../side && pace fix Small && echo good > src/app.txt && {check} && git commit -qam x"
+        ));
+        agent.run("git merge -q side && git worktree remove --force ../side");
+        assert_eq!(agent.stop().notice.contains("no check has passed"), is_told);
+    }
+}

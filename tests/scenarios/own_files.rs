@@ -8,6 +8,8 @@ fn git_may_not_throw_away_an_uncommitted_plan_and_the_form_offered_spares_it() {
     for command in [
         "git clean -fd",
         "git ls-files -o --exclude-standard | xargs rm",
+        "git status --porcelain | grep '^??' | cut -c4- | xargs rm -rf",
+        "git -C src clean -fd ..",
         "git clean -xdf .",
         "git add -A && git reset --hard",
         "git checkout -- .",
@@ -41,6 +43,10 @@ fn two_steps_of_git_may_not_throw_away_what_neither_would_alone() {
         ("git branch release/next.js && git add -A", "git checkout -f release/next.js"),
         ("git branch other && git add -A", "git checkout -f other --"),
         ("git add -A && git commit -qm x && pace add Three", "git diff | git apply -R"),
+        (
+            "git add -A && git commit -qm x && pace add Three",
+            "git diff > ../a.diff && git apply -R ../a.diff",
+        ),
     ] {
         let rig = Rig::planned();
         rig.sh(before).ok();
@@ -81,7 +87,7 @@ fn a_merge_may_not_be_given_up_with_the_plan_staged_and_the_hint_spares_it() {
 
 #[test]
 fn the_form_that_spares_the_plan_still_goes_where_the_command_would() {
-    for command in ["git reset --hard earlier", "git checkout -f earlier"] {
+    for command in ["git reset --hard earlier", "git checkout -f earlier", "git checkout -fB other earlier"] {
         let rig = Rig::planned();
         rig.commit();
         rig.sh("git branch earlier; echo x > src/later.c; git add -A; git commit -qm later").ok();
@@ -91,6 +97,34 @@ fn the_form_that_spares_the_plan_still_goes_where_the_command_would() {
         assert_eq!(rig.read(rig.plan()), plan, "{reason}");
         rig.sh("test $(git rev-parse HEAD) = $(git rev-parse earlier) && git diff --quiet HEAD src && ! test -e src/later.c").ok();
     }
+}
+
+#[test]
+fn the_form_that_spares_the_plan_restores_from_where_the_command_would() {
+    for (command, wanted) in [
+        ("git checkout -- .", "staged\n"),
+        ("git restore .", "staged\n"),
+        ("git checkout HEAD -- .", "later\n"),
+        ("git checkout earlier .", "earlier\n"),
+        ("git restore --source earlier .", "earlier\n"),
+    ] {
+        let rig = Rig::planned();
+        rig.sh("echo earlier > src/app.txt; git add -A; git commit -qm a; git branch earlier
+            echo later > src/app.txt; git commit -qam b; echo staged > src/app.txt; git add src")
+            .ok();
+        let agent = failing(&rig);
+        agent.run(agent.shell(command).refused_by("protected").split('`').nth(1).unwrap());
+        assert_eq!(rig.read("src/app.txt"), wanted, "{command}");
+    }
+}
+
+#[test]
+fn a_sparse_checkout_must_keep_pace_in_the_tree() {
+    let rig = Rig::planned();
+    rig.commit();
+    let agent = failing(&rig);
+    agent.run(agent.shell("git sparse-checkout set src").refused_by("protected").split('`').nth(1).unwrap());
+    agent.stop().refused_by("unfinished");
 }
 
 #[test]

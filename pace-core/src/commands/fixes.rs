@@ -72,7 +72,7 @@ pub(crate) fn end_fix(txn: &mut Txn, index: usize, how: &str, ending: Option<End
     let (owner, size) = (Owner::Fix(txn.shared.fixes[index].id), charge_to_turn(txn, index)?);
     let paths: Vec<_> = txn.changed_names(&owner).iter().map(Into::into).collect();
     let what = match txn.shared.fixes[index].title.as_str() {
-        crate::records::fixes::UNNAMED => format!("Closed a small fix {how}"),
+        crate::records::fixes::UNNAMED => format!("Closed a quick fix {how}"),
         title => format!("Closed the fix {} {how}", quoted(title)),
     };
     txn.remember_ended(None, &what, &paths);

@@ -48,7 +48,7 @@ pub(super) fn let_go(txn: &mut Txn, rule: &Rule, cause: &str, outcome: &mut Outc
     outcome.notice = Some(format!("pace: the agent stopped with work unfinished. {cause}"));
 }
 
-/// The agent may stop. Gives what the person is to be told, if git has taken its unchecked edits out of the tree.
+/// The agent may stop. Gives what the person is to be told, if git has put its unchecked edits out of sight.
 pub(super) fn permitted(txn: &mut Txn, event: &ProjectEvent) -> Result<Option<String>> {
     if event.sent.subagent.is_some() {
         return Ok(None);
@@ -62,6 +62,13 @@ pub(super) fn permitted(txn: &mut Txn, event: &ProjectEvent) -> Result<Option<St
         let files = listed(&put_away.keys().collect::<Vec<_>>());
         format!("pace: the agent's change to {files} is in a stash or on another branch, and was not checked. Run `pace verify` where it is.")
     });
+    // A worktree that is still there has had its own say on this stop.
+    let turn = &txn.session.turn;
+    let removed =
+        turn.merged_unchecked.iter().find(|root| turn.passed.is_empty() && txn.io.node(root).is_none());
+    let notice = notice.or(removed.map(|root| {
+        format!("pace: the agent worked in {}, merged and removed it, and no check has passed since. Run `pace verify`.", listed(&[root]))
+    }));
     if let Some(index) = txn.own_fix() {
         let how = if txn.has_passed_all() && !txn.session.turn.passed.is_empty() {
             "with its check passing"

@@ -49,7 +49,10 @@ pub(super) fn before(txn: &mut Txn, event: &ProjectEvent) -> Result<Ruling> {
     vault::tell_format(txn, rewritten.map(|write| write.path.as_path()));
     match event.has_later_edits() {
         // They are charged afterwards, to the work that is then in hand.
-        true => remind::recall_for_edit(txn, &event.edits())?,
+        true => {
+            txn.session.turn.passed.clear();
+            remind::recall_for_edit(txn, &event.edits())?
+        }
         false => count(txn, event)?,
     }
     note_in_record(txn, event);
@@ -92,9 +95,9 @@ fn before_commit(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
 /// A call has run.
 pub(super) fn after(txn: &mut Txn, event: &ProjectEvent, tool: &Tool, result: ToolResult) -> Result<()> {
     txn.session.hints_to_skip = 0;
-    let has_committed = event.shell.is_some()
-        && result != ToolResult::Started
-        && std::mem::take(&mut txn.session.turn.is_committing);
+    let has_ended = event.shell.is_some() && result != ToolResult::Started;
+    // Where the command reached into another checkout, the first to hear of its end has cleared the flag.
+    let has_committed = has_ended && (std::mem::take(&mut txn.session.turn.is_committing) || event.commits());
     match (event.shell, result) {
         (Some(_), ToolResult::Started) => endings::leave_running(txn, event),
         (Some(_), _) => {
@@ -168,7 +171,11 @@ fn count(txn: &mut Txn, event: &ProjectEvent) -> Result<()> {
         }
     }
     let paths = event.edits();
-    if !paths.is_empty() || event.shell.is_some_and(|shell| shell.opaque) {
+    // A check that the command ran after its last edit stands.
+    let was_checked = !event.is_coming()
+        && event.commands.iter().any(|call| call.command.facts().ends_work)
+        && !event.edits_after(|call| call.command.facts().ends_work);
+    if !paths.is_empty() && !was_checked || event.shell.is_some_and(|shell| shell.opaque) {
         txn.session.turn.passed.clear();
     }
     if paths.is_empty() || !remember(txn, call_mark(event)) {

@@ -56,6 +56,13 @@ pub(super) fn begin(txn: &mut Txn, event: &ProjectEvent, has_run: bool) -> Resul
     if txn.project.activation != Activation::Enforced {
         return Ok(());
     }
+    let takes_commits = |call: &Call| call.is_git_with("merge cherry-pick rebase pull");
+    if txn.session.turn.passed.is_empty()
+        && event.shell.is_some_and(|shell| shell.calls.iter().any(takes_commits))
+    {
+        let (here, turn) = (&txn.project.root, &mut txn.session.turn);
+        turn.merged_unchecked.extend(turn.checkouts.iter().filter(|root| *root != here).cloned());
+    }
     let exempt = exemption(txn, event);
     if exempt.is_none() && event.edits().is_empty() {
         return Ok(());
@@ -163,8 +170,22 @@ fn undoes_part_of_pass(txn: &Txn, event: &ProjectEvent) -> bool {
         matches!(discard.loss, Loss::Changes { .. })
             && discard.paths.iter().any(|path| path != "." && txn.io.node(&discard.dir.join(path)).is_some())
     };
+    // As `git reset --hard` does to a change that also added a file.
+    let takes_only_some = |discard: &Discard| {
+        let lost = match discard.loss {
+            Loss::Changes { .. } | Loss::Untracked { .. } => txn.io.lost_by(discard),
+            _ => return false,
+        };
+        let is_lost = |path: &Utf8Path| lost.iter().any(|lost| txn.project.root.join(path).starts_with(lost));
+        let open = txn.changed_this_turn().into_iter().flat_map(|(_, files)| files).map(|file| file.path);
+        let (mut own, kinds): (Vec<_>, _) =
+            (open.chain(txn.session.worked_on.iter().flatten().cloned()).collect(), txn.classifier());
+        own.retain(|path| kinds.kind(path).needs_check());
+        own.iter().any(|path| is_lost(path)) && !own.iter().all(|path| is_lost(path))
+    };
+    let discards = event.shell.iter().flat_map(|shell| &shell.discards);
     !txn.session.turn.passed.is_empty()
-        && event.shell.is_some_and(|shell| shell.discards.iter().any(names_file))
+        && discards.into_iter().any(|it| names_file(it) || takes_only_some(it))
 }
 
 /// Which of the unseen changes of the call's command are not the agent's edits; `None` if it makes none.

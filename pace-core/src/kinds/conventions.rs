@@ -34,24 +34,27 @@ const JS_RUNNERS: &str = "jest vitest ava karma playwright cypress wdio mocha ja
 const PROSE_ENDINGS: &str = "md markdown mdx rst adoc asciidoc org textile rdoc pod";
 const PROSE_NAMES: &str = "readme changelog changes history news license licence copying notice authors \
     contributors contributing thanks todo";
+/// Directories in which a file with such a name is a program.
+const PROGRAM_DIRS: &str = "src bin script scripts tools hack ci libexec";
 const BINARY_ENDINGS: &str = "png jpg jpeg gif webp avif bmp ico icns tif tiff svg psd pdf mp3 mp4 wav ogg webm mov \
     woff woff2 ttf otf eot zip gz tgz bz2 xz zst tar 7z jar war whl exe dll so dylib a o class wasm pyc bin";
 
 pub(super) fn kind(path: &Utf8Path) -> FileKind {
     let (name, ending) = (path.file_name().unwrap_or_default(), path.extension().unwrap_or_default());
     let is_plain = ending.is_empty() || ending.eq_ignore_ascii_case("txt");
-    let is_in_docs = || dirs(path).any(|dir| among("docs doc changelog.d", dir)) && !is_build_list(name);
+    let is_in_docs = || dirs(path).any(|dir| among("docs doc", dir)) && !is_build_list(name);
     let stem = name.split(['.', '-', '_']).next().unwrap_or_default();
     if is_test(path) {
         FileKind::Test
     } else if is_runner_setting(path) {
         FileKind::Harness
     } else if among(PROSE_ENDINGS, ending)
-        || is_plain && among(PROSE_NAMES, stem) && !dirs(path).any(|dir| among("src bin", dir))
+        || is_plain && among(PROSE_NAMES, stem) && !dirs(path).any(|dir| among(PROGRAM_DIRS, dir))
+        || !is_code(path) && dirs(path).any(|dir| among("changelog.d newsfragments", dir))
         || ending == "txt" && is_in_docs()
     {
         FileKind::Prose
-    } else if among(BINARY_ENDINGS, ending) || is_lock_file(name) || is_compiled_text(name) {
+    } else if among(BINARY_ENDINGS, ending) || is_lock_file(name) || is_compiled_text(path) {
         FileKind::Generated
     } else {
         FileKind::Source
@@ -89,7 +92,7 @@ pub(crate) fn is_test(path: &Utf8Path) -> bool {
         !path.starts_with("src")
             && !among(PROSE_ENDINGS, ending)
             && (!is_code || among("rb js jsx mjs cjs ts tsx coffee lua cr php sh", ending))
-            && !name.contains("api")
+            && (is_code || !name.contains("api"))
     };
     let is_test_dir = |dir: &str| {
         names_tests(dir)
@@ -102,7 +105,8 @@ pub(crate) fn is_test(path: &Utf8Path) -> bool {
     if let Some(main) = path.ancestors().find(|dir| is_main_source_set(dir)) {
         return dirs(main).any(is_test_dir);
     }
-    if dirs(path).any(is_test_dir) || among(TEST_ENDINGS, ending) {
+    let is_cucumbers = path.starts_with("features/support");
+    if dirs(path).any(is_test_dir) || among(TEST_ENDINGS, ending) || is_cucumbers || path.starts_with("t") {
         return true;
     }
     if !is_code {
@@ -116,10 +120,13 @@ pub(crate) fn is_test(path: &Utf8Path) -> bool {
         || stem.ends_with("Spec") && among("js scala groovy hs", ending);
     let starts_as_test = words(stem).next().is_some_and(|first| among("test", first))
         && !among("go rs jsx tsx vue svelte java kt cs", ending);
+    // No runner of JavaScript finds a `SpeedTest.tsx`, and Rails and Laravel keep no tests among their models.
+    let is_product = among("jsx tsx vue svelte", ending) && !stem.contains(['_', '-'])
+        || (path.starts_with("app/models") || path.starts_with("app/Models")) && among("rb php", ending);
     has_mark
         || is_spec
         || starts_as_test
-        || names_tests(stem)
+        || names_tests(stem) && !is_product
         || among("testing testutil testutils testhelper testhelpers testlib", stem.trim_start_matches('_'))
         || stem.ends_with("IT") && among("java kt", ending)
 }
@@ -154,6 +161,17 @@ pub(super) fn words(name: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// Whether a package manager writes the file.
+pub(crate) fn lists_dependencies(path: &Utf8Path) -> bool {
+    const MANIFESTS: &str = "package.json pnpm-workspace.yaml Cargo.toml go.mod go.work pyproject.toml Pipfile Gemfile \
+        composer.json Directory.Packages.props";
+    let name = path.file_name().unwrap_or_default();
+    among(MANIFESTS, name)
+        || is_lock_file(name)
+        || among("csproj fsproj vbproj", path.extension().unwrap_or_default())
+        || dirs(path).any(|dir| among("vendor .yarn", dir))
+}
+
 fn is_build_list(name: &str) -> bool {
     name == "CMakeLists.txt" || name.contains("requirements")
 }
@@ -164,8 +182,10 @@ fn is_lock_file(name: &str) -> bool {
         || among("go.sum go.work.sum npm-shrinkwrap.json Package.resolved pylock.toml", name)
 }
 
-fn is_compiled_text(name: &str) -> bool {
-    let endings =
-        [".min.js", ".min.css", ".js.map", ".css.map", ".pb.go", ".pb.cc", ".pb.h", "_pb2.py", ".g.cs"];
-    endings.iter().any(|ending| name.ends_with(ending))
+fn is_compiled_text(path: &Utf8Path) -> bool {
+    const ENDINGS: &str = ".min.js .min.css .js.map .css.map .pb.go .pb.cc .pb.h _pb2.py _pb2.pyi _pb2_grpc.py .g.cs .Designer.cs";
+    let name = path.file_name().unwrap_or_default();
+    ENDINGS.split(' ').any(|ending| name.ends_with(ending))
+        || name.starts_with("zz_generated.")
+        || dirs(path).any(|dir| dir == "__generated__")
 }

@@ -13,7 +13,7 @@ use std::fmt;
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::conventions::{is_code, is_runner_setting, is_test};
+pub(crate) use self::conventions::{is_code, is_runner_setting, is_test, lists_dependencies};
 pub use self::reach::Reach;
 pub use self::tooling::Exempt;
 use crate::base::pattern::in_patterns;

@@ -36,6 +36,8 @@ pub struct Reach {
     pub(crate) calls: Vec<Call>,
     /// A recipe on the way writes code itself.
     pub(super) may_write: bool,
+    /// A recipe on the way is a build, which is not followed.
+    pub(super) builds: bool,
     /// What git throws away on the way.
     discards: Vec<Discard>,
 }
@@ -275,6 +277,8 @@ impl Follower<'_> {
                 for recipe in own.iter().filter_map(|rule| rule.recipe) {
                     self.shell(&makefile::as_shell(recipe, &statements), &dir, Via::Recipe);
                 }
+            } else {
+                self.reach.builds = true;
             }
         }
     }
@@ -290,6 +294,7 @@ impl Follower<'_> {
         let json = (self.read)(&file).and_then(|text| serde_json::from_str::<serde_json::Value>(&text).ok());
         let scripts = json.as_ref().and_then(|json| json[table].as_object());
         for word in operands(call).map(|word| if word == "t" { "test" } else { word }) {
+            self.reach.builds |= word.starts_with("build");
             // The script may be a workspace's, so its name counts even if this manifest lacks it.
             let matching = scripts.into_iter().flat_map(|scripts| scripts.keys());
             let matching = matching.filter(|name| fast_glob::glob_match(word, name.as_str()));

@@ -15,8 +15,13 @@ const FORMATTERS: &str = "prettier biome dprint standard rustfmt black isort aut
 const LINTERS: &str = "eslint oxlint stylelint markdownlint markdownlint-cli2 ruff rubocop golangci-lint";
 const FIXING: &str = "--fix --write -a --autocorrect format fmt";
 /// Programs that format by one of [`FORMATTING`], and otherwise build or test.
-const TOOLCHAINS: &str = "cargo go deno dotnet mix dart zig terraform swift gradle gradlew mvn mvnw";
-const FORMATTING: &str = "fmt format spotlessApply spotless:apply ktlintFormat";
+const TOOLCHAINS: &str = "cargo go deno dotnet mix dart zig terraform swift gradle gradlew mvn mvnw hatch";
+const FORMATTING: &str = "fmt format csharpier";
+/// The same for Gradle and Maven, which take several tasks, each perhaps after a module's or a plugin's name.
+const FORMATTING_TASKS: &str =
+    "spotlessApply spotless:apply ktlintFormat ktfmtFormat fmt:format formatter:format";
+/// Programs that run the project's own choice of formatters and other tools.
+const HOOK_RUNNERS: &str = "pre-commit prek lefthook lint-staged";
 const BUILDING: &str = "test nextest check clippy build vet lint";
 /// Programs that test or examine code, and leave its files alone.
 const EXAMINERS: &str = "pytest unittest jest vitest mocha tsc mypy pyright flake8 pylint rspec phpunit";
@@ -26,7 +31,7 @@ const BYSTANDERS: &str = "pace git gh cd pushd popd echo printf true false : tes
 /// Programs whose writes are seen when the agent runs them itself.
 const PLAIN_WRITERS: &str = "sed cp mv rm tee chmod ln";
 const SHELLS: &str = "sh bash zsh";
-const PACKAGE_MANAGERS: &str = "npm pnpm yarn bun uv poetry pipenv pdm cargo go bundle composer";
+const PACKAGE_MANAGERS: &str = "npm pnpm yarn bun uv poetry pipenv pdm cargo go bundle composer dotnet";
 const MANAGING: &str =
     "install i ci add remove rm uninstall update up upgrade dedupe sync lock get mod require";
 
@@ -46,6 +51,8 @@ pub enum Exempt {
     Formatter,
     /// The same, for a command that only manages packages.
     Packages,
+    /// Manifests, lock files and vendored packages: it manages packages, and then builds or tests.
+    Dependencies,
     /// All: it only has git move the checkout.
     Git,
 }
@@ -53,6 +60,8 @@ pub enum Exempt {
 #[derive(Clone, Copy, PartialEq)]
 enum Part {
     Formats,
+    MayFormat,
+    Builds,
     ManagesPackages,
     Stages,
     LeavesFilesAlone,
@@ -60,15 +69,28 @@ enum Part {
 }
 
 fn part(call: &Call) -> Part {
-    let is = |programs| among(programs, &call.program);
+    // Debian has `clang-format-18`.
+    let program = call.program.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches('-');
+    let is = |programs| among(programs, &call.program) || among(programs, program);
     let has = |words| call.args.iter().any(|word| among(words, word));
-    let subcommand = call.args.iter().find(|word| !word.starts_with(['-', '+']));
-    let does = |words| subcommand.is_some_and(|word| among(words, word));
+    let operands: Vec<_> =
+        call.args.iter().map(String::as_str).filter(|word| !word.starts_with(['-', '+'])).collect();
+    let does = |words| matches!(operands[..], ["workspace", _, word, ..] | [word, ..] if among(words, word));
+    let is_formatting_task = |word: &&str| FORMATTING_TASKS.split(' ').any(|task| word.ends_with(task));
 
-    if is(FORMATTERS) || is(LINTERS) && has(FIXING) || is(TOOLCHAINS) && does(FORMATTING) {
+    if is(FORMATTERS)
+        || is(LINTERS) && has(FIXING)
+        || is(TOOLCHAINS) && (does(FORMATTING) || operands.iter().any(is_formatting_task))
+        // These run an installed program where there is no script of that name.
+        || is("pnpm yarn bun") && (does(FORMATTERS) || does(LINTERS) && has(FIXING))
+    {
         Part::Formats
+    } else if is(HOOK_RUNNERS) {
+        Part::MayFormat
     } else if is(PACKAGE_MANAGERS) && does(MANAGING) {
         Part::ManagesPackages
+    } else if is(TOOLCHAINS) && has("--fix") {
+        Part::MayEdit
     } else if call.is_git_with("add stage update-index commit") {
         Part::Stages
     } else if is(BYSTANDERS)
@@ -119,22 +141,24 @@ impl Exempt {
         let mut parts = Vec::new();
         for (call, reach) in calls.iter().filter(|(call, _)| !among(PLAIN_WRITERS, &call.program)) {
             parts.extend(reach.may_write.then_some(Part::MayEdit));
+            parts.extend(reach.builds.then_some(Part::Builds));
             for call in reach.calls.iter().chain([call]) {
                 parts.extend(script_parts(call, command, dir, read).unwrap_or_else(|| vec![part(call)]));
             }
         }
         let has = |wanted| parts.contains(&wanted);
-        let edits = has(Part::MayEdit) || !shell.unnamed_writes.is_empty();
+        let edits = has(Part::MayEdit) || has(Part::MayFormat) || !shell.unnamed_writes.is_empty();
         // Once the agent's own changes are staged, the index no longer tells them from git's.
         let stages_edits =
             parts.iter().skip_while(|part| **part != Part::MayEdit).any(|part| *part == Part::Stages);
-        Some(match (shell.moves_git, has(Part::Formats)) {
+        Some(match (shell.moves_git, has(Part::Formats) || has(Part::MayFormat)) {
             (true, false) if !shell.opaque && shell.unnamed_writes.is_empty() => Self::Git,
             // What comes out of a stash is not staged, so the index cannot tell it from a test's writes.
             (true, false) if !edits && shell.calls.iter().any(|call| call.is_git_with("stash")) => Self::Git,
-            (_, true) if !edits => Self::Formatter,
+            (_, true) if !edits && !has(Part::Builds) => Self::Formatter,
             (true, _) if !stages_edits => Self::Staged { may_edit: edits },
             (_, true) => Self::Reformatted,
+            _ if shell.opaque && !edits && has(Part::ManagesPackages) => Self::Dependencies,
             _ if shell.opaque || !shell.unnamed_writes.is_empty() => Self::Nothing,
             _ if has(Part::ManagesPackages) => Self::Packages,
             _ => return None,

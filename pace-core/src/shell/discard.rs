@@ -39,6 +39,8 @@ pub enum Loss {
     Stash(Option<String>),
     /// Nothing for good, but these files leave the tree until the stash is popped.
     StashedAway(Stashed),
+    /// Nothing for good, but a sparse checkout keeps only the paths given in the tree.
+    LeftOut,
     /// All that is uncommitted in the linked worktree at the one path given.
     Worktree,
 }
@@ -50,6 +52,8 @@ pub enum Destination {
     Commit(String),
     /// To another branch, as these arguments of git would without force.
     Branch(Vec<String>),
+    /// Nowhere: these arguments of git, which end in paths, only put files back.
+    Files(Vec<String>),
 }
 
 /// What a stash takes.

@@ -143,6 +143,9 @@ pub struct Turn {
     /// The checkouts of the project in which it may have written.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub checkouts: BTreeSet<Utf8PathBuf>,
+    /// Those of them whose commits it may have taken into another, with no check having passed.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub merged_unchecked: BTreeSet<Utf8PathBuf>,
     /// The marks of the checkouts whose tree pace has looked at during it.
     pub baselines: BTreeSet<u32>,
     /// The id of the plan and a hash of its text, from just before git moved the checkout.

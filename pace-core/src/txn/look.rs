@@ -225,6 +225,7 @@ impl Txn<'_> {
             Some((one, span)) if is_gits(found, span) => Author::Git(one),
             Some((one, span)) => match span.exempt {
                 Exempt::Formatter | Exempt::Packages => Author::Tool(one),
+                Exempt::Dependencies if crate::kinds::lists_dependencies(&found.path) => Author::Tool(one),
                 Exempt::Reformatted
                     if is_reformatted == Some(true) && found.before.and(found.after).is_some() =>
                 {

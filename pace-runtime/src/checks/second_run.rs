@@ -68,8 +68,7 @@ impl SecondRun<'_> {
                 "the check installs packages, which would change the project's environment".into(),
             ));
         }
-        watcher
-            .note("Tests have changed since this branch or work began, so the old ones run too, in a copy.");
+        watcher.note("Some tests have changed, so the tests also run as they stood before, in a copy.");
         let kept: Vec<_> = self.touched.named_by(&command).collect();
         let files = || self.touched.files.iter().filter(|file| !kept.contains(&file.path.as_path()));
         let copy = self.copy()?;
@@ -91,7 +90,7 @@ impl SecondRun<'_> {
             return Ok(match watch.saw_a_read() {
                 true => Trial::Doubtful("the run in the copy read tests from the working tree".into()),
                 false => {
-                    watcher.note("They pass.");
+                    watcher.note("The tests as they stood pass too.");
                     Trial::Passed
                 }
             });

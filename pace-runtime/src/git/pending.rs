@@ -101,7 +101,7 @@ impl Checkout {
                 lost.dedup();
                 lost
             }
-            Loss::StashedAway(Stashed::Changes) => Vec::new(),
+            Loss::StashedAway(Stashed::Changes) | Loss::LeftOut => Vec::new(),
             Loss::StashedAway(stashed) => {
                 let ignored =
                     if *stashed == Stashed::Ignored { "--ignored=matching" } else { "--ignored=no" };

@@ -31,7 +31,8 @@ const LITTER: [&str; 9] = [
 ];
 /// Ignored in every project, unless its own rules say otherwise.
 const DEFAULT_RULES: &[u8] =
-    b"node_modules\n.venv\n.tox/\n.nox/\n.gradle/\n.next/\n.nyc_output/\n*.egg-info/\n*.pyc\n*.tsbuildinfo\n";
+    b"node_modules\n.venv\n.tox/\n.nox/\n.gradle/\n.next/\n.nyc_output/\n*.egg-info/\n*.pyc\n*.tsbuildinfo\n\
+    coverage.xml\ncoverage.out\nlcov.info\nhtmlcov/\n";
 /// A directory that holds one of these is a cache, a build directory or a virtual environment.
 const MARKERS: [&str; 4] = ["CACHEDIR.TAG", "CMakeCache.txt", "pyvenv.cfg", "conda-meta"];
 

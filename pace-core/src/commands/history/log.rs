@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::frame::listed;
 use crate::base::text::excerpt;
 use crate::config::RuleId;
-use crate::records::fixes::FixRecord;
+use crate::records::fixes::{FixRecord, UNNAMED};
 use crate::records::ledger::{self, LET_GO, MAIN_AGENT, PHASE_COMPLETE, PROOF_AGENT};
 use crate::records::log::{CLOSED, LogEntry, LogKind};
 use crate::records::proof::Evidence;
@@ -120,10 +120,36 @@ pub fn merged(mut tracked: Vec<LogEntry>, local: Vec<LogEntry>) -> Vec<LogEntry>
         known.insert((entry.ts.as_second(), entry.kind, entry.kind != LogKind::LetGo));
     }
     tracked.retain(|entry| !known.contains(&mark(entry)));
+    let (mut fixes, plans): (Vec<_>, Vec<_>) = tracked.into_iter().partition(|entry| entry.plan.is_none());
+    date_by_closing(&mut fixes, &local);
     // A ledger has whole seconds, so within one its entries come first.
-    let mut all: Vec<_> = tracked.into_iter().chain(local).collect();
+    let mut all: Vec<_> = plans.into_iter().chain(local).chain(fixes).collect();
     all.sort_by_key(|entry| entry.ts.as_second());
     all
+}
+
+/// Moves each of `fixes` to the time when the `local` log has it closed, since a record only says when it began.
+fn date_by_closing(fixes: &mut [LogEntry], local: &[LogEntry]) {
+    /// How many other fixes may close in between.
+    const MOST_OVERLAPPING: usize = 8;
+    let closings: Vec<_> = local
+        .iter()
+        .filter(|entry| entry.kind == LogKind::Fix && entry.message.starts_with(CLOSED))
+        .collect();
+    for fix in fixes {
+        let name = fix.message.split_once(": ").map_or("", |(_, name)| name);
+        let first_file = name.strip_prefix("Change ").and_then(|files| files.split([',', ' ']).next());
+        let title = first_file.map_or_else(
+            || format!(": {}", name.split(" (").next().unwrap_or(name)),
+            |file| format!(": {UNNAMED} ({file}"),
+        );
+        let later = &closings[closings.partition_point(|entry| entry.ts.as_second() < fix.ts.as_second())..];
+        let own = later
+            .iter()
+            .take(MOST_OVERLAPPING)
+            .find(|entry| entry.message.contains(&title) || entry.message.ends_with(name));
+        fix.ts = own.map_or(fix.ts, |entry| entry.ts);
+    }
 }
 
 fn is_about_tests(entry: &LogEntry) -> bool {

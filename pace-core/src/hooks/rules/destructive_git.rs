@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use super::Violation;
 use crate::base::frame::listed;
@@ -28,95 +28,136 @@ enum Place {
 /// What is wrong with the event's command, if it would have git take a plan, an approval, a decision or pace's
 /// settings with it.
 pub(super) fn objection(txn: &Txn, event: &ProjectEvent) -> Option<Violation> {
-    let (shell, (command, dir)) = (event.shell?, event.command_in(&txn.project.root)?);
-    shell.discards.iter().find_map(|discard| objection_to(txn, discard, Place::CommandLine)).or_else(|| {
+    let root = &txn.project.root;
+    let (shell, (command, dir)) = (event.shell?, event.command_in(root)?);
+    let judge = |discard: &Discard, place| match discard.loss {
+        Loss::LeftOut => left_out(txn, discard),
+        _ => thrown_away(txn, discard, place, &root.join(&dir)),
+    };
+    shell.discards.iter().find_map(|discard| judge(discard, Place::CommandLine)).or_else(|| {
         let tree = CurrentTree { io: txn.io, project: txn.project };
-        let hidden =
-            Reach::discards_behind(command, shell, (&txn.project.root, &dir), &|path| tree.text(path));
-        hidden.iter().find_map(|discard| objection_to(txn, discard, Place::Script))
+        let hidden = Reach::discards_behind(command, shell, (root, &dir), &|path| tree.text(path));
+        hidden.iter().find_map(|discard| judge(discard, Place::Script))
     })
 }
 
-fn objection_to(txn: &Txn, discard: &Discard, place: Place) -> Option<Violation> {
+fn is_paces(txn: &Txn, path: &Utf8Path) -> bool {
+    layouts::path_kind(txn.io, txn.project, path).is_some_and(|kind| kind != PathKind::Project)
+        || txn.project.shown(path).iter().any(|part| [PACE, PLANS].contains(&part))
+        || txn.open_plan().is_some_and(|plan| plan.location.dir.starts_with(path))
+        || txn.io.switches_hooks_off(path, &Change::Delete)
+}
+
+/// A sparse checkout without pace's directories would turn it off.
+fn left_out(txn: &Txn, discard: &Discard) -> Option<Violation> {
+    let root = &txn.project.root;
+    let from_git = root.strip_prefix(&discard.dir).ok()?;
+    let is_kept = |dir: &Utf8PathBuf| {
+        discard.paths.iter().any(|kept| kept == "/*" || dir.starts_with(kept.trim_matches('/')))
+    };
+    let mut own = txn.io.names(root);
+    own.retain(|name| name.starts_with('.') && name != ".git" && is_paces(txn, &root.join(name)));
+    let missing: Vec<_> = own.iter().map(|name| from_git.join(name)).filter(|dir| !is_kept(dir)).collect();
+    (!missing.is_empty()).then(|| {
+        let kept = words(discard.paths.iter().cloned().chain(missing.iter().map(Utf8PathBuf::to_string)));
+        Violation::new(
+            format!("That would take {} out of the tree, and pace with it.", listed(&missing)),
+            format!("Run `git sparse-checkout set {}` in its place.", escape_for_model(&kept, 1800)),
+        )
+    })
+}
+
+/// `start` is where the agent's shell is.
+fn thrown_away(txn: &Txn, discard: &Discard, place: Place, start: &Utf8Path) -> Option<Violation> {
     let of_files = as_checkout_of_files(txn, discard);
-    let discard = of_files.as_ref().unwrap_or(discard);
-    let (root, plan) = (&txn.project.root, txn.open_plan());
-    let is_paces = |path: &Utf8PathBuf| match discard.loss {
+    let (discard, root) = (of_files.as_ref().unwrap_or(discard), &txn.project.root);
+    let matters = |path: &Utf8PathBuf| match discard.loss {
         // A stash gives everything back, but meanwhile pace must stay on.
         Loss::StashedAway(_) => root.join(CONFIG) == *path || path.starts_with(root.join(LOCAL)),
-        _ => {
-            let kind = layouts::path_kind(txn.io, txn.project, path);
-            kind.is_some_and(|kind| kind != PathKind::Project)
-                || txn.project.shown(path).iter().any(|part| [PACE, PLANS].contains(&part))
-                || plan.as_ref().is_some_and(|plan| plan.location.dir.starts_with(path))
-                || txn.io.switches_hooks_off(path, &Change::Delete)
-        }
+        _ => is_paces(txn, path),
     };
-    let lost: Vec<_> = txn.io.lost_by(discard).into_iter().filter(is_paces).collect();
+    let lost: Vec<_> = txn.io.lost_by(discard).into_iter().filter(matters).collect();
     // A build may clear out ignored files each time that it runs, and pace can do without its own.
     let is_dispensable = |path: &Utf8PathBuf| place == Place::Script && path.starts_with(root.join(LOCAL));
     if lost.iter().all(is_dispensable) {
         return None;
     }
-    let own_dir = |path: &Utf8PathBuf| {
-        path.ancestors().find(|dir| dir.ends_with(PACE) || dir.ends_with(PLANS)).unwrap_or(path).to_owned()
-    };
-    let spared: BTreeSet<_> = lost.iter().map(own_dir).collect();
-    let exclusion =
-        |path: &Utf8PathBuf| format!(":(exclude){}", path.strip_prefix(&discard.dir).unwrap_or(path));
-    let given = if discard.paths.is_empty() { vec![".".into()] } else { discard.paths.clone() };
-    let words = |words: &mut dyn Iterator<Item = String>| {
-        words.map(|word| format!(" {}", shell_word(&word))).collect::<String>()
-    };
-    let pathspec = words(&mut given.into_iter().chain(spared.iter().map(exclusion)));
-    let sparing = |before: String, after: String| {
-        let command = escape_for_model(&format!("git {before} --{pathspec}{after}"), 1800);
-        match place {
-            Place::CommandLine => format!("Run `{command}` in its place."),
-            Place::Script => {
-                let dir = listed(&[&discard.dir]);
-                format!("Run its steps yourself, with `{command}`, in {dir}, in place of that one.")
-            }
-        }
-    };
-    let restore = "restore --staged --worktree";
-    let is_only_paces = |path: Utf8PathBuf| !root.starts_with(&path) && is_paces(&path);
-    let is_all_paces =
-        !discard.paths.is_empty() && discard.paths.iter().all(|path| is_only_paces(discard.dir.join(path)));
+    let is_only_paces = |path: Utf8PathBuf| !root.starts_with(&path) && matters(&path);
+    let is_all_paces = !discard.paths.is_empty()
+        && discard.paths.iter().all(|path| !path.contains("..") && is_only_paces(discard.dir.join(path)));
     let next = match &discard.loss {
         Loss::Stash(_) => "Keep the stash, or run `git stash pop`.".into(),
         Loss::Worktree => "Commit them in that worktree first.".into(),
         _ if is_all_paces => "Leave them as they are, or ask the user to do this.".into(),
         Loss::Aborted { is_rebase: true } => "Finish the rebase, or ask the user to give it up.".into(),
-        Loss::Aborted { is_rebase: false } => {
-            let paths = words(&mut spared.iter().map(Utf8PathBuf::to_string));
-            format!(
-                "Run `git reset -q -- {}` first, as a command of its own.",
-                escape_for_model(&paths, 1500)
-            )
-        }
-        Loss::Untracked { options, .. } => {
-            sparing(format!("clean -f{}", words(&mut options.iter().cloned())), String::new())
-        }
-        Loss::StashedAway(_) => sparing("stash push -u".into(), String::new()),
-        Loss::Changes { on_way_to: None, .. } => sparing(restore.into(), String::new()),
-        Loss::Changes { on_way_to: Some(Destination::Commit(commit)), .. } => {
-            let commit = shell_word(commit);
-            sparing(format!("{restore} --source {commit}"), format!(" && git reset -q {commit}"))
-        }
-        Loss::Changes { on_way_to: Some(Destination::Branch(switch)), .. } => {
-            sparing(restore.into(), format!(" && git{}", words(&mut switch.iter().cloned())))
+        loss => {
+            let command = escape_for_model(&sparing(discard, &lost, start), 1800);
+            match (loss, place) {
+                (Loss::Aborted { .. }, _) => format!("Run `{command}` first, as a command of its own."),
+                (_, Place::Script) => {
+                    format!("Run its steps yourself, with `{command}` in place of that one.")
+                }
+                (Loss::Changes { on_way_to: Some(Destination::Branch(_)), .. }, _) => format!(
+                    "Commit them first or, if they are the same on both branches, run `{command}` in its place."
+                ),
+                _ => format!("Run `{command}` in its place."),
+            }
         }
     };
-    let shown: Vec<_> = lost.iter().map(|path| txn.project.shown(path)).collect();
     let git = match place {
         Place::CommandLine => "Git",
         Place::Script => "This leads to a git command that",
     };
+    let shown: Vec<_> = lost.iter().map(|path| txn.project.shown(path)).collect();
     Some(Violation::new(
         format!("{git} would throw away pace's uncommitted records in {}.", listed(&shown)),
         next,
     ))
+}
+
+/// The command for a shell in `start` that does what `discard` does, but leaves `lost` alone.
+fn sparing(discard: &Discard, lost: &[Utf8PathBuf], start: &Utf8Path) -> String {
+    let own_dir = |path: &Utf8PathBuf| {
+        path.ancestors().find(|dir| dir.ends_with(PACE) || dir.ends_with(PLANS)).unwrap_or(path).to_owned()
+    };
+    let spared: BTreeSet<_> = lost.iter().map(own_dir).collect();
+    let exclusions = words(
+        spared.iter().map(|path| format!(":(exclude){}", path.strip_prefix(&discard.dir).unwrap_or(path))),
+    );
+    let given = match &discard.paths[..] {
+        [] => ".".into(),
+        paths => words(paths.iter().cloned()),
+    };
+    let git = match discard.dir == start || discard.dir.as_str().is_empty() {
+        true => "git".into(),
+        false => format!("git -C {}", shell_word(discard.dir.as_str())),
+    };
+    let limited = |command: &str| format!("{git} {command} -- {given} {exclusions}");
+    let restore = "restore --staged --worktree";
+    match &discard.loss {
+        Loss::Aborted { .. } => {
+            format!("{git} reset -q -- {}", words(spared.iter().map(Utf8PathBuf::to_string)))
+        }
+        Loss::Untracked { options, .. } => {
+            limited(format!("clean -f {}", words(options.iter().cloned())).trim_end())
+        }
+        Loss::StashedAway(_) => limited("stash push -u"),
+        Loss::Changes { on_way_to: Some(Destination::Files(typed)), .. } => {
+            format!("{git} {} {exclusions}", words(typed.iter().cloned()))
+        }
+        Loss::Changes { on_way_to: Some(Destination::Commit(commit)), .. } => {
+            let commit = shell_word(commit);
+            format!("{} && {git} reset -q {commit}", limited(&format!("{restore} --source {commit}")))
+        }
+        Loss::Changes { on_way_to: Some(Destination::Branch(switch)), .. } => {
+            format!("{} && {git} {}", limited(restore), words(switch.iter().cloned()))
+        }
+        _ => limited(restore),
+    }
+}
+
+fn words(words: impl Iterator<Item = String>) -> String {
+    words.map(|word| shell_word(&word).to_string()).collect::<Vec<_>>().join(" ")
 }
 
 /// `discard` as it really is, if it seemed to force a change of branch and names files instead.
@@ -131,6 +172,7 @@ fn as_checkout_of_files(txn: &Txn, discard: &Discard) -> Option<Discard> {
             .is_some_and(|node| node != Node::Dir || word.contains(['/', '.']))
     };
     let paths: Vec<_> = words.iter().skip(1).filter(is_path).cloned().collect();
-    let loss = Loss::Changes { after_adding: *after_adding, on_way_to: None };
+    let on_way_to = Some(Destination::Files(words.clone()));
+    let loss = Loss::Changes { after_adding: *after_adding, on_way_to };
     (!paths.is_empty()).then(|| Discard { dir: discard.dir.clone(), loss, paths })
 }

@@ -30,6 +30,10 @@ pub fn git(shell: &mut Shell, args: &Args) -> String {
                 let text = if args.operands.iter().all(|file| *file == "-") { args.stdin } else { UNKNOWN };
                 editors::apply(shell, text, args.value("-p").or(Some("1")), args.has("-R --reverse"));
             }
+            // A mailed patch is an edit, although it arrives as a commit.
+            "am" if !args.has("--abort --continue --skip --quit --show-current-patch") => {
+                shell.write_under(".")
+            }
             "stash" | "worktree" | "submodule"
                 if matches!(args.operands.first(), Some(&("list" | "show" | "status"))) => {}
             // Picking single files from another commit is an edit like any other.

@@ -16,6 +16,10 @@ pub fn note_discard(shell: &mut Shell, subcommand: &str, args: &Args) {
     let earlier = &earlier[earlier.len().saturating_sub(MOST_EARLIER)..];
     let after_adding = earlier.iter().any(|call| call.is_git_with("add stage"));
     let changes = |on_way_to| Loss::Changes { after_adding, on_way_to };
+    let as_typed = || {
+        let is_known = args.words.iter().all(|word| !word.contains(HOLES));
+        is_known.then(|| Destination::Files([&[subcommand.into()], args.words].concat()))
+    };
     let (loss, paths) = match (subcommand, &args.operands[..]) {
         ("clean", _) if args.has("-n --dry-run") => return,
         ("clean", paths) => {
@@ -31,19 +35,22 @@ pub fn note_discard(shell: &mut Shell, subcommand: &str, args: &Args) {
         ("read-tree", _) if args.has("-u") => (changes(None), Vec::new()),
         ("checkout-index", _) if args.has(FORCE) => (changes(None), Vec::new()),
         ("checkout" | "switch", operands) if args.has(FORCE) && !has_paths(args) => {
-            let words =
-                args.words.iter().filter(|word| !among(FORCE, word)).map(|word| known_or(word, "BRANCH"));
+            let unforced = |word: &String| match word.strip_prefix('-') {
+                Some(letters) if !letters.starts_with('-') => word.replace('f', ""),
+                _ => known_or(word, "BRANCH"),
+            };
+            let words = args.words.iter().filter(|word| !among(FORCE, word)).map(unforced);
             let words = [subcommand.into()].into_iter().chain(words).collect();
             let moves = operands.iter().any(|word| *word != "HEAD") || args.has("-b -B -c -C");
             (changes(moves.then_some(Destination::Branch(words))), Vec::new())
         }
         // The first operand may name a commit, which as a pathspec matches nothing.
-        ("checkout", paths @ [_, ..]) => (changes(None), paths.into()),
+        ("checkout", paths @ [_, ..]) => (changes(as_typed()), paths.into()),
         ("restore", paths @ [_, ..]) if !args.has("-S --staged") || args.has("-W --worktree") => {
-            (changes(None), paths.into())
+            (changes(as_typed()), paths.into())
         }
-        ("apply", [] | ["-"]) if args.has("-R --reverse") => {
-            let Some(diff) = earlier.last().filter(|call| call.is_git_with("diff")) else { return };
+        ("apply", _) if args.has("-R --reverse") => {
+            let Some(diff) = earlier.iter().rfind(|call| call.is_git_with("diff")) else { return };
             (changes(None), operands_after("diff", diff).filter(|word| *word != "HEAD").collect())
         }
         ("rebase" | "merge" | "cherry-pick" | "revert", _) if args.has("--abort --skip") => {
@@ -56,6 +63,9 @@ pub fn note_discard(shell: &mut Shell, subcommand: &str, args: &Args) {
         ("stash", ["save", ..]) => (Loss::StashedAway(stashed(args)), Vec::new()),
         ("stash", [first, ..]) if among("apply pop branch list show create store", first) => return,
         ("stash", ["push", paths @ ..] | paths) => (Loss::StashedAway(stashed(args)), paths.into()),
+        ("sparse-checkout", ["set" | "init", kept @ ..]) if !args.has("--stdin") => {
+            (Loss::LeftOut, kept.into())
+        }
         ("worktree", ["remove", path]) if args.has(FORCE) => (Loss::Worktree, vec![*path]),
         _ => return,
     };
@@ -115,18 +125,23 @@ fn operands_after<'c>(subcommand: &'c str, call: &'c Call) -> impl Iterator<Item
     words.filter(|word| !word.starts_with('-'))
 }
 
-/// Notes what `rm` throws away if it is given, unfiltered, the untracked files that the call before it listed.
+/// Notes what `rm` throws away if it is given all the untracked files, which git has just listed.
 pub fn note_removal_of_untracked(shell: &mut Shell, args: &Args) {
-    let [.., listing, _] = &shell.found.calls[..] else { return };
+    let only_trims = |call: &&Call| {
+        among("cut awk sed tr", &call.program)
+            || call.program == "grep"
+                && call.args.last().is_some_and(|it| it.trim_matches(['^', '\\', '?', ' ']).is_empty())
+    };
+    let mut earlier = shell.found.calls.iter().rev().skip(1).take(MOST_EARLIER);
+    let Some(listing) = earlier.find(|call| !only_trims(call)) else { return };
     let has = |words| listing.is_git_with(words);
-    if has("ls-files")
-        && has("-o --others")
-        && !has("-i --ignored")
-        && args.operands.iter().any(|path| path.contains(SOME_FILE))
+    let is_status = has("status") && has("--porcelain -s --short");
+    if (is_status || has("ls-files") && has("-o --others") && !has("-i --ignored"))
+        && args.operands.iter().any(|path| path.contains(HOLES))
     {
-        let options =
-            ["-d"].into_iter().chain((!has("--exclude-standard")).then_some("-x")).map(Into::into).collect();
-        let paths = operands_after("ls-files", listing);
+        let takes_ignored = !is_status && !has("--exclude-standard");
+        let options = ["-d"].into_iter().chain(takes_ignored.then_some("-x")).map(Into::into).collect();
+        let paths = operands_after(if is_status { "status" } else { "ls-files" }, listing);
         let discard = Discard {
             dir: listing.dir.clone(),
             loss: Loss::Untracked { options, reset_to: None },
