@@ -32,10 +32,35 @@ fn a_fix_leaves_nothing_uncommitted_however_the_agent_commits() {
         let agent = rig.agent("one");
         agent.run("pace fix 'Make it good'");
         commands.iter().for_each(|command| drop(agent.run(command)));
+        assert!(!agent.heard().contains("left out"), "{commands:?}");
         agent.stop().allowed();
         assert_eq!(rig.sh("git status --porcelain").stdout, "", "{commands:?}");
         assert_eq!(records(&rig).lines().count(), 1, "{commands:?}");
         rig.pace("check-complete --since main").ok().says("fix \"Make it good\": src/app.txt\n");
+    }
+}
+
+#[test]
+fn a_commit_of_named_files_is_told_how_to_take_the_record_along() {
+    let edit = "sed -i s/bad/good/ src/app.txt";
+    let commit = "git commit -qm fix src/app.txt";
+    for before in [
+        vec![edit, "pace done"],
+        vec![edit, "pace done", "git commit -qm fix no-such-file"],
+        vec![edit, "pace done", "git commit -qm other --allow-empty --only"],
+        vec![SCRIPT],
+    ] {
+        let rig = on_a_branch();
+        let agent = rig.agent("one");
+        agent.run("pace fix 'Make it good'");
+        before.iter().for_each(|command| drop(agent.shell(command)));
+        let heard = agent.heard();
+        assert!(!heard.contains("left out"), "{before:?}: {heard}");
+        let told = agent.shell(commit).context;
+        let (_, advice) = told.split_once("which CI reads. Run `").expect(&told);
+        assert!(!agent.shell(advice.split('`').next().unwrap()).context.contains("left out"));
+        assert_eq!(rig.sh("git status --porcelain").stdout, "", "{before:?}");
+        rig.pace("check-complete --since main").says("fix \"Make it good\": src/app.txt\n");
     }
 }
 

@@ -108,6 +108,9 @@ pub enum DialogStage {
 pub struct Turn {
     /// The command that runs now makes a commit.
     pub is_committing: bool,
+    /// The records that pace has staged for that commit.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub staged: BTreeSet<Utf8PathBuf>,
     /// It started a phase or edited for one.
     pub phase_work: bool,
     /// How many edits it made, for any work.

@@ -1,10 +1,11 @@
 //! Keeping the tracked record of a fix in step with its change, so that whoever commits the one commits the other.
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
 
 use super::Txn;
 use crate::Result;
+use crate::base::text::{shell_word, slashed};
 use crate::project::changes::Effect;
 use crate::project::root::Activation;
 use crate::records::fixes::{self, FixRecord};
@@ -37,11 +38,7 @@ impl Txn<'_> {
             unchecked: unchecked.or(before.unchecked.clone()),
             ..before.clone()
         };
-        let written = self
-            .read_text(&file)
-            .ok()
-            .flatten()
-            .and_then(|text| serde_json::from_str::<FixRecord>(&text.content).ok());
+        let written = self.written_record(&file);
         let is_committed = |written: &FixRecord| {
             let own = written.files.iter().chain(&record.files).map(|name| self.project.root.join(name));
             let covers = written.partial || record.files.iter().all(|name| written.files.contains(name));
@@ -84,9 +81,33 @@ impl Txn<'_> {
     pub(crate) fn stage_records(&mut self) {
         self.session.turn.is_committing = true;
         let root = &self.project.root;
-        let own: Vec<_> =
-            self.session.unstaged.extract_if(.., |file| file.starts_with(root)).map(Effect::Stage).collect();
-        self.effects.extend(own);
+        let own: Vec<_> = self.session.unstaged.extract_if(.., |file| file.starts_with(root)).collect();
+        own.into_iter().for_each(|file| self.offer_to_git(file));
+    }
+
+    /// A command that commits has ended in `cwd`. `git commit FILE` leaves out whatever else is staged, so the agent
+    /// hears of the records that stayed behind their change.
+    pub(crate) fn tell_records_left_out(&mut self, cwd: &Utf8Path, has_succeeded: bool) {
+        let mut left_out = Vec::new();
+        for file in std::mem::take(&mut self.session.turn.staged) {
+            let is_here = file.starts_with(&self.project.root);
+            if is_here && self.io.is_committed(std::slice::from_ref(&file)) {
+                continue;
+            }
+            let names = self.written_record(&file).map(|record| record.files).unwrap_or_default();
+            let changed: Vec<_> = names.iter().map(|name| self.project.root.join(name)).collect();
+            if is_here && has_succeeded && (changed.is_empty() || self.io.is_committed(&changed)) {
+                left_out.push(shell_word(&slashed(file.strip_prefix(cwd).unwrap_or(&file))).into_owned());
+            } else {
+                self.offer_to_git(file);
+            }
+        }
+        if !left_out.is_empty() {
+            self.say(format!(
+                "[pace] The commit left out pace's record of this work, which CI reads. Run `git commit -m 'Record the work' {}`.",
+                left_out.join(" ")
+            ));
+        }
     }
 
     /// The title of the fix at `index`, or a name made of its files if pace opened it.
@@ -105,6 +126,10 @@ impl Txn<'_> {
             title: Some(fix.title.clone()).filter(|title| title != fixes::UNNAMED),
             ..fix.record.clone().unwrap_or_else(blank)
         }
+    }
+
+    fn written_record(&self, file: &Utf8Path) -> Option<FixRecord> {
+        serde_json::from_str(&self.read_text(file).ok()??.content).ok()
     }
 
     fn record_file(&self, index: usize, began: Timestamp) -> Utf8PathBuf {
@@ -129,6 +154,7 @@ impl Txn<'_> {
         /// Older ones were committed by a person long ago.
         const MOST_WAITING: usize = 20;
         if self.session.turn.is_committing {
+            self.session.turn.staged.insert(file.clone());
             return self.effects.push(Effect::Stage(file));
         }
         let waiting = &mut self.session.unstaged;
