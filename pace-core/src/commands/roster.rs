@@ -147,18 +147,14 @@ pub fn unmerged(txn: &Txn, worktrees: &[Utf8PathBuf]) -> Vec<UnmergedWork> {
         names.retain(|name| !is_open(name) && txn.io.node(&here.join(fixes::DIR).join(name)).is_none());
         names.sort();
         let records =
-            names.iter().filter_map(|name| txn.io.read_text(&worktree.join(fixes::DIR).join(name)).ok()?);
-        found.extend(
-            records.filter_map(|text| serde_json::from_str::<fixes::FixRecord>(&text.content).ok()).map(
-                |record| UnmergedWork {
-                    worktree: worktree.clone(),
-                    plan: None,
-                    phase: None,
-                    title: record.name(),
-                    status: crate::plan::Status::Complete,
-                },
-            ),
-        );
+            names.iter().filter_map(|name| txn.written_record(&worktree.join(fixes::DIR).join(name)));
+        found.extend(records.map(|record| UnmergedWork {
+            worktree: worktree.clone(),
+            plan: None,
+            phase: None,
+            title: record.name(),
+            status: crate::plan::Status::Complete,
+        }));
     }
     found
 }

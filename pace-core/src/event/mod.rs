@@ -309,6 +309,13 @@ pub enum ToolResult {
     Started,
 }
 
+impl ToolResult {
+    /// It failed, was refused or was interrupted.
+    pub(crate) fn has_failed(self) -> bool {
+        matches!(self, Self::Failed | Self::Cancelled)
+    }
+}
+
 /// What a host can and cannot do, as far as the rules must allow for it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct HostTraits {

@@ -113,7 +113,7 @@ fn note_dialog(txn: &mut Txn, event: &ProjectEvent, request: Request) {
 pub(super) fn by_dialog(txn: &mut Txn, event: &ProjectEvent, result: ToolResult) -> Result<()> {
     let approves = event.commands.iter().any(|call| call.command == Subcommand::Approve);
     // A host may report a call that was declined as one that failed.
-    let surely_ran = !matches!(result, ToolResult::Failed | ToolResult::Cancelled);
+    let surely_ran = !result.has_failed();
     let is_accepted = |dialog: &mut Dialog| {
         approves
             && dialog.call.as_deref() == call_id(event)

@@ -98,9 +98,8 @@ pub(super) fn after(txn: &mut Txn, event: &ProjectEvent, tool: &Tool, result: To
     let has_ended = event.shell.is_some() && result != ToolResult::Started;
     // Where the command reached into another checkout, the first to hear of its end has cleared the flag.
     let has_committed = has_ended && (std::mem::take(&mut txn.session.turn.is_committing) || event.commits());
-    let has_failed = matches!(result, ToolResult::Failed | ToolResult::Cancelled);
     if has_committed {
-        txn.tell_records_left_out(&event.sent.cwd, !has_failed);
+        txn.tell_records_left_out(&event.sent.cwd, result);
     }
     match (event.shell, result) {
         (Some(_), ToolResult::Started) => endings::leave_running(txn, event),
@@ -117,7 +116,7 @@ pub(super) fn after(txn: &mut Txn, event: &ProjectEvent, tool: &Tool, result: To
     if event.moves_git() && result != ToolResult::Started {
         git_moves::after(txn, event);
     }
-    if has_failed {
+    if result.has_failed() {
         return consent::by_dialog(txn, event, result);
     }
     endings::confirm_edits(txn, event);

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use super::Txn;
 use crate::Result;
 use crate::base::text::{shell_word, slashed};
+use crate::event::ToolResult;
 use crate::project::changes::Effect;
 use crate::project::root::Activation;
 use crate::records::fixes::{self, FixRecord};
@@ -87,16 +88,14 @@ impl Txn<'_> {
 
     /// A command that commits has ended in `cwd`. `git commit FILE` leaves out whatever else is staged, so the agent
     /// hears of the records that stayed behind their change.
-    pub(crate) fn tell_records_left_out(&mut self, cwd: &Utf8Path, has_succeeded: bool) {
+    pub(crate) fn tell_records_left_out(&mut self, cwd: &Utf8Path, result: ToolResult) {
         let mut left_out = Vec::new();
         for file in std::mem::take(&mut self.session.turn.staged) {
             let is_here = file.starts_with(&self.project.root);
             if is_here && self.io.is_committed(std::slice::from_ref(&file)) {
                 continue;
             }
-            let names = self.written_record(&file).map(|record| record.files).unwrap_or_default();
-            let changed: Vec<_> = names.iter().map(|name| self.project.root.join(name)).collect();
-            if is_here && has_succeeded && (changed.is_empty() || self.io.is_committed(&changed)) {
+            if is_here && !result.has_failed() && self.is_change_committed(&file) {
                 left_out.push(shell_word(&slashed(file.strip_prefix(cwd).unwrap_or(&file))).into_owned());
             } else {
                 self.offer_to_git(file);
@@ -128,7 +127,16 @@ impl Txn<'_> {
         }
     }
 
-    fn written_record(&self, file: &Utf8Path) -> Option<FixRecord> {
+    /// Whether every file that the record in `file` names is committed.
+    fn is_change_committed(&self, file: &Utf8Path) -> bool {
+        let names = self.written_record(file).map(|record| record.files).unwrap_or_default();
+        let changed: Vec<_> = names.iter().map(|name| self.project.root.join(name)).collect();
+        // Asked about no path, git would answer for the whole tree.
+        changed.is_empty() || self.io.is_committed(&changed)
+    }
+
+    /// The record of a fix that `file` holds, if it can be read.
+    pub(crate) fn written_record(&self, file: &Utf8Path) -> Option<FixRecord> {
         serde_json::from_str(&self.read_text(file).ok()??.content).ok()
     }
 
